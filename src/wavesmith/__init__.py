@@ -1,0 +1,21 @@
+"""Wavesmith: an AMD GPU back end, driven by one TableGen description."""
+
+from wavesmith.diagnostics import (
+    AssemblyError,
+    DecodeError,
+    DescriptionError,
+    ObjectError,
+    TableGenError,
+    TargetError,
+    WavesmithError,
+)
+
+__all__ = [
+    "AssemblyError",
+    "DecodeError",
+    "DescriptionError",
+    "ObjectError",
+    "TableGenError",
+    "TargetError",
+    "WavesmithError",
+]

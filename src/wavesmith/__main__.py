@@ -1,0 +1,7 @@
+"""`python -m wavesmith`."""
+
+import sys
+
+from wavesmith.cli import main
+
+sys.exit(main())

@@ -1,0 +1,67 @@
+"""The `wavesmith` command: finds the subcommand, and turns failures into messages and exit codes.
+
+A subcommand is a module here with `configure(parser)` and `run(arguments) -> int`. Only the one that was
+asked for is imported, because start-up is most of a small job's time.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+
+from wavesmith.diagnostics import WavesmithError
+
+_COMMANDS = {
+    "asm": "assemble source into a code object",
+    "disasm": "list a code object, or turn it back into source",
+    "info": "show kernels, their arguments and their resources",
+    "bundle": "list, extract and replace the code objects of a library or bundle",
+    "isa": "look up instructions, compare GPUs, explain bytes",
+    "tblgen": "evaluate a TableGen file",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        status = _dispatch(argv)
+        sys.stdout.flush()
+    except WavesmithError as error:
+        print(error.report(), file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(f"{error.filename or 'wavesmith'}: error: {error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or argv[0] not in _COMMANDS:
+        overview = _overview()
+        overview.parse_args(argv[:1])
+        overview.error("a command is needed")
+    name = argv[0]
+    command = importlib.import_module(f"wavesmith.cli.{name}")
+    parser = argparse.ArgumentParser(f"wavesmith {name}", description=_COMMANDS[name], allow_abbrev=False)
+    command.configure(parser)
+    status: int = command.run(parser.parse_args(argv[1:]))
+    return status
+
+
+def _overview() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
+    parser = argparse.ArgumentParser("wavesmith", description="An AMD GPU back end driven by TableGen.")
+    parser.add_argument("--version", action="version", version=f"wavesmith {version('wavesmith')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,43 @@
+"""Writing files so that a failed run leaves the old one, and the place of the cache."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
+    """Replace the file with `chunks`, or leave it as it was. Devices and pipes are written directly."""
+    old_mode = os.stat(path).st_mode if os.path.exists(path) else None
+    if old_mode is not None and not stat.S_ISREG(old_mode):
+        with open(path, "wb") as device:
+            device.writelines(chunks)
+        return
+    final = os.path.realpath(path)
+    partial = os.path.join(os.path.dirname(final), f".wavesmith-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(partial, "xb") as file:
+            file.writelines(chunks)
+        if old_mode is not None:
+            os.chmod(partial, stat.S_IMODE(old_mode))
+        os.replace(partial, final)
+    except OSError as error:
+        if error.filename in (None, partial):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        if os.path.exists(partial):
+            os.unlink(partial)
+
+
+def cache_directory() -> str:
+    """`WAVESMITH_CACHE`, or the user's cache folder. It may be missing or read-only."""
+    if chosen := os.environ.get("WAVESMITH_CACHE"):
+        return chosen
+    import platformdirs
+
+    return platformdirs.user_cache_dir("wavesmith")
