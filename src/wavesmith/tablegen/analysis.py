@@ -1,0 +1,331 @@
+"""From the syntax of a value to the value: names are looked up, types checked, and constants folded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from wavesmith.tablegen import limits, signatures, syntax
+from wavesmith.tablegen.bindings import Bindings
+from wavesmith.tablegen.expressions import CAST, Keys, access, call, cast
+from wavesmith.tablegen.operators import OPERATORS, inclusive
+from wavesmith.tablegen.problems import Problem
+from wavesmith.tablegen.prototypes import Prototype, Signature, Template
+from wavesmith.tablegen.typesystem import (
+    BIT,
+    DAG,
+    INT,
+    STRING,
+    BitsType,
+    ListType,
+    Type,
+    bits_type,
+    common_type,
+    record_type,
+)
+from wavesmith.tablegen.values import (
+    UNSET,
+    Bits,
+    Def,
+    Int,
+    Value,
+    Variable,
+    code_strings,
+    constant_bits,
+    integers,
+    make_bits,
+    make_dag,
+    make_list,
+    strings,
+    variables,
+)
+from wavesmith.tablegen.world import World
+
+_SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}
+
+
+class Scope:
+    """A name means, in this order, a `defvar`, a field of `record`, or an argument or loop variable."""
+
+    __slots__ = ("arguments", "outer", "record", "variables")
+
+    def __init__(
+        self, outer: Scope | None, record: Prototype | None = None, arguments: dict[str, Value] | None = None
+    ) -> None:
+        self.outer = outer
+        self.record = record
+        self.arguments = {} if arguments is None else arguments
+        self.variables: dict[str, Value] = {}
+
+
+class Analyzer:
+    """`scope` is None at the top level. `bound` names the variables of the enclosing bang operators."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.scope: Scope | None = None
+        self.record_scope: Scope | None = None
+        self.own_name: tuple[str, Prototype] | None = None
+        self.bound: list[str] = []
+        self.type_aliases: dict[str, Type] = {}
+        self.bindings = Bindings(world, in_record=False)
+
+    @contextmanager
+    def binding(self, names: dict[str, Value]) -> Iterator[None]:
+        """Inside a bang operator that has variables. There, as in LLVM, fields and arguments hide defvars."""
+        outer, was_in_record, around = self.scope, self.bindings.in_record, self.record_scope
+        self.scope = Scope(outer, around.record, around.arguments) if around else Scope(outer)
+        self.scope.variables = names
+        self.bound += names
+        self.bindings.in_record = True
+        try:
+            yield
+        finally:
+            self.scope, self.bindings.in_record = outer, was_in_record
+            del self.bound[-len(names) :]
+
+    def type(self, node: syntax.TypeName) -> Type:
+        if node.element:
+            return self.type(node.element).list_of()
+        if node.name == "bits":
+            if not 0 <= node.width <= limits.BITS_WIDTH:
+                raise Problem(f"the width of bits must be in 0...{limits.BITS_WIDTH}", node.at)
+            return bits_type[node.width]
+        return _SIMPLE_TYPES.get(node.name) or self.type_aliases.get(node.name) or self.template(node).type
+
+    def template(self, node: syntax.TypeName | syntax.Reference) -> Template:
+        template = self.world.classes.get(node.name)
+        if template is None:
+            raise Problem(f"there is no class named '{node.name}'", node.at)
+        return template
+
+    def value(self, node: syntax.Expression, expected: Type | None = None) -> Value:
+        """`expected` gives lists their element type. It is for the caller to cast the result."""
+        return _ANALYSES[type(node)](self, node, expected)
+
+    def arguments(self, node: syntax.Reference, signature: Signature) -> tuple[Keys, tuple[Value, ...]]:
+        parameters = list(signature.parameters.values())
+        missing = parameters.copy()
+        keys: list[int | str] = []
+        values = []
+        for position, argument in enumerate(node.arguments):
+            if position >= len(parameters):
+                raise Problem(
+                    f"'{node.name}' takes {len(parameters)} template arguments at most", argument.at
+                )
+            if argument.name is None:
+                if keys and isinstance(keys[-1], str):
+                    raise Problem("a positional argument cannot follow a named one", argument.at)
+                parameter = parameters[position]
+                keys.append(position)
+            elif argument.name in signature.parameters:
+                parameter = signature.parameters[argument.name]
+                keys.append(parameter.name)
+            else:
+                raise Problem(f"'{node.name}' has no template argument '{argument.name}'", argument.at)
+            value = self.value(argument.value, parameter.type)
+            if value is UNSET and argument.name:
+                raise Problem(f"the named argument '{argument.name}' cannot be '?'", argument.value.at)
+            fit = cast(value, parameter.type)
+            if fit is None:
+                wanted = f"'{parameter.name}' is of type '{parameter.type}'"
+                raise Problem(f"{wanted}, and cannot be {value}, of type '{value.type}'", argument.at)
+            if parameter not in missing:
+                raise Problem(f"the template argument '{parameter.name}' is given twice", node.at)
+            missing.remove(parameter)
+            values.append(fit)
+        for parameter in missing:
+            if parameter.is_required:
+                problem = Problem(f"no value is given for the template argument '{parameter.name}'", node.at)
+                raise problem.note("it is declared here", parameter.at)
+        return tuple(keys), tuple(values)
+
+    def indices(self, ranges: list[syntax.Range]) -> list[int]:
+        """The numbers of a list of constant ranges, as written."""
+        result: list[int] = []
+        for each in ranges:
+            result += self.numbers(each, self.value(each.first))
+        return result
+
+    def numbers(self, node: syntax.Range, first: Value) -> range:
+        last = self.value(node.last) if node.last else first
+        if not (isinstance(first, Int) and isinstance(last, Int)):
+            raise Problem(
+                f"a range needs known integers, not {last if isinstance(first, Int) else first}", node.at
+            )
+        if first.number < 0 or last.number < 0:
+            raise Problem("a range cannot be negative", node.at)
+        if abs(last.number - first.number) >= limits.LIST_LENGTH:
+            raise Problem(f"a range may have at most {limits.LIST_LENGTH:,} elements", node.at)
+        return inclusive(first.number, last.number)
+
+    def bit_indices(self, ranges: list[syntax.Range]) -> list[int]:
+        """The bits that a range list selects, starting at the least significant of the selection."""
+        return self.indices(ranges)[::-1]
+
+    def _number(self, node: syntax.Number, expected: Type | None) -> Value:
+        return constant_bits[node.value, node.width] if node.width else integers[node.value]
+
+    def _text(self, node: syntax.Text, expected: Type | None) -> Value:
+        return (code_strings if node.is_code else strings)[node.value]
+
+    def _question(self, node: syntax.Question, expected: Type | None) -> Value:
+        return UNSET
+
+    def _name(self, node: syntax.Name, expected: Type | None) -> Value:
+        name, scope = node.name, self.scope
+        while scope:
+            if name in scope.variables:
+                return scope.variables[name]
+            if scope.record and name in (shape := scope.record.shape).index:
+                return variables[name, shape.types[shape.index[name]]]
+            if name in scope.arguments:
+                return scope.arguments[name]
+            scope = scope.outer
+        if node.is_verbatim:
+            return strings[name]
+        if found := self.world.defs.get(name) or self.world.variables.get(name):
+            return found
+        if self.own_name and name == self.own_name[0]:
+            return CAST.pending(record_type[self.own_name[1].parents], (strings[name],))
+        raise Problem(f"'{name}' is not defined", node.at)
+
+    def _bits(self, node: syntax.BitsLiteral, expected: Type | None) -> Value:
+        bits: list[Value] = []
+        for item in [self.value(each) for each in node.items]:
+            if isinstance(item, Bits | Variable) and isinstance(item.type, BitsType):
+                bits += map(item.bit, reversed(range(item.type.width)))
+            elif bit := cast(item, BIT):
+                bits.append(bit)
+            else:
+                raise Problem(f"{item}, of type '{item.type}', is not a bit", node.at)
+        if len(bits) > limits.BITS_WIDTH:
+            raise Problem(f"bits may be at most {limits.BITS_WIDTH} wide", node.at)
+        return make_bits(tuple(reversed(bits)))
+
+    def _list(self, node: syntax.ListLiteral, expected: Type | None) -> Value:
+        if expected is not None and not isinstance(expected, ListType):
+            raise Problem(f"expected a value of type '{expected}', found a list", node.at + 1)
+        wanted = expected.element if expected else None
+        items = tuple([self.value(item, wanted) for item in node.items])
+        element: Type | None = None
+        for item in items:
+            if item.type is not element and item is not UNSET:
+                element = common_type(element, item.type) if element else item.type
+                if element is None:
+                    raise Problem(
+                        f"{item}, of type '{item.type}', does not go with the rest of the list", node.end
+                    )
+        stated = node.element and self.type(node.element)
+        for outer in (stated, wanted):
+            if element and outer and not element.converts_to(outer):
+                raise Problem(f"the list should have elements of type '{outer}', not '{element}'", node.end)
+            element = stated or element
+        element = element or wanted
+        if element is None:
+            raise Problem("the type of this list is not known; write it as in []<int>", node.end)
+        return make_list(items, element.list_of())
+
+    def _dag(self, node: syntax.DagLiteral, expected: Type | None) -> Value:
+        operator = self.value(node.operator)
+        return make_dag(operator, node.name, tuple([self.value(arg) for arg in node.args]), tuple(node.names))
+
+    def _call(self, node: syntax.Reference, expected: Type | None) -> Value:
+        template = self.template(node)
+        return call(self.bindings, template, *self.arguments(node, template), node.at)
+
+    def _bit_selection(self, node: syntax.BitSelection, expected: Type | None) -> Value:
+        subject = self.value(node.subject, expected)
+        indices = self.bit_indices(node.ranges)
+        width = (
+            64
+            if isinstance(subject, Int)
+            else subject.type.width
+            if isinstance(subject.type, BitsType)
+            else 0
+        )
+        if max(indices) >= width:
+            raise Problem(f"{subject}, of type '{subject.type}', has no bit {max(indices)}", node.at)
+        return make_bits(tuple([subject.bit(index) for index in indices]))
+
+    def _slice(self, node: syntax.Slice, expected: Type | None) -> Value:
+        subject = self.value(node.subject, expected)
+        if not isinstance(subject.type, ListType):
+            raise Problem(f"{subject}, of type '{subject.type}', is not a list", node.at)
+        pieces = [self._slice_piece(each) for each in node.ranges]
+        if pieces[0].type is INT and not node.has_comma:
+            return OPERATORS["[]"].apply(self.bindings, subject.type.element, subject, pieces[0])
+        lists: list[Value] = []
+        for is_single, group in groupby(pieces, lambda piece: piece.type is INT):
+            run = tuple(group)
+            lists += [make_list(run, INT.list_of())] if is_single else run
+        indices = lists[0]
+        for following in lists[1:]:
+            indices = OPERATORS["listconcat"].apply(self.bindings, indices.type, indices, following)
+        return OPERATORS["[,]"].apply(self.bindings, subject.type, subject, indices)
+
+    def _slice_piece(self, node: syntax.Range) -> Value:
+        ends = [self.value(end) for end in (node.first, node.last) if end]
+        for end in ends:
+            if end.type is not INT and (node.last or end.type is not INT.list_of()):
+                raise Problem(f"{end}, of type '{end.type}', cannot index a list", node.at)
+        return OPERATORS["..."].apply(self.bindings, INT.list_of(), *ends) if node.last else ends[0]
+
+    def _member(self, node: syntax.Member, expected: Type | None) -> Value:
+        subject = self.value(node.subject, expected)
+        if isinstance(subject, Def):
+            position = subject.shape.index.get(node.name)
+            type = None if position is None else subject.shape.types[position]
+        else:
+            type = self.world.field_type(subject.type, node.name)
+        if type is None:
+            raise Problem(f"{subject}, of type '{subject.type}', has no field '{node.name}'", node.at)
+        return access(self.bindings, subject, node.name, type)
+
+    def _paste(self, node: syntax.Paste, expected: Type | None) -> Value:
+        left = self.value(node.left, expected)
+        if isinstance(left.type, ListType):
+            if node.right is None:
+                return left
+            right = self.value(_not_verbatim(node.right), expected)
+            return OPERATORS["listconcat"].apply(self.bindings, left.type, left, right)
+        left = self._pasted(left, node)
+        right = self._pasted(self.value(node.right), node) if node.right else strings[""]
+        return self.joined(left, right)
+
+    def joined(self, left: Value, right: Value) -> Value:
+        return OPERATORS["strconcat"].apply(self.bindings, STRING, left, right)
+
+    def _pasted(self, operand: Value, node: syntax.Paste) -> Value:
+        if operand is UNSET:
+            raise Problem("'?' cannot be pasted", node.at)
+        return operand if operand.type is STRING else CAST.apply(self.bindings, STRING, operand)
+
+
+def _not_verbatim(node: syntax.Expression) -> syntax.Expression:
+    """The right side of a `#` that turned out to join lists, where names keep their usual meaning."""
+    if isinstance(node, syntax.Name):
+        return replace(node, is_verbatim=False)
+    if isinstance(node, syntax.Member | syntax.Slice):
+        return replace(node, subject=_not_verbatim(node.subject))
+    return replace(node, left=_not_verbatim(node.left)) if isinstance(node, syntax.Paste) else node
+
+
+_ANALYSES: dict[type[syntax.Expression], Callable[[Analyzer, Any, Type | None], Value]] = {
+    syntax.Number: Analyzer._number,
+    syntax.Text: Analyzer._text,
+    syntax.Question: Analyzer._question,
+    syntax.Name: Analyzer._name,
+    syntax.BitsLiteral: Analyzer._bits,
+    syntax.ListLiteral: Analyzer._list,
+    syntax.DagLiteral: Analyzer._dag,
+    syntax.Reference: Analyzer._call,
+    syntax.Bang: signatures.analyze,
+    syntax.BitSelection: Analyzer._bit_selection,
+    syntax.Slice: Analyzer._slice,
+    syntax.Member: Analyzer._member,
+    syntax.Paste: Analyzer._paste,
+}

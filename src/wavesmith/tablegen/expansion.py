@@ -1,0 +1,133 @@
+"""Multiclasses and loops: lists of entries, and their expansion into records.
+
+An entry is resolved once for each level that encloses it, as far as that level's bindings allow. What a
+multiclass or a loop does not depend on is therefore done once, where it is defined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from wavesmith.tablegen import limits
+from wavesmith.tablegen.bindings import Bindings, substitution
+from wavesmith.tablegen.expressions import Choice
+from wavesmith.tablegen.problems import Problem, Trail
+from wavesmith.tablegen.prototypes import Check, Prototype, Signature
+from wavesmith.tablegen.values import ANONYMOUS, LOOKUP, List, Value
+from wavesmith.tablegen.world import World
+
+
+class Loop:
+    """A `foreach`. An arm of an `if` is one too, with no variable, over a list of one element or none."""
+
+    __slots__ = ("at", "entries", "items", "variable")
+
+    def __init__(self, at: int, variable: str | None, items: Value) -> None:
+        self.at = at
+        self.variable = variable
+        self.items = items
+        self.entries: list[Entry] = []
+
+
+Entry = Prototype | Loop | Check
+
+
+class Multiclass(Signature):
+    __slots__ = ("entries",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "::")
+        self.entries: list[Entry] = []
+
+
+def prototypes_in(entries: list[Entry]) -> Iterator[Prototype]:
+    for entry in entries:
+        if isinstance(entry, Prototype):
+            yield entry
+        elif isinstance(entry, Loop):
+            yield from prototypes_in(entry.entries)
+
+
+def check_size(entries: list[Entry], at: int) -> None:
+    if _size(entries) > limits.EXPANSION:
+        raise Problem(f"this expands to more than {limits.EXPANSION:,} records or iterations", at)
+
+
+def _size(entries: list[Entry]) -> int:
+    size = len(entries)
+    for entry in entries:
+        if isinstance(entry, Loop):
+            size += max(1, _size(entry.entries)) * (
+                len(entry.items.items) if isinstance(entry.items, List) else 1
+            )
+    return size
+
+
+class Expansion:
+    """Expands entries into `emit`.
+
+    With `is_final`, the list of every loop must be known. With `is_immediate`, `emit` defines each record
+    at once, so the next one may find it by name.
+    """
+
+    def __init__(
+        self, world: World, emit: Callable[[Entry], None], *, is_final: bool, is_immediate: bool = False
+    ) -> None:
+        self._world = world
+        self._emit = emit
+        self._is_final = is_final
+        self._is_immediate = is_immediate
+        self._count = 0
+
+    def expand(self, entries: list[Entry], given: dict[str, Value], site: Trail) -> None:
+        """`site` is added to the trail of each record."""
+        bindings = substitution(self._world, given)
+        for entry in entries:
+            if isinstance(entry, Prototype):
+                trail = entry.trail + site
+                try:
+                    instance = entry.instance(bindings, trail)
+                except Problem as problem:
+                    raise problem.blame(trail) from None
+                self._emit(instance)
+            elif isinstance(entry, Loop):
+                self._loop(entry, given, tuple([min(place, ~place) for place in site]))
+            else:
+                self._emit(entry.resolved(substitution(self._world, given, in_record=False)))
+            if self._is_immediate:
+                bindings.memo.clear()
+
+    def _loop(self, loop: Loop, given: dict[str, Value], site: Trail) -> None:
+        try:
+            items = self._items(loop, substitution(self._world, given, in_record=False))
+        except Problem as problem:
+            raise problem.blame((loop.at, *site)) from None
+        if not isinstance(items, List):
+            waiting = Loop(loop.at, loop.variable, items)
+            Expansion(self._world, waiting.entries.append, is_final=False).expand(loop.entries, given, site)
+            self._emit(waiting)
+            return
+        for item in items.items:
+            self.expand(
+                loop.entries, given if loop.variable is None else {**given, loop.variable: item}, site
+            )
+
+    def _items(self, loop: Loop, bindings: Bindings) -> Value:
+        items = bindings.one(loop.items)
+        if self._is_final and isinstance(items, Choice):
+            # Only the test is final: the records in the arms may still be defined before they are needed.
+            bindings.memo.clear()
+            bindings.is_final = True
+            bindings.mask |= LOOKUP | ANONYMOUS
+            test, *arms = items.operands
+            items = items.operator.apply(bindings, items.type, bindings.one(test), *arms)
+        if not isinstance(items, List):
+            if self._is_final:
+                if loop.variable is None and isinstance(items, Choice):
+                    raise Problem(f"the condition is not known: {items.operands[0]}")
+                raise Problem(f"foreach needs a known list, not {items}")
+            return items
+        self._count += len(items.items)
+        if self._count > limits.EXPANSION:
+            raise Problem(f"this expands to more than {limits.EXPANSION:,} records or iterations")
+        return items

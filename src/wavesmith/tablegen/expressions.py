@@ -1,0 +1,452 @@
+"""Values that are not known yet: variables, and the operations that wait for them.
+
+An expression is simplified as soon as its operands allow, and only then. When that is can be observed:
+classes are printed with their expressions, and anonymous records are numbered in the order in which
+their arguments become known. So the order in which parts are resolved here is part of the language.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.problems import Problem
+from wavesmith.tablegen.typesystem import STRING, BitsType, RecordType, Type
+from wavesmith.tablegen.values import (
+    ANONYMOUS,
+    CALL,
+    LOCALS,
+    LOOKUP,
+    RESTLESS,
+    SYMBOLIC,
+    VARIABLES,
+    Bits,
+    Def,
+    String,
+    Symbolic,
+    Value,
+    Variable,
+    bit_of,
+    combined,
+    flag_of,
+    make_bits,
+    strings,
+)
+
+if TYPE_CHECKING:
+    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.prototypes import Template
+
+_expressions: dict[tuple[object, ...], Value] = table()
+
+
+class AnonymousName(Symbolic):
+    """A name such as `anonymous_7`. A record that finds it taken gets another, so it is text only last."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(STRING, SYMBOLIC | ANONYMOUS)
+        self.name = name
+
+    def __str__(self) -> str:
+        return self.name
+
+    def resolve(self, bindings: Bindings) -> Value:
+        return bindings.lookup(self.name) or (strings[self.name] if bindings.is_final else self)
+
+
+def _find_names(value: Value) -> frozenset[str]:
+    if isinstance(value, Variable):
+        return frozenset([value.name])
+    if isinstance(value, Iteration):
+        body = names_in[value.operands[-1]].difference(value.names)
+        return body.union(*[names_in[operand] for operand in value.operands[:-1]])
+    found = [names_in[part] for part in value.parts() if part.free & VARIABLES]
+    return found[0] if len(found) == 1 else frozenset().union(*found)
+
+
+# The variables that a value waits for, exactly.
+names_in: Memo[Value, frozenset[str]] = memo_table(_find_names)
+
+
+class Access(Symbolic):
+    """`subject.name`."""
+
+    __slots__ = ("name", "subject")
+
+    def __init__(self, subject: Value, name: str, type: Type) -> None:
+        self.type, self.free, self.number = type, subject.free | SYMBOLIC, None
+        self.subject = subject
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"{self.subject}.{self.name}"
+
+    def parts(self) -> Sequence[Value]:
+        return (self.subject,)
+
+    def resolve(self, bindings: Bindings) -> Value:
+        memo, subject = bindings.memo, self.subject
+        subject = memo.get(subject) or subject.resolve(bindings)
+        result = memo[self] = access(bindings, subject, self.name, self.type)
+        return result
+
+
+def access(bindings: Bindings, subject: Value, name: str, type: Type) -> Value:
+    if isinstance(subject, Def):
+        if subject is bindings.record:
+            raise Problem(f"'{subject}' cannot read its own field '{name}' through its name")
+        try:
+            position = subject.shape.index[name]
+        except KeyError:
+            raise Problem(f"'{subject}' has no field '{name}'") from None
+        value = subject.values[position]
+        if not value.free:
+            return value
+        type = subject.shape.types[position]
+    elif declared := bindings.world.field_type(subject.type, name):
+        type = declared
+    key = (subject, name)
+    return _expressions.get(key) or _expressions.setdefault(key, Access(subject, name, type))
+
+
+class Operator:
+    """`fold(bindings, type, *operands)` gives the result, or None if the operands do not allow it yet."""
+
+    __slots__ = ("fold", "form", "name", "node")
+
+    def __init__(
+        self, name: str, fold: Callable[..., Value | None], node: type[Operation], form: str = ""
+    ) -> None:
+        self.name = name
+        self.fold = fold
+        self.node = node
+        self.form = form
+
+    def apply(self, bindings: Bindings, type: Type, *operands: Value) -> Value:
+        return self.fold(bindings, type, *operands) or self.pending(type, operands)
+
+    def pending(self, type: Type, operands: tuple[Value, ...]) -> Value:
+        key = (self, type, operands)
+        return _expressions.get(key) or _expressions.setdefault(key, self.node(self, type, operands))
+
+
+class Operation(Symbolic):
+    """A bang operator that waits for its operands."""
+
+    __slots__ = ("operands", "operator")
+
+    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
+        free = SYMBOLIC
+        for operand in operands:
+            free |= operand.free
+        self.type, self.free, self.number = type, free, None
+        self.operator = operator
+        self.operands = operands
+
+    def __str__(self) -> str:
+        texts = [str(operand) for operand in self.operands]
+        if self.operator.form:
+            return self.operator.form.format(*texts, type=self.type)
+        return f"!{self.operator.name}({', '.join(texts)})"
+
+    def parts(self) -> Sequence[Value]:
+        return self.operands
+
+    def resolve(self, bindings: Bindings) -> Value:
+        return self._rebuilt(bindings, bindings.each(self.operands))
+
+    def _rebuilt(self, bindings: Bindings, operands: tuple[Value, ...]) -> Value:
+        result = self if operands == self.operands else self.operator.apply(bindings, self.type, *operands)
+        bindings.memo[self] = result
+        return result
+
+
+class Binary(Operation):
+    __slots__ = ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        mask, memo = bindings.mask, bindings.memo
+        left, right = self.operands
+        if left.free & mask:
+            left = memo.get(left) or left.resolve(bindings)
+        if right.free & mask:
+            right = memo.get(right) or right.resolve(bindings)
+        operator, type = self.operator, self.type
+        result = operator.fold(bindings, type, left, right) or operator.pending(type, (left, right))
+        memo[self] = result
+        return result
+
+
+class ShortCircuit(Operation):
+    """`!and` and `!or`, which do not look at the right operand if the left one decides."""
+
+    __slots__ = ("_decisive",)
+
+    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(operator, type, operands)
+        self._decisive = 0 if operator.name == "and" else -1
+        if operands[0].number == self._decisive:
+            self.free |= RESTLESS
+
+    def resolve(self, bindings: Bindings) -> Value:
+        mask, memo = bindings.mask, bindings.memo
+        left, right = self.operands
+        if left.free & mask:
+            left = memo.get(left) or left.resolve(bindings)
+        if left.number == self._decisive:
+            right = left
+        elif right.free & mask:
+            right = memo.get(right) or right.resolve(bindings)
+        operator, type = self.operator, self.type
+        result = operator.fold(bindings, type, left, right) or operator.pending(type, (left, right))
+        memo[self] = result
+        return result
+
+
+class Choice(Operation):
+    """`!if`, which leaves the arm that is not taken alone."""
+
+    __slots__ = ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        mask, memo = bindings.mask, bindings.memo
+        test, then, otherwise = self.operands
+        if test.free & mask:
+            test = memo.get(test) or test.resolve(bindings)
+        if test.number is None:
+            result = self.operator.pending(self.type, (test, bindings.one(then), bindings.one(otherwise)))
+        else:
+            result = then if test.number else otherwise
+            if result.free & mask:
+                result = memo.get(result) or result.resolve(bindings)
+        memo[self] = result
+        return result
+
+
+class Cast(Operation):
+    """A conversion, or the search for a record by its name."""
+
+    __slots__ = ()
+
+    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(operator, type, operands)
+        if operands[0].type is STRING:
+            self.free |= LOOKUP
+
+    def resolve(self, bindings: Bindings) -> Value:
+        memo = bindings.memo
+        operand = old = self.operands[0]
+        if operand.free & bindings.mask:
+            operand = memo.get(operand) or operand.resolve(bindings)
+        if operand is old and not bindings.is_final:
+            result: Value = self
+        else:
+            operator, type = self.operator, self.type
+            result = operator.fold(bindings, type, operand) or operator.pending(type, (operand,))
+        memo[self] = result
+        return result
+
+
+class Query(Operation):
+    """`!isa`, `!exists` and `!instances`. The first operand is a `TypeOperand`."""
+
+    __slots__ = ()
+
+    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(operator, type, operands)
+        if operator.name != "isa":
+            self.free |= LOOKUP
+
+    def bit(self, index: int) -> Value:
+        return bit_of[self, index]
+
+    def resolve(self, bindings: Bindings) -> Value:
+        operands = bindings.each(self.operands)
+        if bindings.is_final:
+            return self.operator.apply(bindings, self.type, *operands)
+        return self._rebuilt(bindings, operands)
+
+
+class TypeOperand(Value):
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return self.type.name
+
+
+type_operands: Memo[Type, TypeOperand] = memo_table(TypeOperand)
+
+
+class Failure(Symbolic):
+    """Stands for an arm of `!cond` that could not be evaluated. That is a fault only if it is taken."""
+
+    __slots__ = ("arm", "problem")
+
+    def __init__(self, arm: Value, problem: Problem) -> None:
+        super().__init__(arm.type, SYMBOLIC)
+        self.arm = arm
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return str(self.arm)
+
+
+class Conditions(Operation):
+    """`!cond`. Arms that are not taken still create their anonymous records, as they do in LLVM."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        pairs = zip(self.operands[::2], self.operands[1::2], strict=True)
+        return f"!cond({', '.join([f'{test}: {arm}' for test, arm in pairs])})"
+
+    def bit(self, index: int) -> Value:
+        return bit_of[self, index]
+
+    def resolve(self, bindings: Bindings) -> Value:
+        mask, memo = bindings.mask, bindings.memo
+        resolved: list[Value] = []
+        is_undecided = False
+        remaining = iter(self.operands)
+        for test in remaining:
+            arm = next(remaining)
+            if test.free & mask:
+                test = bindings.tentative(test) if is_undecided else memo.get(test) or test.resolve(bindings)
+            if test.number is None:
+                is_undecided = True
+            elif test.number and not is_undecided:
+                result = memo[self] = chosen(bindings.one(arm), self.type)
+                if self.free & CALL or bindings.has_calls:
+                    for unused in remaining:
+                        bindings.tentative(unused)
+                return result
+            resolved += (test, arm if not arm.free & mask else bindings.tentative(arm))
+        return self._rebuilt(bindings, tuple(resolved))
+
+
+def chosen(arm: Value, type: Type) -> Value:
+    """The result of a `!cond` that takes this arm."""
+    if isinstance(arm, Failure):
+        raise arm.problem
+    return arm.converted(type) or CAST.pending(type, (arm,))
+
+
+class Iteration(Operation):
+    """`!foreach`, `!filter` and `!foldl`: the names of their variables, their inputs, and last a body."""
+
+    __slots__ = ("names",)
+
+    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(operator, type, operands)
+        self.names: tuple[str, ...] = operands[0].names  # type: ignore[attr-defined]
+        self.free &= ~LOCALS
+        for name in _find_names(self):
+            self.free |= flag_of[name]
+
+    def bit(self, index: int) -> Value:
+        return bit_of[self, index]
+
+    def resolve(self, bindings: Bindings) -> Value:
+        inputs = bindings.each(self.operands[:-1])
+        return self._rebuilt(bindings, (*inputs, bindings.hiding(self.names).one(self.operands[-1])))
+
+
+class BoundNames(Value):
+    __slots__ = ("names",)
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        super().__init__(STRING)
+        self.names = names
+
+    def __str__(self) -> str:
+        return ", ".join(self.names)
+
+
+bound_names = memo_table(BoundNames)
+
+# How each argument was given: by its position, or by the full name of the template argument.
+Keys = tuple[int | str, ...]
+
+
+class Call(Symbolic):
+    """`Class<arguments>`, which becomes an anonymous record once no argument waits for a variable."""
+
+    __slots__ = ("arguments", "at", "keys", "template")
+
+    def __init__(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> None:
+        super().__init__(template.type, SYMBOLIC | CALL | combined(arguments))
+        self.template = template
+        self.keys = keys
+        self.arguments = arguments
+        self.at = at
+
+    def __str__(self) -> str:
+        labels = [key if isinstance(key, int) else f'"{key}"' for key in self.keys]
+        texts = [f"{label}: {value}" for label, value in zip(labels, self.arguments, strict=True)]
+        return f"{self.template.name}<{', '.join(texts)}>"
+
+    def parts(self) -> Sequence[Value]:
+        return self.arguments
+
+    def resolve(self, bindings: Bindings) -> Value:
+        arguments = bindings.for_arguments().each(self.arguments)
+        result = bindings.memo[self] = call(bindings, self.template, self.keys, arguments, self.at)
+        return result
+
+
+def call(bindings: Bindings, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> Value:
+    key = (template, keys, arguments)
+    result = _expressions.get(key)
+    if result is None:
+        if combined(arguments) & VARIABLES:
+            result = Call(template, keys, arguments, at)
+        else:
+            result = bindings.world.instantiate(template, keys, arguments, at)
+        _expressions[key] = result
+    return result
+
+
+def _fold_cast(bindings: Bindings, type: Type, operand: Value) -> Value | None:
+    if type is STRING:
+        if isinstance(operand, Def):
+            return strings[operand.name]
+        if operand.number is not None:
+            return strings[str(operand.number)]
+    elif isinstance(operand, String) and isinstance(type, RecordType):
+        record = bindings.find_record(operand.text)
+        if record is None:
+            if bindings.is_final:
+                raise Problem(f"there is no record named '{operand.text}'")
+        elif not record.type.is_a(type):
+            raise Problem(f"'{record}' is of type '{record.type}', not '{type}'")
+        return record
+    return operand.converted(type)
+
+
+CAST = Operator("cast", _fold_cast, Cast, "!cast<{type}>({0})")
+
+
+def cast(value: Value, type: Type) -> Value | None:
+    """The value as one of the type, now or once it is known. None if it never could be."""
+    if value.type in type.accepts:
+        return value
+    if value.type.is_a(type):
+        type.accepts.add(value.type)
+        return value
+    if converted := value.converted(type):
+        return converted
+    return CAST.pending(type, (value,)) if value.type.converts_to(type) else None
+
+
+def _fit(key: tuple[Value, Type]) -> Value | None:
+    value, type = cast(*key), key[1]
+    if value is None or isinstance(value, Bits) or not isinstance(type, BitsType):
+        return value
+    return make_bits(tuple(map(value.bit, range(type.width))))
+
+
+# A value as a field of the type holds it: cast, and if the type is `bits`, taken apart into its bits.
+fitted = memo_table(_fit)

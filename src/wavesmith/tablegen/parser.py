@@ -1,0 +1,190 @@
+"""Tokens to statements. Needs no meaning of any name, so a tree can be had without evaluating it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from wavesmith.tablegen import syntax
+from wavesmith.tablegen.lexer import END, TokenStream
+from wavesmith.tablegen.problems import Problem
+from wavesmith.tablegen.value_parser import BODY_STARTS, ValueParser
+
+_MULTICLASS_STATEMENTS = ("assert", "def", "defm", "defvar", "dump", "foreach", "if", "let")
+
+
+def parse(stream: TokenStream) -> Iterator[syntax.Statement]:
+    """The top-level statements, one at a time, so that the tree of a large input need not be kept."""
+    parser = _Parser(stream)
+    try:
+        while parser.tokens[parser.at] != END:
+            yield parser.statement()
+    except RecursionError:
+        raise Problem("this is nested too deeply", parser.at) from None
+
+
+class _Parser(ValueParser):
+    """Each statement's method starts after its keyword."""
+
+    def statement(self) -> syntax.Statement:
+        method = _STATEMENTS.get(self.tokens[self.at])
+        if method is None:
+            raise self.unexpected("a statement such as 'class', 'def' or 'let'")
+        self.at += 1
+        return method(self)
+
+    def _block(self) -> list[syntax.Statement]:
+        if not self.accept("{"):
+            return [self.statement()]
+        opening, body = self.at - 1, []
+        while not self.accept("}"):
+            if self.tokens[self.at] not in _STATEMENTS:
+                raise self.unexpected("a statement or '}'").note("the block starts here", opening)
+            body.append(self.statement())
+        return body
+
+    def _parameters(self) -> list[syntax.Declaration]:
+        if not self.accept("<"):
+            return []
+        parameters = [self._declaration()]
+        while self.accept(","):
+            parameters.append(self._declaration())
+        self.expect(">", "at the end of the template arguments")
+        return parameters
+
+    def _declaration(self) -> syntax.Declaration:
+        is_field = self.accept("field")
+        type_name = self.type_name()
+        at, name = self.at, self.identifier("a name after the type")
+        return syntax.Declaration(at, name, type_name, self.value() if self.accept("=") else None, is_field)
+
+    def _parents(self) -> list[syntax.Reference]:
+        if not self.accept(":"):
+            return []
+        parents = [self.reference()]
+        while self.accept(","):
+            parents.append(self.reference())
+        return parents
+
+    def _record_body(self) -> list[syntax.Statement]:
+        if self.accept(";"):
+            return []
+        self.expect("{", "or ';' after the record's name and classes")
+        body: list[syntax.Statement] = []
+        while not self.accept("}"):
+            if self.tokens[self.at] in ("assert", "defvar", "dump"):
+                body.append(self.statement())
+            else:
+                body.append(self._assignment("{", "}") if self.accept("let") else self._declaration())
+                self.expect(";", "after the field")
+        self._refuse_semicolon()
+        return body
+
+    def _refuse_semicolon(self) -> None:
+        if self.tokens[self.at] == ";":
+            raise Problem("a body in braces takes no ';' after it", self.at)
+
+    def _assignment(self, opener: str, closer: str) -> syntax.Assignment:
+        at, name = self.at, self.identifier("a field name after 'let'")
+        ranges = self.ranges(closer) if self.accept(opener) else []
+        self.expect("=", "after the field's name")
+        return syntax.Assignment(at, name, ranges, self.value())
+
+    def _record_name(self) -> syntax.Expression | None:
+        return None if self.tokens[self.at] in BODY_STARTS else self.value(is_name=True)
+
+    def _name_and_equals(self, keyword: str) -> tuple[int, str]:
+        at, name = self.at, self.identifier(f"a name after '{keyword}'")
+        self.expect("=", f"after '{name}'")
+        return at, name
+
+    def _last_value(self) -> syntax.Expression:
+        value = self.value()
+        self.expect(";", "at the end of the statement")
+        return value
+
+    def class_(self) -> syntax.Class:
+        at, name = self.at, self.identifier("a name after 'class'")
+        return syntax.Class(at, name, self._parameters(), self._parents(), self._record_body())
+
+    def multiclass(self) -> syntax.Multiclass:
+        at, name = self.at, self.identifier("a name after 'multiclass'")
+        result = syntax.Multiclass(at, name, self._parameters(), self._parents(), [])
+        if result.parents and self.accept(";"):
+            return result
+        self.expect("{", "to start the multiclass")
+        while not (result.body and self.accept("}")):
+            if self.tokens[self.at] not in _MULTICLASS_STATEMENTS:
+                raise self.unexpected(f"one of {', '.join(_MULTICLASS_STATEMENTS)} in the multiclass")
+            result.body.append(self.statement())
+        self._refuse_semicolon()
+        return result
+
+    def def_(self) -> syntax.Def:
+        at = self.at if self.tokens[self.at] in self._identifiers else self.at - 1
+        return syntax.Def(at, self._record_name(), self._parents(), self._record_body())
+
+    def defm(self) -> syntax.Defm:
+        result = syntax.Defm(self.at - 1, self._record_name(), self._parents())
+        if not result.parents:
+            raise self.unexpected("':' and a multiclass")
+        self.expect(";", "at the end of the defm")
+        return result
+
+    def defset(self) -> syntax.Defset:
+        type_name = self.type_name()
+        at, name = self._name_and_equals("defset")
+        if self.tokens[self.at] != "{":
+            raise self.unexpected("'{' to start the defset")
+        return syntax.Defset(at, name, type_name, self._block())
+
+    def deftype(self) -> syntax.Deftype:
+        result = syntax.Deftype(*self._name_and_equals("deftype"), self.type_name())
+        self.expect(";", "at the end of the statement")
+        return result
+
+    def defvar(self) -> syntax.Defvar:
+        return syntax.Defvar(*self._name_and_equals("defvar"), self._last_value())
+
+    def assert_(self) -> syntax.Assert:
+        at, condition = self.at, self.value()
+        self.expect(",", "and a message after the condition")
+        return syntax.Assert(at, condition, self._last_value())
+
+    def dump(self) -> syntax.Dump:
+        return syntax.Dump(self.at - 1, self._last_value())
+
+    def foreach(self) -> syntax.Foreach:
+        at, name = self._name_and_equals("foreach")
+        has_braces = self.accept("{")
+        ranges = self.ranges("}") if has_braces else [self.range()]
+        self.expect("in", "after the values of the foreach")
+        return syntax.Foreach(at, name, ranges, has_braces, self._block())
+
+    def if_(self) -> syntax.If:
+        at, condition = self.at - 1, self.value()
+        self.expect("then", "after the condition")
+        return syntax.If(at, condition, self._block(), self._block() if self.accept("else") else [])
+
+    def let(self) -> syntax.Let:
+        at, assignments = self.at - 1, [self._assignment("<", ">")]
+        while self.accept(","):
+            assignments.append(self._assignment("<", ">"))
+        self.expect("in", "after the values of the let")
+        has_braces = self.tokens[self.at] == "{"
+        return syntax.Let(at, assignments, self._block(), has_braces)
+
+
+_STATEMENTS: dict[str, Callable[[_Parser], syntax.Statement]] = {
+    "assert": _Parser.assert_,
+    "class": _Parser.class_,
+    "def": _Parser.def_,
+    "defm": _Parser.defm,
+    "defset": _Parser.defset,
+    "deftype": _Parser.deftype,
+    "defvar": _Parser.defvar,
+    "dump": _Parser.dump,
+    "foreach": _Parser.foreach,
+    "if": _Parser.if_,
+    "let": _Parser.let,
+    "multiclass": _Parser.multiclass,
+}

@@ -1,0 +1,112 @@
+"""Source files, the search for included ones, and the way back from a token to its line.
+
+Text is held as Latin-1, one character for each byte, because TableGen's strings are bytes: `!size` and
+`!substr` count them, and output repeats them exactly. `readable` turns it into what the user wrote.
+
+A place in the source is the index of a token in the stream of all files. It costs nothing to keep; the
+few that are ever shown are found by scanning their stretch of text again.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from wavesmith.diagnostics import Diagnostic, Location
+from wavesmith.tablegen.problems import Problem
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+CODE = r"\[\{(?s:.*?)\}\]"
+TOKEN = re.compile(
+    rf"""(?:\s++|//.*+)*+
+    ( [A-Za-z_]\w*+ | [,;<>():=] | {STRING} | [$!]\w++
+    | 0x[0-9a-fA-F]++ | 0b[01]++ | \d++(?=x[0-9a-fA-F]|b[01]) | \d++[A-Za-z_]\w*+ | [-+]?\d++
+    | {CODE} | \[\{{(?s:.*) | \.\.\. | \S | \Z )""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def readable(text: str) -> str:
+    return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
+
+
+def read_text(path: str) -> str:
+    with open(path, "rb") as file:
+        return normalized(file.read())
+
+
+def normalized(data: bytes) -> str:
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("latin-1")
+
+
+def find_include(name: str, directories: Sequence[str]) -> str | None:
+    """The working directory is searched first, as llvm-tblgen does."""
+    candidates = (os.path.join(directory, name) for directory in ("", *directories))
+    return next(filter(os.path.isfile, candidates), None)
+
+
+class SourceFile:
+    """One inclusion of a file. `included_at` is the file and offset of the `include` that asked for it."""
+
+    __slots__ = ("_line_starts", "included_at", "path", "text")
+
+    def __init__(self, path: str, text: str, included_at: tuple[SourceFile, int] | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.included_at = included_at
+        self._line_starts: list[int] = []
+
+    def line_number(self, offset: int) -> int:
+        if not self._line_starts:
+            self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return bisect_right(self._line_starts, offset)
+
+    def location(self, offset: int, length: int = 1) -> Location:
+        number = self.line_number(offset)
+        start = self._line_starts[number - 1]
+        end = self.text.find("\n", offset)
+        line = self.text[start : end if end >= 0 else None]
+        column = len(readable(line[: offset - start])) + 1
+        return Location(self.path, number, column, readable(line), max(length, 1))
+
+    def include_chain(self) -> list[Diagnostic]:
+        if self.included_at is None:
+            return []
+        parent, offset = self.included_at
+        here = Diagnostic("included from here", parent.location(offset, len("include")), severity="note")
+        return [here, *parent.include_chain()]
+
+
+class SourceMap:
+    """Which stretch of which file each run of tokens came from."""
+
+    def __init__(self) -> None:
+        self.first_tokens: list[int] = []
+        self.stretches: list[tuple[SourceFile, int, int]] = []
+        self._spans: dict[int, list[tuple[int, int]]] = {}
+
+    def add(self, first_token: int, file: SourceFile, start: int, end: int) -> None:
+        self.first_tokens.append(first_token)
+        self.stretches.append((file, start, end))
+
+    def span(self, place: int) -> tuple[SourceFile, int, int]:
+        """The file, and the offsets at which the token starts and ends."""
+        index = bisect_right(self.first_tokens, place) - 1
+        file, start, end = self.stretches[index]
+        if index not in self._spans:
+            self._spans[index] = [match.span(1) for match in TOKEN.finditer(file.text, start, end)]
+        return file, *self._spans[index][place - self.first_tokens[index]]
+
+    def location(self, place: int) -> Location:
+        file, start, end = self.span(place)
+        return file.location(start, end - start)
+
+    def diagnostic(self, problem: Problem, severity: str = "error") -> Diagnostic:
+        if problem.at is None:
+            return Diagnostic(readable(problem.message), severity=severity)
+        notes = [Diagnostic(readable(text), self.location(at), severity="note") for text, at in problem.notes]
+        if severity == "error":
+            notes += self.span(problem.at)[0].include_chain()
+        return Diagnostic(readable(problem.message), self.location(problem.at), tuple(notes), severity)

@@ -1,0 +1,430 @@
+"""The values of the language. They are immutable and interned: equal means identical.
+
+A value may contain parts that are not known yet (see `expressions`). `free` says in a few bits what it
+still waits for, and is 0 for a finished value. Whoever resolves a value tests `free & bindings.mask`
+first, so finished parts, and those that wait for something else, are never visited. The idiom is
+
+    (bindings.memo.get(value) or value.resolve(bindings)) if value.free & bindings.mask else value
+
+and it is written out where time counts. `resolve` puts its result in the memo.
+"""
+
+from __future__ import annotations
+
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from wavesmith.tablegen import limits
+from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.problems import Problem, Trail
+from wavesmith.tablegen.typesystem import (
+    BIT,
+    DAG,
+    INT,
+    STRING,
+    UNTYPED,
+    Class,
+    ListType,
+    Shape,
+    Type,
+    bits_type,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from wavesmith.tablegen.bindings import Bindings
+
+SYMBOLIC = 1  # any part that is not finished
+LOOKUP = 2  # looks for records by name, and tries again when its record is completed
+RESTLESS = 4  # changes under any bindings at all, as `!and(0, x)` does
+CALL = 8  # would create an anonymous record
+ANONYMOUS = 16  # the name of an anonymous record, which may yet change
+PARAMETER = 32  # a template argument
+FIRST_LOCAL = 64  # fields and loop variables share the remaining bits, several names to a bit
+LOCAL_BITS = 24
+LOCALS = FIRST_LOCAL * ((1 << LOCAL_BITS) - 1)
+VARIABLES = ANONYMOUS | PARAMETER | LOCALS
+
+free_of = attrgetter("free")
+
+
+def wrapped(number: int) -> int:
+    """As a signed 64-bit integer."""
+    return ((number + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
+
+
+def combined(values: Iterable[Value]) -> int:
+    free = 0
+    for value in values:
+        free |= value.free
+    return free
+
+
+class Value:
+    """`number` is the value as an `int`, if it is a known `bit`, `bits` or `int`."""
+
+    __slots__ = ("free", "number", "type")
+
+    free: int
+    number: int | None
+    type: Type
+
+    def __init__(self, type: Type, free: int = 0, number: int | None = None) -> None:
+        self.type = type
+        self.free = free
+        self.number = number
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+    def __str__(self) -> str:
+        raise NotImplementedError
+
+    def parts(self) -> Sequence[Value]:
+        return ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        return self
+
+    def bit(self, index: int) -> Value:
+        return self
+
+    def converted(self, type: Type) -> Value | None:
+        """This value as one of the type, if that takes no `!cast` to wait for."""
+        if self.type.is_a(type):
+            return self
+        return make_bits((self,)) if self.type is BIT and type is bits_type[1] else None
+
+
+class Unset(Value):
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return "?"
+
+    def converted(self, type: Type) -> Value:
+        return self
+
+
+class Bit(Value):
+    __slots__ = ()
+    number: int
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+    def converted(self, type: Type) -> Value | None:
+        return integers[self.number] if type is INT else super().converted(type)
+
+
+UNSET = Unset(UNTYPED)
+ZERO = Bit(BIT, 0, 0)
+ONE = Bit(BIT, 0, 1)
+TRUTH = (ZERO, ONE)
+
+
+class Int(Value):
+    __slots__ = ()
+    number: int
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+    def bit(self, index: int) -> Value:
+        return TRUTH[index < 64 and self.number >> index & 1]
+
+    def converted(self, type: Type) -> Value | None:
+        if type is INT:
+            return self
+        if type is BIT:
+            return TRUTH[self.number] if 0 <= self.number <= 1 else None
+        width = getattr(type, "width", None)
+        if width is None or not -((1 << width) >> 1) <= self.number < 1 << width:
+            return None
+        return constant_bits[self.number, width]
+
+
+class String(Value):
+    __slots__ = ("is_code", "text")
+
+    def __init__(self, text: str, is_code: bool = False) -> None:
+        if len(text) > limits.STRING_LENGTH:
+            raise Problem(f"a string may have at most {limits.STRING_LENGTH:,} characters")
+        self.type, self.free, self.number = STRING, 0, None
+        self.text = text
+        self.is_code = is_code
+
+    def __str__(self) -> str:
+        return f"[{{{self.text}}}]" if self.is_code else f'"{self.text}"'
+
+
+integers: Memo[int, Int] = memo_table(lambda number: Int(INT, 0, number))
+strings: Memo[str, String] = memo_table(String)
+code_strings: Memo[str, String] = memo_table(lambda text: String(text, is_code=True))
+
+
+class Def(Value):
+    """A record. It is the one value that is built in place, and equal only to itself."""
+
+    __slots__ = ("is_anonymous", "name", "parents", "shape", "trail", "values")
+
+    name: str
+    parents: tuple[Class, ...]
+    shape: Shape
+    values: list[Value]
+    trail: Trail
+    is_anonymous: bool
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class List(Value):
+    __slots__ = ("items",)
+    type: ListType
+
+    def __init__(self, items: tuple[Value, ...], type: ListType) -> None:
+        check_length(len(items))
+        self.type, self.free, self.number = type, combined(items), None
+        self.items = items
+
+    def __str__(self) -> str:
+        return f"[{', '.join([str(item) for item in self.items])}]"
+
+    def parts(self) -> Sequence[Value]:
+        return self.items
+
+    def resolve(self, bindings: Bindings) -> Value:
+        result = bindings.memo[self] = make_list(bindings.each(self.items), self.type)
+        return result
+
+    def converted(self, type: Type) -> Value | None:
+        if not isinstance(type, ListType):
+            return None
+        if type is self.type:
+            return self
+        items = tuple(filter(None, [item.converted(type.element) for item in self.items]))
+        if len(items) < len(self.items):
+            return None
+        return self if items == self.items else make_list(items, type)
+
+
+def check_length(length: int) -> None:
+    if length > limits.LIST_LENGTH:
+        raise Problem(f"a list or range may have at most {limits.LIST_LENGTH:,} elements, not {length:,}")
+
+
+_lists: dict[tuple[tuple[Value, ...], ListType], List] = table()
+
+
+def make_list(items: tuple[Value, ...], type: ListType) -> List:
+    key = (items, type)
+    return _lists.get(key) or _lists.setdefault(key, List(items, type))
+
+
+Names = tuple[str | None, ...]
+
+
+class Dag(Value):
+    __slots__ = ("args", "name", "names", "operator")
+
+    def __init__(self, operator: Value, name: str | None, args: tuple[Value, ...], names: Names) -> None:
+        free = operator.free
+        for arg in args:
+            free |= arg.free
+        self.type, self.free, self.number = DAG, free, None
+        self.operator = operator
+        self.name = name
+        self.args = args
+        self.names = names
+
+    def __str__(self) -> str:
+        operator, *args = [
+            str(value) if name is None else f"{value}:${name}"
+            for value, name in zip(self.parts(), (self.name, *self.names), strict=True)
+        ]
+        return f"({operator} {', '.join(args)})" if args else f"({operator})"
+
+    def parts(self) -> Sequence[Value]:
+        return (self.operator, *self.args)
+
+    def resolve(self, bindings: Bindings) -> Value:
+        args = bindings.each(self.args)
+        operator = self.operator
+        if operator.free & bindings.mask:
+            operator = bindings.memo.get(operator) or operator.resolve(bindings)
+        result = bindings.memo[self] = make_dag(operator, self.name, args, self.names)
+        return result
+
+
+_dags: dict[tuple[Value, str | None, tuple[Value, ...], Names], Dag] = table()
+
+
+def make_dag(operator: Value, name: str | None, args: tuple[Value, ...], names: Names) -> Dag:
+    key = (operator, name, args, names)
+    return _dags.get(key) or _dags.setdefault(key, Dag(operator, name, args, names))
+
+
+class Symbolic(Value):
+    """A value that is not known yet."""
+
+    __slots__ = ()
+
+    def bit(self, index: int) -> Value:
+        return self if self.type is BIT else bit_of[self, index]
+
+
+# The bit of `free` that stands for a variable. Only the name of a template argument has a colon.
+flag_of: Memo[str, int] = memo_table(
+    lambda name: PARAMETER if ":" in name else FIRST_LOCAL << len(flag_of) % LOCAL_BITS
+)
+
+
+class Variable(Symbolic):
+    """A field, template argument or loop variable. Bindings know it by its name alone."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, type: Type) -> None:
+        super().__init__(type, SYMBOLIC | flag_of[name])
+        self.name = name
+
+    def __str__(self) -> str:
+        return self.name
+
+    def resolve(self, bindings: Bindings) -> Value:
+        result = bindings.memo[self] = bindings.lookup(self.name) or self
+        return result
+
+
+variables: Memo[tuple[str, Type], Variable] = memo_table(lambda key: Variable(*key))
+
+
+class BitOf(Symbolic):
+    __slots__ = ("index", "source")
+
+    def __init__(self, source: Value, index: int) -> None:
+        self.type, self.free, self.number = BIT, source.free, None
+        self.source = source
+        self.index = index
+
+    def __str__(self) -> str:
+        return f"{self.source}{{{self.index}}}"
+
+    def parts(self) -> Sequence[Value]:
+        return (self.source,)
+
+    def resolve(self, bindings: Bindings) -> Value:
+        source = bindings.one(self.source)
+        result = bindings.memo[self] = self if source is self.source else source.bit(self.index)
+        return result
+
+
+bit_of: Memo[tuple[Value, int], BitOf] = memo_table(lambda key: BitOf(*key))
+
+
+class _Run:
+    """Neighbouring unknown bits that come from one source, and what each value of it makes of them."""
+
+    __slots__ = ("bits", "outcomes", "source")
+
+    def __init__(self, bits: tuple[Value, ...]) -> None:
+        self.bits = bits
+        self.source = _source_of(bits[0])
+        self.outcomes: tuple[dict[Value, dict[Value, Value]], ...] = ({}, {})
+
+    def outcome(self, source: Value, keeps_references: bool) -> dict[Value, Value]:
+        changes = {old: source.bit(old.index if isinstance(old, BitOf) else 0) for old in self.bits}
+        changes = {
+            old: new
+            for old, new in changes.items()
+            if new is not old and not (keeps_references and new is UNSET)
+        }
+        self.outcomes[keeps_references][source] = changes
+        return changes
+
+
+def _source_of(bit: Value) -> Value:
+    return bit.source if isinstance(bit, BitOf) else bit
+
+
+class Unknowns:
+    """The unknown bits of a vector, as runs. Encodings that differ only in their constants share one."""
+
+    __slots__ = ("free", "runs")
+
+    def __init__(self, bits: tuple[Value, ...]) -> None:
+        self.runs = [_runs[tuple(run)] for _, run in groupby(bits, _source_of)]
+        self.free = 0
+        for run in self.runs:
+            self.free |= run.source.free
+            if run.bits[0].bit(0) is not run.bits[0]:
+                self.free |= RESTLESS
+
+    def changes(self, bindings: Bindings) -> dict[Value, Value]:
+        mask, memo, keeps = bindings.mask, bindings.memo, bindings.keeps_references
+        changes: dict[Value, Value] = {}
+        for run in self.runs:
+            source = run.source
+            if source.free & mask:
+                source = memo.get(source) or source.resolve(bindings)
+            outcome = run.outcomes[keeps].get(source)
+            changes.update(run.outcome(source, keeps) if outcome is None else outcome)
+        return changes
+
+
+_runs = memo_table(_Run)
+_unknowns = memo_table(Unknowns)
+_DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
+
+
+class Bits(Value):
+    """`bits` starts at the least significant."""
+
+    __slots__ = ("bits", "unknowns")
+
+    def __init__(self, bits: tuple[Value, ...]) -> None:
+        self.type = bits_type[len(bits)]
+        self.bits = bits
+        self.unknowns = _unknowns[tuple(filter(free_of, bits))]
+        self.free = self.unknowns.free
+        self.number = None
+        if not self.free and UNSET not in bits:
+            rest, self.number = self.unsigned(), 0
+            # LLVM folds the bits past the 64th back onto the first.
+            while rest:
+                self.number, rest = self.number | wrapped(rest), rest >> 64
+
+    def unsigned(self) -> int:
+        return int("0" + "".join(map(_DIGITS.__getitem__, reversed(self.bits))), 2)
+
+    def __str__(self) -> str:
+        return f"{{ {', '.join([_DIGITS.get(bit) or str(bit) for bit in reversed(self.bits)])} }}"
+
+    def parts(self) -> Sequence[Value]:
+        return [run.source for run in self.unknowns.runs]
+
+    def resolve(self, bindings: Bindings) -> Value:
+        result = bindings.memo[self] = self.changed(self.unknowns.changes(bindings))
+        return result
+
+    def changed(self, changes: dict[Value, Value]) -> Bits:
+        return make_bits(tuple(map(changes.get, self.bits, self.bits))) if changes else self
+
+    def bit(self, index: int) -> Value:
+        return self.bits[index]
+
+    def converted(self, type: Type) -> Value | None:
+        if type is INT:
+            return None if self.number is None else integers[self.number]
+        if type is BIT:
+            return self.bits[0] if len(self.bits) == 1 else None
+        return self if type is self.type else None
+
+
+make_bits = memo_table(Bits).__getitem__
+constant_bits: Memo[tuple[int, int], Bits] = memo_table(
+    lambda key: make_bits(tuple(map(integers[key[0]].bit, range(key[1]))))
+)

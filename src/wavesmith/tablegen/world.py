@@ -1,0 +1,127 @@
+"""Everything that an evaluation has defined so far, and the last step that turns a prototype into a record."""
+
+from __future__ import annotations
+
+from wavesmith.tablegen import limits
+from wavesmith.tablegen.bindings import Completion
+from wavesmith.tablegen.expressions import AnonymousName, Keys
+from wavesmith.tablegen.problems import Problem, Trail
+from wavesmith.tablegen.prototypes import Check, Prototype, Template, resolve_fields
+from wavesmith.tablegen.typesystem import RecordType, Type, record_type
+from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, strings
+
+
+class World:
+    """`unsettled_lookups` counts the answers that a later definition could change."""
+
+    def __init__(self) -> None:
+        self.classes: dict[str, Template] = {}
+        self.defs: dict[str, Def] = {}
+        self.variables: dict[str, Value] = {}
+        self.dumps: list[Problem] = []
+        self.failed_assertions: list[Problem] = []
+        self.unsettled_lookups = 0
+        self.is_tentative = False
+        self._anonymous_names = 0
+        self._call_depth = 0
+
+    def field_type(self, type: Type, name: str) -> Type | None:
+        if isinstance(type, RecordType):
+            for each in type.classes:
+                shape = self.classes[each.name].body.shape
+                if name in shape.index:
+                    return shape.types[shape.index[name]]
+        return None
+
+    def anonymous_name(self) -> AnonymousName:
+        self._anonymous_names += 1
+        return AnonymousName(f"anonymous_{self._anonymous_names - 1}")
+
+    def instantiate(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> Def:
+        """The anonymous record for `Class<arguments>`."""
+        if self._call_depth >= limits.CALL_DEPTH:
+            raise Problem(
+                f"'{template.name}' is instantiated more than {limits.CALL_DEPTH:,} levels deep", at
+            )
+        prototype = Prototype(self.anonymous_name(), (at,), is_anonymous=True)
+        self._call_depth += 1
+        try:
+            prototype.inherit(template, template.bind(self, keys, arguments, None), at)
+            return self._complete(prototype, {}, must_be_finished=False)
+        except Problem as problem:
+            raise problem.blame((at,)) from None
+        finally:
+            self._call_depth -= 1
+
+    def define(self, prototype: Prototype) -> Def:
+        """The record for a `def`."""
+        renamed: dict[str, Value | None] = {}
+        name = prototype.name
+        if isinstance(name, AnonymousName) and name.name in self.defs:
+            renamed[name.name] = strings[self.anonymous_name().name]
+        try:
+            return self._complete(prototype, renamed, must_be_finished=True)
+        except Problem as problem:
+            raise problem.blame(prototype.trail) from None
+
+    def _complete(
+        self, prototype: Prototype, renamed: dict[str, Value | None], must_be_finished: bool
+    ) -> Def:
+        record = Def(record_type[prototype.parents])
+        record.name = ""
+        record.parents, record.shape, record.values = (
+            prototype.parents,
+            prototype.shared_shape(),
+            prototype.values,
+        )
+        record.trail, record.is_anonymous = prototype.trail, prototype.is_anonymous
+        bindings = Completion(self, record, renamed)
+        name = bindings.one(prototype.name)
+        if not isinstance(name, String):
+            raise Problem(f"the record's name is not known: {name}")
+        record.name = name.text
+        if earlier := self.defs.get(record.name):
+            raise Problem(f"there is already a record named '{name.text}'").note(
+                "it was defined here", earlier.trail[0]
+            )
+        unfinished = resolve_fields(record.shape, record.values, prototype.unfinished(), bindings)
+        checks = [check.resolved(bindings) for check in prototype.checks]
+        if must_be_finished:
+            for position in unfinished:
+                _require_finished(record, position)
+        for check in checks:
+            self.run_check(check, record.trail)
+        self.defs[record.name] = record
+        return record
+
+    def run_check(self, check: Check, trail: Trail = ()) -> None:
+        message = check.message.text if isinstance(check.message, String) else None
+        if check.condition is None:
+            if message is None:
+                raise Problem(f"dump needs a string, not {check.message}", check.at)
+            self.dumps.append(Problem(message, check.at))
+        elif not check.condition.number:
+            if check.condition.number is None:
+                problem = Problem(
+                    f"an assertion needs a known bit, bits or int, not {check.condition}", check.at
+                )
+            else:
+                problem = Problem(
+                    f"assertion failed: {check.message if message is None else message}", check.at
+                )
+            if trail:
+                problem.blame(trail)
+            if self.is_tentative:
+                raise problem
+            self.failed_assertions.append(problem)
+
+
+def _require_finished(record: Def, position: int) -> None:
+    """Only a `field`, and bits that refer to other fields, may be left unknown."""
+    name, _, is_field = record.shape.fields[position]
+    value = record.values[position]
+    if is_field:
+        return
+    if isinstance(value, Bits) and all(isinstance(source, Variable) for source in value.parts()):
+        return
+    raise Problem(f"the value of '{name}' in '{record}' cannot be worked out: {value}")
