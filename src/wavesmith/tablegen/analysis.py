@@ -106,7 +106,9 @@ class Analyzer:
         """`expected` gives lists their element type. It is for the caller to cast the result."""
         return _ANALYSES[type(node)](self, node, expected)
 
-    def arguments(self, node: syntax.Reference, signature: Signature) -> tuple[Keys, tuple[Value, ...]]:
+    def arguments(
+        self, node: syntax.Reference, signature: Signature, *, are_cast: bool = True
+    ) -> tuple[Keys, tuple[Value, ...]]:
         parameters = list(signature.parameters.values())
         missing = parameters.copy()
         keys: list[int | str] = []
@@ -129,7 +131,7 @@ class Analyzer:
             value = self.value(argument.value, parameter.type)
             if value is UNSET and argument.name:
                 raise Problem(f"the named argument '{argument.name}' cannot be '?'", argument.value.at)
-            fit = cast(value, parameter.type)
+            fit = cast(value, parameter.type) if are_cast else value
             if fit is None:
                 wanted = f"'{parameter.name}' is of type '{parameter.type}'"
                 raise Problem(f"{wanted}, and cannot be {value}, of type '{value.type}'", argument.at)

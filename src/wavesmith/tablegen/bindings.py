@@ -83,6 +83,12 @@ class Bindings:
         """These bindings for the arguments of a class, which are never final."""
         return _View(self, (), False) if self.is_final else self
 
+    def made_final(self) -> Bindings:
+        """These bindings for a value that is needed now, although it belongs to no record."""
+        view = _View(self, (), True)
+        view.mask |= LOOKUP | ANONYMOUS
+        return view
+
     def iterating(self, values: dict[str, Value]) -> Substitution:
         """Bindings of an operator's own variables, and no others."""
         inner = substitution(self.world, values, self.in_record)

@@ -13,7 +13,7 @@ from wavesmith.tablegen.bindings import Bindings, substitution
 from wavesmith.tablegen.expressions import Choice
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.prototypes import Check, Prototype, Signature
-from wavesmith.tablegen.values import ANONYMOUS, LOOKUP, List, Value
+from wavesmith.tablegen.values import List, Value
 from wavesmith.tablegen.world import World
 
 
@@ -116,11 +116,8 @@ class Expansion:
         items = bindings.one(loop.items)
         if self._is_final and isinstance(items, Choice):
             # Only the test is final: the records in the arms may still be defined before they are needed.
-            bindings.memo.clear()
-            bindings.is_final = True
-            bindings.mask |= LOOKUP | ANONYMOUS
             test, *arms = items.operands
-            items = items.operator.apply(bindings, items.type, bindings.one(test), *arms)
+            items = items.operator.apply(bindings, items.type, bindings.made_final().one(test), *arms)
         if not isinstance(items, List):
             if self._is_final:
                 if loop.variable is None and isinstance(items, Choice):

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from wavesmith.tablegen.analysis import Analyzer
 
 _ANY = 1 << 30
-_OLD_NAMES = {"getop": "getdagop", "setop": "setdagop"}
 _WITH_TYPE = frozenset({"cast", "exists", "getdagarg", "getdagop", "instances", "isa"})
 
 
@@ -142,7 +141,7 @@ def _rule(names: str, fewest: int, most: int = 0) -> Callable[[_R], _R]:
 
 
 def analyze(analyzer: Analyzer, node: syntax.Bang, expected: Type | None) -> Value:
-    name = _OLD_NAMES.get(node.name, node.name)
+    name = node.name
     if name not in _RULES:
         raise Problem(f"there is no operator !{name}", node.at)
     rule, fewest, most = _RULES[name]

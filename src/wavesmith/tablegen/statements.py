@@ -162,17 +162,15 @@ class Interpreter(Analyzer):
             )
             if node.name in signature.parameters:
                 raise Problem(f"there is already a template argument named '{node.name}'", node.at)
-            signature.add(node.name, parameter)
-            scope.arguments[node.name] = variables[parameter.name, parameter.type]
             if node.value:
                 value = self.value(node.value, parameter.type)
-                if value is scope.arguments[node.name]:
-                    raise Problem(f"'{node.name}' cannot be set to itself", node.value.at)
                 default = fitted[value, parameter.type]
                 if default is None:
                     raise mismatch((node.name, parameter.type, False), value, syntax.start(node.value))
                 parameter.default = default
             parameter.is_required = _has_unset_part(parameter.default)
+            signature.add(node.name, parameter)
+            scope.arguments[node.name] = variables[parameter.name, parameter.type]
 
     def _field(self, prototype: Prototype, node: syntax.Declaration) -> None:
         type = self._declared_type(node)
@@ -195,6 +193,8 @@ class Interpreter(Analyzer):
         message = self.value(node.message)
         if isinstance(message, Def):
             message = OPERATORS["repr"].apply(self.bindings, STRING, message)
+        if self.record_scope is None:
+            message = self.bindings.made_final().one(message)
         return Check(node.at, None, message)
 
     def _check_statement(self, node: syntax.Assert | syntax.Dump) -> None:
@@ -216,15 +216,17 @@ class Interpreter(Analyzer):
         self.scope = Scope(outer)
         self._parameters(multiclass, node.parameters, self.scope)
         for reference in node.parents:
-            multiclass.entries += self._expanded(reference, self.scope.arguments["NAME"], ~reference.at)
+            multiclass.entries += self._expanded(reference, self.scope.arguments["NAME"], is_parent=True)
         self._run_in(self.scope, node.body)
         self.scope, self._multiclass = outer, None
 
-    def _expanded(self, reference: syntax.Reference, name: Value, site: int) -> list[Entry]:
+    def _expanded(self, reference: syntax.Reference, name: Value, *, is_parent: bool = False) -> list[Entry]:
         multiclass = self._multiclasses.get(reference.name)
         if multiclass is None:
             raise Problem(f"there is no multiclass named '{reference.name}'", reference.at)
-        given = multiclass.given(*self.arguments(reference, multiclass), name)
+        # LLVM neither casts the arguments of a multiclass's parent, nor counts it among a record's places.
+        given = multiclass.given(*self.arguments(reference, multiclass, are_cast=not is_parent), name)
+        site = ~reference.at if is_parent else reference.at
         check_size(multiclass.entries + (self._multiclass.entries if self._multiclass else []), reference.at)
         entries: list[Entry] = []
         is_final = not self._multiclass and not self._loops
@@ -246,7 +248,7 @@ class Interpreter(Analyzer):
             if in_classes:
                 self._add_parent(entries, reference)
             else:
-                entries += self._expanded(reference, name, reference.at)
+                entries += self._expanded(reference, name)
         for entry in entries:
             for prototype in prototypes_in([entry]) if self._lets else ():
                 for let in self._lets:

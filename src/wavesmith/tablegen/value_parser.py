@@ -17,7 +17,7 @@ _IDENTIFIER = re.compile(r"(?!0x[0-9a-fA-F]|0b[01])\d*[A-Za-z_]\w*", re.ASCII)
 _INTEGER = re.compile(r"0x[0-9a-fA-F]+|0b[01]+|[-+]?\d+", re.ASCII)
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
 _SUFFIXES = frozenset("{[.#")
-_DAG_OPERATOR_STARTS = frozenset({"?", "[", "!cast", "!getdagop", "!getop"})
+_DAG_OPERATOR_STARTS = frozenset({"?", "[", "!cast", "!getdagop"})
 BODY_STARTS = frozenset(":;{")
 
 

@@ -1,4 +1,4 @@
-"""Everything that an evaluation has defined so far, and the last step that turns a prototype into a record."""
+"""Everything that an evaluation has defined so far, and the step that turns a prototype into a record."""
 
 from __future__ import annotations
 
