@@ -7,4 +7,33 @@ include "Prelude.td"
 include "Features.td"
 include "Processors.td"
 
+include "Registers.td"
+include "Modifiers.td"
+include "Rules.td"
+
+include "ScalarOperands.td"
+include "ScalarFormats.td"
+include "ScalarInstructions.td"
+include "ControlInstructions.td"
+
+include "VectorOperands.td"
+include "VectorFormats.td"
+include "IntegerInstructions.td"
+include "FloatInstructions.td"
+include "CompareInstructions.td"
+include "ConversionInstructions.td"
+include "PackedInstructions.td"
+include "DualInstructions.td"
+include "MFMAInstructions.td"
+include "WMMAInstructions.td"
+include "GraphicsInstructions.td"
+
+include "ScalarMemory.td"
+include "DataShare.td"
+include "BufferMemory.td"
+include "FlatMemory.td"
+include "ImageMemory.td"
+
+include "Mnemonics.td"
+
 #endif

@@ -60,6 +60,9 @@ class Op<int si = None, int vi = si, int gfx10 = vi, int gfx11 = gfx10, int gfx1
 
 //===--- Operands ---------------------------------------------------------------------------===//
 
+def outs;
+def ins;
+
 // A syntax. `ParserMethod` names the Python class that reads and prints it.
 class AsmOperandClass<string parser> { string ParserMethod = parser; }
 
@@ -75,6 +78,8 @@ class Operand<AsmOperandClass syntax> {
   int Default = 0;
   // Other operands of the instruction that this one's text depends on.
   list<string> Context = [];
+  // For an operand with no field of its own: the bit of another field that each of its bits takes.
+  dag Borrows = (ins);
   // Where these fail, the instruction does not have the operand.
   list<Predicate> Predicates = [];
 }
@@ -95,9 +100,6 @@ class Only<Predicate condition, Operand operand> : Either<Always, operand, opera
 
 //===--- Instructions -----------------------------------------------------------------------===//
 
-def outs;
-def ins;
-
 // A register that instructions use or define without naming it.
 class ImplicitRegister<string name> { string Name = name; }
 
@@ -116,6 +118,7 @@ class Instruction {
   string AsmString;
   int Size = 0;
   list<Predicate> Predicates = [];
+  list<Rule> Rules = [];
   list<ImplicitRegister> Uses = [];
   list<ImplicitRegister> Defs = [];
 
@@ -131,6 +134,10 @@ class Instruction {
   bit mayLoad = false;
   bit mayStore = false;
   bit hasSideEffects = false;
+  bit isAtomic = false;
+  bit isReversed = false;        // the `rev` twin of an operation, with its sources swapped
+  bit readsDestination = false;  // accumulates into it, or keeps a part of it
+  bit readsPC = false;
 }
 
 // " $a, $b$modifier" for an operand list.
@@ -146,14 +153,9 @@ class Pseudo<string mnemonic, dag results, dag sources, string suffix = ""> : In
   string Mnemonic = !tolower(mnemonic);
   // What may be added to the mnemonic to ask for this form, such as `_e64`.
   string Suffix = suffix;
-  // Conditions of this form alone; `Predicates` holds those of the whole operation.
+  // Conditions and rules of this form alone; `Predicates` and `Rules` hold those of the whole operation.
   list<Predicate> Requires = [];
-  list<Rule> Rules = [];
-
-  bit readsPC = false;
-  bit readsDestination = false;  // accumulates into it, or keeps a part of it
-  bit isReversed = false;        // the `rev` twin of an operation, with its sources swapped
-  bit isAtomic = false;
+  list<Rule> FormatRules = [];
 
   let isPseudo = true;
   let OutOperandList = results;
@@ -165,7 +167,8 @@ class Pseudo<string mnemonic, dag results, dag sources, string suffix = ""> : In
 class Real<Pseudo pseudo, Family family> : Instruction {
   Pseudo Operation = pseudo;
   Family EncodingFamily = family;
-  bit PrintsSuffix = true;
+  Predicate PrintsSuffix = Always;
+  list<Predicate> Requires = [];
 
   let OutOperandList = pseudo.OutOperandList;
   let InOperandList = pseudo.InOperandList;
@@ -175,15 +178,17 @@ class Real<Pseudo pseudo, Family family> : Instruction {
   let isCompare = pseudo.isCompare;
   let mayLoad = pseudo.mayLoad;
   let mayStore = pseudo.mayStore;
+  let isAtomic = pseudo.isAtomic;
 }
 
 // A layout class derives from this and assigns `Inst` from fields named after operands.
 //  - A field that no operand fills is zero, and must be zero to decode unless `Ignored` lists it.
 //  - A bit left `?` is written as zero and ignored when decoding.
 //  - A second field, `Shared`, places bits that two operands both state. They must agree.
-class Layout<string format, int opcode> {
+class Layout<string format, int opcode, int size> {
   string Format = format;
   int Opcode = opcode;
+  int Size = size;  // in bytes, without a literal
   list<string> Ignored = [];
 }
 
@@ -193,6 +198,7 @@ class Layout<string format, int opcode> {
 class MnemonicAlias<string from, string to> {
   string FromMnemonic = from;
   string ToMnemonic = to;
+  Predicate Where = Always;  // for use inside multiclasses, whose `Predicates` are set from outside
   list<Predicate> Predicates = [];
 }
 

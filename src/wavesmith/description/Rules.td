@@ -1,0 +1,44 @@
+// Restrictions on several operands together. The methods are in encoding/rules/.
+
+class ScalarRule<string method, string summary> : Rule<method, summary> { let ChecksEveryUse = false; }
+
+// Different SGPRs and literals count, and so do an implied `vcc` or `m0`.
+class ConstantBus<int limit, Predicate where>
+    : ScalarRule<"constant_bus", "at most " # limit # " of the sources may be scalar registers or literals"> {
+  int Limit = limit;
+  list<string> Exempt = ["null", "lds_direct"];
+  list<ImplicitRegister> Implied = [VCC, M0];
+  let Predicates = [where];
+}
+
+def NarrowBus : ConstantBus<1, Before<GFX10>>;
+def WideBus : ConstantBus<2, GFX10>;
+def ShiftBus : ConstantBus<1, GFX10>;  // 64-bit shifts keep the old limit
+def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let Exempt = ["null", "lds_direct", "m0"]; }
+
+def LdsDirectUnreversed
+    : ScalarRule<"lds_direct_unreversed", "an operation with swapped sources cannot read lds_direct">;
+
+def DestinationApart : Rule<"destination_apart", "the result may not overlap a source">;
+
+def AccumulatorWholeOrApart
+    : Rule<"accumulator_whole_or_apart", "a wide src2 is the destination, or does not overlap it">;
+
+// Where the two halves of a dual instruction would want the same bank of VGPRs.
+class DualBanks<list<int> sourceBanks, int destinationBanks>
+    : Rule<"dual_banks", "the halves read and write different banks of VGPRs"> {
+  list<int> SourceBanks = sourceBanks;
+  int DestinationBanks = destinationBanks;
+  Predicate MayShareRegister = GFX1250;
+  Predicate MovesReadApart = GFX12;  // two moves use different read ports
+}
+
+def EvenData : Rule<"even_data", "the data register is even"> { let Predicates = [GFX90A]; }
+
+class ChannelMask<list<int> masks, string summary> : Rule<"channel_mask", summary> {
+  list<int> Masks = masks;
+}
+def OneChannel : ChannelMask<[1, 2, 4, 8], "dmask selects exactly one channel">;
+def AtomicChannels : ChannelMask<[1, 3, 15], "dmask is 0x1, 0x3 or 0xf">;
+
+def MultisampleOnly : Rule<"multisample_only", "dim is a multisample one">;
