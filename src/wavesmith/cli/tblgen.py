@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 
 from wavesmith.diagnostics import TableGenError
 from wavesmith.files import write_atomically
-from wavesmith.tablegen.database import Database
+from wavesmith.tablegen.database import Database, Request
 from wavesmith.tablegen.json_output import json_chunks
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.loading import database_of, read_root
@@ -69,14 +69,12 @@ def run(arguments: argparse.Namespace) -> int:
     root = (
         SourceFile("<stdin>", normalized(sys.stdin.buffer.read())) if is_piped else read_root(arguments.file)
     )
+    request = Request(root, arguments.include_dirs, arguments.defines, arguments.back_end == "print-records")
     with room_to_work():
         with _progress(root.path) as progress:
-            cache = not (is_piped or arguments.no_cache)
-            database = database_of(
-                root, arguments.include_dirs, arguments.defines, cache=cache, progress=progress
-            )
-        for dump in database.dumps:
-            print(database.source_map.diagnostic(dump, "note"), file=sys.stderr)
+            database = database_of(request, use_cache=not (is_piped or arguments.no_cache), progress=progress)
+        for message in database.messages:
+            print(message, file=sys.stderr)
         try:
             _write(arguments, _BACK_ENDS[arguments.back_end][0](database))
         except RecursionError:

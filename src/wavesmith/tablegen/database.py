@@ -3,33 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.source import SourceMap
+from wavesmith.diagnostics import Diagnostic
+from wavesmith.tablegen.source import SourceFile, SourceMap
 from wavesmith.tablegen.typesystem import Class
 from wavesmith.tablegen.values import Def
 
 
-class Database:
-    """`defs` is in the order of definition. `includes` maps each name that was included to its path.
+class Request(NamedTuple):
+    """What to evaluate. Classes are printed only on request, since their text can be vast."""
 
-    Classes are kept as their hierarchy and their printed form, which `class_text` gives on demand.
+    root: SourceFile
+    include_dirs: list[str]
+    defines: list[str]
+    with_class_texts: bool = False
+
+
+class Database(NamedTuple):
+    """`defs` is in the order of definition.
+
+    `includes` maps each name that was included to its path, and `texts` each path, the root's first, to
+    what was read from it. `class_texts` gives the printed form of each class, if that was requested.
     """
 
-    def __init__(
-        self,
-        root: str,
-        includes: dict[str, str],
-        source_map: SourceMap,
-        classes: dict[str, Class],
-        class_text: Callable[[str], str],
-        defs: Mapping[str, Def],
-        dumps: list[Problem],
-    ) -> None:
-        self.root = root
-        self.includes = includes
-        self.source_map = source_map
-        self.classes = classes
-        self.class_text = class_text
-        self.defs = defs
-        self.dumps = dumps
+    includes: dict[str, str]
+    texts: dict[str, str]
+    source_map: SourceMap
+    classes: dict[str, Class]
+    class_texts: Callable[[], dict[str, str]] | None
+    defs: Mapping[str, Def]
+    messages: list[Diagnostic]

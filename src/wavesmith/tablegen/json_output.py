@@ -61,9 +61,11 @@ class _Writer:
             return f'{{"index":{value.index},"kind":"varbit",{printable},"var":"{value.source.name}"}}'
         return f'{{"kind":"complex",{printable}}}'
 
-    def _layout(self, shape: Shape) -> tuple[str, list[Memo[Value, str]]]:
+    def _layout(self, shape: Shape) -> tuple[str, list[Memo[Value, str]], list[int]]:
+        """The list of those marked `field`, and then the members and positions of all, sorted by name."""
         marked = [name for name, _, is_field in shape.fields if is_field]
-        return _names(marked), [self._members[name] for name in shape.index]
+        names = sorted(shape.index)
+        return _names(marked), [self._members[name] for name in names], [shape.index[name] for name in names]
 
     def _place(self, place: int) -> str:
         file, offset, _ = self._source_map.span(place)
@@ -71,12 +73,12 @@ class _Writer:
 
     def record(self, record: Def) -> str:
         name = _quoted(record.name)
-        marked, members = self._layouts[record.shape]
+        marked, members, order = self._layouts[record.shape]
         places = ",".join([self._places[place] for place in record.trail if place >= 0])
         return (
             f',{name}:{{"!anonymous":{"true" if record.is_anonymous else "false"},"!fields":{marked},'
             f'"!locs":[{places}],"!name":{name},"!superclasses":{self._superclasses[record.parents]}'
-            f"{''.join(map(getitem, members, record.values))}}}"
+            f"{''.join(map(getitem, members, map(record.values.__getitem__, order)))}}}"
         )
 
 

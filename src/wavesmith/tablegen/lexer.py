@@ -47,7 +47,7 @@ class TokenStream:
         self.tokens: list[str] = []
         self.map = SourceMap()
         self.includes: dict[str, str] = {}
-        self.texts: dict[str, str] = {}
+        self.texts = {root.path: root.text}
         self.fault = ""
         self.macros = set(defines)
         self._include_dirs = include_dirs

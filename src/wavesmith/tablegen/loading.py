@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Iterable
 
 from wavesmith.diagnostics import TableGenError
-from wavesmith.tablegen.database import Database
+from wavesmith.tablegen.database import Database, Request
+from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.records import Records
 from wavesmith.tablegen.source import SourceFile, normalized, read_text
 
@@ -21,8 +22,8 @@ def load(
     Includes are looked for in the working directory, in `include_dirs`, and last beside the file.
     """
     path = os.fspath(path)
-    directories = [*map(os.fspath, include_dirs), os.path.dirname(path)]
-    return Records(database_of(read_root(path), directories, list(defines), cache=cache))
+    directories = [*map(_path_text, include_dirs), os.path.dirname(path)]
+    return Records(database_of(Request(read_root(path), directories, list(defines)), use_cache=cache))
 
 
 def loads(
@@ -30,7 +31,13 @@ def loads(
 ) -> Records:
     """Evaluate a text, or raise `TableGenError`. Messages call it `name`."""
     root = SourceFile(name, normalized(text.encode(errors="replace")))
-    return Records(database_of(root, [*map(os.fspath, include_dirs)], list(defines), cache=False))
+    return Records(
+        database_of(Request(root, [*map(_path_text, include_dirs)], list(defines)), use_cache=False)
+    )
+
+
+def _path_text(path: StrPath) -> str:
+    return os.fspath(path)
 
 
 def read_root(path: str) -> SourceFile:
@@ -41,14 +48,18 @@ def read_root(path: str) -> SourceFile:
 
 
 def database_of(
-    root: SourceFile,
-    include_dirs: list[str],
-    defines: list[str],
-    *,
-    cache: bool,
-    progress: Callable[[float], None] | None = None,
+    request: Request, *, use_cache: bool, progress: Callable[[float], None] | None = None
 ) -> Database:
-    # The evaluator is imported only when the cache cannot answer.
-    from wavesmith.tablegen.evaluation import evaluate
+    # Start-up is most of the time of a cached answer or a small file, so each half is imported when needed.
+    with room_to_work():
+        if use_cache:
+            from wavesmith.tablegen import cache
 
-    return evaluate(root, include_dirs, defines, progress)
+            if found := cache.find(request):
+                return found
+        from wavesmith.tablegen.evaluation import evaluate
+
+        database = evaluate(request, progress)
+        if use_cache:
+            cache.keep(request, database)
+        return database

@@ -505,8 +505,9 @@ def _setdagarg(_: Bindings, type: Type, dag: Value, key: Value, arg: Value) -> V
 
 @_folds("setdagname")
 def _setdagname(_: Bindings, type: Type, dag: Value, key: Value, name: Value) -> Value | None:
-    if not isinstance(dag, Dag) or (at := _position(dag, key)) is None or name.free:
+    if not isinstance(dag, Dag) or (at := _position(dag, key)) is None:
         return None
+    # LLVM does not wait for a name that is not known yet, but leaves the argument without one.
     return make_dag(dag.operator, dag.name, dag.args, (*dag.names[:at], _label(name), *dag.names[at + 1 :]))
 
 

@@ -170,21 +170,21 @@ class Records(Mapping[str, Record]):
         return len(self._database.defs)
 
     def __repr__(self) -> str:
-        return f"<Records: {len(self)} from {self._database.root}>"
+        return f"<Records: {len(self)} from {self.files[0]}>"
 
     @property
     def files(self) -> list[str]:
         """The paths of all files that were read, the root first."""
-        return list(dict.fromkeys([self._database.root, *self._database.includes.values()]))
+        return list(self._database.texts)
 
     @property
     def classes(self) -> list[str]:
         return list(self._database.classes)
 
     @property
-    def dumps(self) -> list[Diagnostic]:
-        """What the `dump` statements said."""
-        return [self._database.source_map.diagnostic(dump, "note") for dump in self._database.dumps]
+    def messages(self) -> list[Diagnostic]:
+        """What the `dump` statements said, and any warnings."""
+        return list(self._database.messages)
 
     def instances(self, class_name: str) -> list[Record]:
         """The records that derive from a class, in the order of their definition."""

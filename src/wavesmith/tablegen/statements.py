@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from wavesmith.tablegen import syntax
 from wavesmith.tablegen.analysis import Analyzer, Scope
 from wavesmith.tablegen.expansion import Entry, Expansion, Loop, Multiclass, check_size, prototypes_in
-from wavesmith.tablegen.expressions import fitted, names_in
+from wavesmith.tablegen.expressions import Operation, fitted, names_in
 from wavesmith.tablegen.operators import OPERATORS
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.prototypes import Check, Parameter, Prototype, Signature, Template, mismatch
@@ -168,7 +168,7 @@ class Interpreter(Analyzer):
                 if default is None:
                     raise mismatch((node.name, parameter.type, False), value, syntax.start(node.value))
                 parameter.default = default
-            parameter.is_required = _has_unset_part(parameter.default)
+            parameter.is_required = _is_no_default(parameter.default)
             signature.add(node.name, parameter)
             scope.arguments[node.name] = variables[parameter.name, parameter.type]
 
@@ -340,9 +340,16 @@ class Interpreter(Analyzer):
         self._add(self._loops.pop())
 
 
-def _has_unset_part(value: Value) -> bool:
-    parts = value.bits if isinstance(value, Bits) else value.items if isinstance(value, List) else ()
-    return value is UNSET or any(map(_has_unset_part, parts))
+def _is_no_default(value: Value) -> bool:
+    """LLVM takes a default for none if it shows a `?`, or one of a few operators that are still waiting."""
+    parts: Sequence[Value] = ()
+    if isinstance(value, Bits | List):
+        parts = value.bits if isinstance(value, Bits) else value.items
+    elif isinstance(value, Operation):
+        if value.operator.name in ("exists", "foldl", "instances", "isa"):
+            return True
+        parts = value.operands if len(value.operands) == 3 or value.operator.name == "cond" else ()
+    return value is UNSET or any(map(_is_no_default, parts))
 
 
 _STATEMENTS: dict[type[syntax.Statement], Callable[[Interpreter, Any], None]] = {

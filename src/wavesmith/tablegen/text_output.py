@@ -61,8 +61,9 @@ def class_text(template: Template) -> str:
 
 def text_chunks(database: Database) -> Iterator[bytes]:
     yield b"------------- Classes -----------------\n"
-    for name in sorted(database.classes):
-        yield f"class {database.class_text(name)}".encode("latin-1")
+    assert database.class_texts, "the request must ask for them"
+    for _, text in sorted(database.class_texts().items()):
+        yield f"class {text}".encode("latin-1")
     yield b"------------- Defs -----------------\n"
     printer = _Printer()
     for name in sorted(database.defs):

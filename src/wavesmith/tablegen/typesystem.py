@@ -126,6 +126,7 @@ class Class:
     """A class as the type system sees it."""
 
     __slots__ = ("name", "parents")
+    name: str
 
     def __init__(self, name: str) -> None:
         self.name = name

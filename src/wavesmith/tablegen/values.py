@@ -397,6 +397,13 @@ class Bits(Value):
             while rest:
                 self.number, rest = self.number | wrapped(rest), rest >> 64
 
+    @classmethod
+    def restored(cls, bits: tuple[Value, ...], number: int | None) -> Bits:
+        """Bits to be read but never resolved, made without the tables of an evaluation."""
+        result = cls.__new__(cls)
+        result.type, result.free, result.number, result.bits = bits_type[len(bits)], 0, number, bits
+        return result
+
     def unsigned(self) -> int:
         return int("0" + "".join(map(_DIGITS.__getitem__, reversed(self.bits))), 2)
 

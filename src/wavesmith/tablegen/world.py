@@ -12,13 +12,15 @@ from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, string
 
 
 class World:
-    """`unsettled_lookups` counts the answers that a later definition could change."""
+    """`messages` holds dumps and warnings, each with its severity.
+
+    `unsettled_lookups` counts the answers that a later definition could change."""
 
     def __init__(self) -> None:
         self.classes: dict[str, Template] = {}
         self.defs: dict[str, Def] = {}
         self.variables: dict[str, Value] = {}
-        self.dumps: list[Problem] = []
+        self.messages: list[tuple[str, Problem]] = []
         self.failed_assertions: list[Problem] = []
         self.unsettled_lookups = 0
         self.is_tentative = False
@@ -80,10 +82,9 @@ class World:
         if not isinstance(name, String):
             raise Problem(f"the record's name is not known: {name}")
         record.name = name.text
-        if earlier := self.defs.get(record.name):
-            raise Problem(f"there is already a record named '{name.text}'").note(
-                "it was defined here", earlier.trail[0]
-            )
+        earlier = self.defs.get(record.name)
+        if earlier and isinstance(prototype.name, String):
+            raise _name_taken(earlier)
         unfinished = resolve_fields(record.shape, record.values, prototype.unfinished(), bindings)
         checks = [check.resolved(bindings) for check in prototype.checks]
         if must_be_finished:
@@ -91,7 +92,13 @@ class World:
                 _require_finished(record, position)
         for check in checks:
             self.run_check(check, record.trail)
-        self.defs[record.name] = record
+        if earlier:
+            # LLVM does not notice a clash that shows only once an anonymous name is spelled out.
+            self.messages.append(
+                ("warning", _name_taken(earlier, ", so this one is dropped").blame(record.trail))
+            )
+        else:
+            self.defs[record.name] = record
         return record
 
     def run_check(self, check: Check, trail: Trail = ()) -> None:
@@ -99,7 +106,7 @@ class World:
         if check.condition is None:
             if message is None:
                 raise Problem(f"dump needs a string, not {check.message}", check.at)
-            self.dumps.append(Problem(message, check.at))
+            self.messages.append(("note", Problem(message, check.at)))
         elif not check.condition.number:
             if check.condition.number is None:
                 problem = Problem(
@@ -114,6 +121,11 @@ class World:
             if self.is_tentative:
                 raise problem
             self.failed_assertions.append(problem)
+
+
+def _name_taken(earlier: Def, consequence: str = "") -> Problem:
+    problem = Problem(f"there is already a record named '{earlier}'{consequence}")
+    return problem.note("it was defined here", earlier.trail[0])
 
 
 def _require_finished(record: Def, position: int) -> None:

@@ -1,0 +1,237 @@
+"""A `Database` as bytes, laid out so that reading one record unpacks only what that record needs.
+
+Values are numbered, records first. Each table is cut into compressed pages, which are unpacked when a
+row of theirs is first asked for.
+"""
+
+from __future__ import annotations
+
+import marshal
+from array import array
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import zstandard
+
+from wavesmith.diagnostics import Diagnostic, Location
+from wavesmith.tablegen.database import Database
+from wavesmith.tablegen.interning import Memo
+from wavesmith.tablegen.source import SourceFile, SourceMap
+from wavesmith.tablegen.typesystem import BIT, STRING, UNTYPED, Class, Shape, Type
+from wavesmith.tablegen.values import (
+    ONE,
+    SYMBOLIC,
+    UNSET,
+    ZERO,
+    BitOf,
+    Bits,
+    Dag,
+    Def,
+    Int,
+    List,
+    String,
+    Value,
+    Variable,
+)
+
+_ROWS_IN_A_PAGE = 256
+_CONSTANTS = (UNSET, ZERO, ONE)
+
+
+def _paged(rows: list[Any]) -> list[bytes]:
+    compress = zstandard.ZstdCompressor(level=1).compress
+    starts = range(0, len(rows), _ROWS_IN_A_PAGE)
+    return [compress(marshal.dumps(rows[start : start + _ROWS_IN_A_PAGE])) for start in starts]
+
+
+class _Table:
+    def __init__(self, pages: list[bytes]) -> None:
+        self._pages: Memo[int, list[Any]] = Memo(
+            lambda page: marshal.loads(zstandard.decompress(pages[page]))
+        )
+
+    def __getitem__(self, row: int) -> Any:
+        return self._pages[row // _ROWS_IN_A_PAGE][row % _ROWS_IN_A_PAGE]
+
+
+class _Numbering(dict[Value, int]):
+    """Gives each value a number, and a row that names its kind and its parts."""
+
+    def __init__(self, defs: list[Def]) -> None:
+        super().__init__({value: number for number, value in enumerate([*defs, *_CONSTANTS])})
+        self.rows: list[tuple[Any, ...]] = []
+
+    def packed(self, values: Any) -> bytes:
+        return array("I", list(map(self.__getitem__, values))).tobytes()
+
+    def __missing__(self, value: Value) -> int:
+        row: tuple[Any, ...]
+        if isinstance(value, String):
+            row = ("string", value.text, value.is_code)
+        elif isinstance(value, Dag):
+            row = ("dag", self[value.operator], value.name, self.packed(value.args), value.names)
+        elif isinstance(value, List):
+            row = ("list", self.packed(value.items))
+        elif isinstance(value, Bits):
+            row = ("bits", self.packed(value.bits), value.number)
+        elif isinstance(value, Int):
+            row = ("int", value.number)
+        elif isinstance(value, BitOf):
+            row = ("bit", self[value.source], value.index)
+        elif isinstance(value, Variable):
+            row = ("variable", value.name, value.type.name)
+        else:
+            row = ("expression", str(value))
+        self.rows.append(row)
+        number = self[value] = len(self)
+        return number
+
+
+def to_bytes(database: Database) -> bytes:
+    defs = list(database.defs.values())
+    numbering = _Numbering(defs)
+    shapes: Memo[Shape, int] = Memo(lambda _: len(shapes))
+    parents: Memo[tuple[Class, ...], int] = Memo(lambda _: len(parents))
+    records = [
+        (shapes[each.shape], numbering.packed(each.values), each.trail, each.is_anonymous) for each in defs
+    ]
+    return marshal.dumps(
+        {
+            "names": list(database.defs),
+            "parents of defs": array("I", [parents[each.parents] for each in defs]).tobytes(),
+            "parents": [[parent.name for parent in each] for each in parents],
+            "classes": {
+                name: [parent.name for parent in each.parents] for name, each in database.classes.items()
+            },
+            "class texts": database.class_texts
+            and zstandard.compress(marshal.dumps(database.class_texts()), 1),
+            "records": _paged(records),
+            "values": _paged(numbering.rows),
+            "shapes": _paged(
+                [[(name, type.name, mark) for name, type, mark in each.fields] for each in shapes]
+            ),
+            "messages": [_diagnostic_row(message) for message in database.messages],
+            "source map": _source_map_rows(database.source_map),
+        }
+    )
+
+
+def _source_map_rows(source_map: SourceMap) -> list[tuple[int, str, int, int]]:
+    pairs = zip(source_map.first_tokens, source_map.stretches, strict=True)
+    return [(first, file.path, start, end) for first, (file, start, end) in pairs]
+
+
+def _diagnostic_row(diagnostic: Diagnostic) -> tuple[Any, ...]:
+    at = diagnostic.location
+    place = at and (at.file, at.line, at.column, at.text, at.length)
+    return (
+        diagnostic.message,
+        place,
+        [_diagnostic_row(note) for note in diagnostic.notes],
+        diagnostic.severity,
+    )
+
+
+def _diagnostic(message: str, place: Any, notes: list[Any], severity: str) -> Diagnostic:
+    return Diagnostic(
+        message, place and Location(*place), tuple([_diagnostic(*row) for row in notes]), severity
+    )
+
+
+def from_bytes(data: bytes, includes: dict[str, str], texts: dict[str, str]) -> Database:
+    stored = marshal.loads(data)
+    classes = {name: Class(name) for name in stored["classes"]}
+    for name, parents in stored["classes"].items():
+        classes[name].parents = tuple([classes[parent] for parent in parents])
+    files = {path: SourceFile(path, text) for path, text in texts.items()}
+    source_map = SourceMap()
+    for first, path, start, end in stored["source map"]:
+        source_map.add(first, files[path], start, end)
+    packed_texts = stored["class texts"]
+    class_texts = (lambda: marshal.loads(zstandard.decompress(packed_texts))) if packed_texts else None
+    messages = [_diagnostic(*row) for row in stored["messages"]]
+    return Database(includes, texts, source_map, classes, class_texts, _StoredDefs(stored, classes), messages)
+
+
+class _Printed(Value):
+    """An expression that never became known, of which only the text is kept."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(UNTYPED, SYMBOLIC)
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _StoredDef(Def):
+    """Its fields are unpacked when one of them is first read."""
+
+    __slots__ = ("_row", "_store")
+
+    def __init__(self, store: _StoredDefs, row: int, name: str, parents: tuple[Class, ...]) -> None:
+        super().__init__(UNTYPED)
+        self._store, self._row, self.name, self.parents = store, row, name, parents
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Def.__slots__:
+            self._store.unpack(self, self._row)
+        return object.__getattribute__(self, name)
+
+
+class _StoredDefs(Mapping[str, Def]):
+    def __init__(self, stored: dict[str, Any], classes: dict[str, Class]) -> None:
+        self._names: list[str] = stored["names"]
+        self._rows = {name: row for row, name in enumerate(self._names)}
+        self._parents = [tuple([classes[name] for name in names]) for names in stored["parents"]]
+        self._parents_of_defs = array("I", stored["parents of defs"])
+        self._records, self._value_rows = _Table(stored["records"]), _Table(stored["values"])
+        self._values = Memo(self._value)
+        self._values.update(enumerate(_CONSTANTS, len(self._names)))
+        self._types = Memo(Type)
+        self._types.update({BIT.name: BIT, STRING.name: STRING})
+        shape_rows = _Table(stored["shapes"])
+        self._shapes: Memo[int, Shape] = Memo(
+            lambda row: Shape([(name, self._types[type], mark) for name, type, mark in shape_rows[row]])
+        )
+
+    def __getitem__(self, name: str) -> Def:
+        record = self._values[self._rows[name]]
+        assert isinstance(record, Def)
+        return record
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def unpack(self, record: Def, row: int) -> None:
+        shape, values, record.trail, record.is_anonymous = self._records[row]
+        record.shape, record.values = self._shapes[shape], list(self._unpacked(values))
+
+    def _unpacked(self, numbers: bytes) -> tuple[Value, ...]:
+        return tuple(map(self._values.__getitem__, array("I", numbers)))
+
+    def _value(self, number: int) -> Value:
+        if number < len(self._names):
+            return _StoredDef(self, number, self._names[number], self._parents[self._parents_of_defs[number]])
+        match self._value_rows[number - len(self._names) - len(_CONSTANTS)]:
+            case "string", text, is_code:
+                return String(text, is_code)
+            case "dag", operator, name, args, names:
+                return Dag(self._values[operator], name, self._unpacked(args), names)
+            case "list", items:
+                return List(self._unpacked(items), UNTYPED.list_of())
+            case "bits", bits, known:
+                return Bits.restored(self._unpacked(bits), known)
+            case "int", known:
+                return Int(UNTYPED, 0, known)
+            case "bit", source, index:
+                return BitOf(self._values[source], index)
+            case "variable", name, type:
+                return Variable(name, self._types[type])
+            case row:
+                return _Printed(row[1])
