@@ -9,6 +9,7 @@ from wavesmith.diagnostics import (
     TargetError,
     WavesmithError,
 )
+from wavesmith.encoding import Target, target
 
 __all__ = [
     "AssemblyError",
@@ -16,6 +17,8 @@ __all__ = [
     "DescriptionError",
     "ObjectError",
     "TableGenError",
+    "Target",
     "TargetError",
     "WavesmithError",
+    "target",
 ]

@@ -5,6 +5,10 @@ Every failure that a user can cause is a `WavesmithError`; any other exception i
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _WIDEST_QUOTE = 200
 
 
@@ -117,3 +121,11 @@ class DecodeError(WavesmithError):
 
 class ObjectError(WavesmithError):
     """A code object, library or bundle that is damaged, or lacks what was asked for."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the nearest known one, or nothing."""
+    import difflib
+
+    nearest = difflib.get_close_matches(word, list(known), n=1, cutoff=0.7)
+    return f"; did you mean `{nearest[0]}`?" if nearest else ""

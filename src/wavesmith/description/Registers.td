@@ -101,7 +101,7 @@ def InverseTwoPi : InlineFloat<248, "0.15915494", GFX8> { let DoubleText = "0.15
 
 //===--- Types ------------------------------------------------------------------------------===//
 
-// `constants` says how numbers are read for the type: a key of the table in encoding/constants.py.
+// `constants` says how numbers are read for the type: a key of the table in encoding/syntaxes/constants.py.
 class ValueType<int dwords, string constants, bit isFloat = false, bit isHalf = false> {
   int Dwords = dwords;
   string Constants = constants;

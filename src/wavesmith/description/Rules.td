@@ -1,4 +1,4 @@
-// Restrictions on several operands together. The methods are in encoding/rules/.
+// Restrictions on several operands together. The methods are in encoding/rules.py.
 
 class ScalarRule<string method, string summary> : Rule<method, summary> { let ChecksEveryUse = false; }
 

@@ -1,0 +1,208 @@
+"""From bytes to instructions.
+
+The top bits of the first dword pick a group, the group's mask picks the opcode, and of the few forms with
+that opcode the first whose constant bits and operands fit is the instruction.
+"""
+
+from __future__ import annotations
+
+from wavesmith.diagnostics import DecodeError
+from wavesmith.encoding.slots import MOST_REMEMBERED
+from wavesmith.encoding.syntaxes.base import Undecodable
+from wavesmith.encoding.syntaxes.modifiers import Branch
+from wavesmith.encoding.syntaxes.registers import LITERAL64_MARK, LITERAL_MARK
+from wavesmith.isa.tables import GROUP_SHIFT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.encoding.forms import Form, Forms
+    from wavesmith.encoding.instruction import Instruction
+
+LONGEST_INSTRUCTION = 20
+_DWORD = 0xFFFFFFFF
+
+
+class Reader:
+    """Prints the instructions of one form."""
+
+    __slots__ = ("bits", "form", "is_branch", "is_prefix", "mask", "printers", "size")
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self.mask = form.mask
+        self.bits = form.bits
+        self.size = form.plan.size
+        self.printers = [(printer, printer.mask) for printer in form.plan.printers()]
+        self.is_branch = any(isinstance(part.syntax, Branch) for part in form.plan.positionals)
+        # Whether a longer instruction starts with this one.
+        self.is_prefix = False
+
+    def with_literal(self, texts: list[str], word: int) -> tuple[str, int]:
+        """The text and size, where the operands' `texts` have marks for the literal."""
+        literal = word >> 8 * self.size
+        sizes = set()
+        for index, text in enumerate(texts):
+            for mark, size in (LITERAL_MARK, 4), (LITERAL64_MARK, 8):
+                if mark in text:
+                    syntax = self.printers[index][0].first
+                    texts[index] = text.replace(mark, syntax.show_literal(literal & (1 << 8 * size) - 1, size))
+                    sizes.add(size)
+        if len(sizes) > 1:
+            raise Undecodable("its operands disagree on the size of the literal")
+        return self.form.mnemonic + "".join(texts), self.size + sum(sizes)
+
+
+class _Group(dict[int, list[Reader]]):
+    """From a first dword under `mask` to the forms with that opcode, the most particular first."""
+
+    def __init__(self, forms: Forms, top_bits: int) -> None:
+        self._forms = forms
+        self.mask, self._numbers = forms.tables.group(top_bits)
+        self._halves = {
+            opcode: [number for number in numbers if forms.row(number).half and forms.exists(number)]
+            for opcode, numbers in self._numbers.items()
+            if forms.row(numbers[0]).half
+        }
+        self._opcode_mask = self.mask
+        if self._halves:
+            # The second half's opcode is part of the key.
+            self._partners = [number for number in forms.tables.second_halves if forms.exists(number)]
+            self._format = forms.row(next(iter(self._numbers.values()))[0]).format
+            self._partners = [number for number in self._partners if forms.row(number).format == self._format]
+            for number in self._partners:
+                self.mask |= forms.tables.layout(forms.row(number).layout)[0] & _DWORD
+
+    def __missing__(self, key: int) -> list[Reader]:
+        forms = self._forms
+        opcode = key & self._opcode_mask
+        if opcode in self._halves:
+            chosen = [
+                forms.form(first, second)
+                for first in self._halves[opcode]
+                for second in self._partners
+                if (forms.row(first).bits | forms.row(second).bits) & _DWORD == key
+            ]
+        else:
+            chosen = [forms.form(number) for number in self._numbers.get(opcode, ()) if forms.exists(number)]
+        readers = sorted(map(Reader, chosen), key=lambda reader: -reader.mask.bit_count())
+        for reader in readers:
+            reader.is_prefix = any(other.bits >> 8 * reader.size for other in readers)
+        self[key] = readers
+        return readers
+
+
+class _Groups(dict[int, _Group]):
+    def __init__(self, forms: Forms) -> None:
+        self._forms = forms
+
+    def __missing__(self, top_bits: int) -> _Group:
+        self[top_bits] = _Group(self._forms, top_bits)
+        return self[top_bits]
+
+
+class Decoder:
+    def __init__(self, forms: Forms) -> None:
+        self._forms = forms
+        self._groups = _Groups(forms)
+        # The instructions that `split` has met, which are the same whatever follows them.
+        self._texts: dict[bytes, str] = {}
+        self._branches: set[bytes] = set()
+
+    def _read(self, word: int) -> tuple[str, int, Reader] | None:
+        """The text, size and form of the instruction that `word` starts with."""
+        first = word & _DWORD
+        group = self._groups[first >> GROUP_SHIFT]
+        for reader in group[first & group.mask]:
+            if word & reader.mask == reader.bits:
+                try:
+                    texts = [printer[word & mask] for printer, mask in reader.printers]
+                    text = "".join(texts)
+                    if LITERAL_MARK in text or LITERAL64_MARK in text:
+                        return (*reader.with_literal(texts, word), reader)
+                except Undecodable:
+                    continue
+                return reader.form.mnemonic + text, reader.size, reader
+        return None
+
+    def decode(self, data: bytes | bytearray | memoryview, offset: int = 0) -> Instruction:
+        from wavesmith.encoding.instruction import Instruction
+
+        window = bytes(data[offset : offset + LONGEST_INSTRUCTION])
+        word = int.from_bytes(window, "little")
+        found = self._read(word) if len(window) >= 4 else None
+        if found is None:
+            raise self._failure(window, word)
+        text, size, reader = found
+        if size > len(window):
+            raise _cut_short(reader.form.mnemonic, size, len(window))
+        return Instruction(text, window[:size], reader.form)
+
+    def _failure(self, window: bytes, word: int) -> DecodeError:
+        if len(window) < 4:
+            return _cut_short("any instruction", 4, len(window))
+        group = self._groups[(word & _DWORD) >> GROUP_SHIFT]
+        readers = group[word & group.mask]
+        gpu = self._forms.tables.processor.name
+        if not readers:
+            return DecodeError(f"{word & _DWORD:#010x} starts no instruction of {gpu}: its opcode is not in use")
+        present = (1 << 8 * len(window)) - 1
+        reader = min(readers, key=lambda each: ((word ^ each.bits) & each.mask & present).bit_count())
+        if reader.size > len(window):
+            return _cut_short(reader.form.mnemonic, reader.size, len(window))
+        stray = (word ^ reader.bits) & reader.mask
+        cause = f"bit {(stray & -stray).bit_length() - 1} has a value that it cannot have"
+        try:
+            if not stray:
+                reader.with_literal([printer[word & mask] for printer, mask in reader.printers], word)
+        except Undecodable as error:
+            cause = str(error)
+        return DecodeError(f"{window[: reader.size].hex(' ')} is no valid {reader.form.mnemonic} on {gpu}: {cause}")
+
+    def split(self, code: bytes) -> list[bytes]:
+        """All of the code in pieces, each an instruction, a dword that starts none, or a ragged tail."""
+        texts = self._texts
+        if len(texts) > 4 * MOST_REMEMBERED:
+            texts.clear()
+        pieces: list[bytes] = []
+        position, end = 0, len(code)
+        while position < end:
+            piece = code[position : position + 4]
+            if piece not in texts:
+                piece = code[position : position + 8]
+                if piece not in texts:
+                    piece = self._first_piece(code[position : position + LONGEST_INSTRUCTION])
+            pieces.append(piece)
+            position += len(piece)
+        return pieces
+
+    def _first_piece(self, window: bytes) -> bytes:
+        if window[:12] in self._texts:
+            return window[:12]
+        found = self._read(int.from_bytes(window, "little"))
+        if found is None or found[1] > len(window):
+            return window[:4]
+        text, size, reader = found
+        piece = window[:size]
+        if not reader.is_prefix:
+            self._texts[piece] = text
+        if reader.is_branch:
+            self._branches.add(piece)
+        return piece
+
+    def text(self, piece: bytes) -> str | None:
+        """The text of the instruction that is exactly `piece`, or None."""
+        text = self._texts.get(piece)
+        if text is None:
+            found = self._read(int.from_bytes(piece, "little"))
+            return found[0] if found and found[1] == len(piece) else None
+        return text
+
+    def is_branch(self, piece: bytes) -> bool:
+        """Whether the low 16 bits are a distance in dwords from the next instruction."""
+        if piece not in self._texts:
+            self._first_piece(piece)
+        return piece in self._branches
+
+
+def _cut_short(what: str, size: int, available: int) -> DecodeError:
+    return DecodeError(f"the input is cut short: {what} needs {size} bytes here, and {available} are left")

@@ -1,0 +1,142 @@
+"""Says why an instruction does not assemble: the complaint of the form that it came nearest to."""
+
+from __future__ import annotations
+
+import functools
+
+from wavesmith.diagnostics import AssemblyError, Diagnostic, Location, did_you_mean
+from wavesmith.encoding.forms import DUAL_JOINT, Forms, split_suffix, takes_suffix
+from wavesmith.encoding.matching import Match, UnknownModifier
+from wavesmith.encoding.syntaxes.base import listing
+from wavesmith.isa import Tables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.encoding.forms import Form
+    from wavesmith.encoding.splitting import Piece, Statement
+    from wavesmith.expressions import Scope
+    from wavesmith.isa import Description, Processor
+
+
+def explain(
+    text: str, written: list[Statement], candidates: list[Form], forms: Forms, scope: Scope | None
+) -> AssemblyError:
+    if candidates:
+        message, piece = _about_operands(written, candidates, forms.tables, scope)
+    else:
+        message, piece = _about_mnemonics(written, forms)
+    if (other := _in_other_wave_size(forms.tables)) and _fits(written, other, scope):
+        lanes = 64 if "wavefrontsize64" in other.tables.features else 32
+        message += f" (it is valid in a wave{lanes}, with the feature `+wavefrontsize{lanes}`)"
+    place = Location("<instruction>", 1, piece.start + 1, text, max(1, len(piece.text)))
+    return AssemblyError(Diagnostic(message, place))
+
+
+def _about_operands(
+    written: list[Statement], candidates: list[Form], tables: Tables, scope: Scope | None
+) -> tuple[str, Piece]:
+    nearest = min((Match(form, written, scope, thorough=True) for form in candidates), key=_distance)
+    refusal, piece = min(nearest.problems, key=lambda problem: problem[1].start)
+    if isinstance(refusal, UnknownModifier):
+        return _about_modifier(piece, nearest, candidates, tables), piece
+    return str(refusal), piece
+
+
+def _distance(match: Match) -> tuple[object, ...]:
+    """Among equals, VOP3 takes the most, so its complaint is the one that says what is possible."""
+    problems = match.problems
+    nearness = sum(refusal.nearness for refusal, _ in problems)
+    first = min(piece.start for _, piece in problems)
+    return not match.fits_alone, len(problems), -nearness, -first, match.form.row.suffix != "_e64"
+
+
+def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables: Tables) -> str:
+    keyword = piece.keyword
+    known = {each: form for form in reversed(candidates) for each in form.modifiers.by_keyword}
+    if keyword in known:
+        form = known[keyword]
+        if form.mnemonic != nearest.form.mnemonic:
+            return f"`{keyword}` belongs to {form.mnemonic}, which does not take these operands"
+        needs = [part.syntax.describe() for part in form.modifiers.required]
+        return f"`{keyword}` does not go with these operands" + (f", or without {needs[0]}" if len(needs) > 1 else "")
+    conditions = [form.plan.absent[keyword] for form in candidates if keyword in form.plan.absent]
+    if conditions and (where := tables.where(*conditions)) != "no GPU":
+        return f"`{keyword}` exists on {where} only"
+    if not keyword.isidentifier() or nearest.form.plan.parts and _is_register(keyword, tables):
+        return f"too many operands: {nearest.form.mnemonic} takes {len(nearest.form.slots)}"
+    offered = [each for each in known if each.removeprefix("no") == each or each[2:] not in known]
+    hint = did_you_mean(keyword.lower(), offered) or (f"; it has {listing(offered, 'and')}" if offered else "")
+    return f"`{keyword}` is not a modifier of this instruction{hint}"
+
+
+def _is_register(text: str, tables: Tables) -> bool:
+    from wavesmith.encoding.syntaxes.register_names import register_names
+
+    return register_names(tables).is_register(text)
+
+
+def _about_mnemonics(written: list[Statement], forms: Forms) -> tuple[str, Piece]:
+    for statement in written:
+        piece = statement.mnemonic
+        if not piece.text:
+            return "expected an instruction", piece
+        if not forms.named(piece.text.lower()):
+            return _about_unknown(piece.text.lower(), forms), piece
+    for statement, half in zip(written, "XY", strict=False):
+        piece = statement.mnemonic
+        halves = {forms.row(number).half for number in forms.named(piece.text.lower())}
+        if len(written) == 1:
+            return f"{piece.text} is half of a dual instruction, which is written `x {DUAL_JOINT} y`", piece
+        if half not in halves:
+            return f"{piece.text} cannot be the {'first' if half == 'X' else 'second'} half of a dual instruction", piece
+    return f"no format pairs {written[0].mnemonic.text} with {written[1].mnemonic.text}", written[1].mnemonic
+
+
+@functools.lru_cache(maxsize=4096)
+def _about_unknown(mnemonic: str, forms: Forms) -> str:
+    tables = forms.tables
+    name, suffix = split_suffix(mnemonic, tables)
+    if suffix and (others := forms.named(name)):
+        suffixes = [*dict.fromkeys(forms.row(number).suffix or "no suffix" for number in others)]
+        return f"{name} has no `{suffix}` form on {tables.processor.name}; it has {listing(suffixes, 'and')}"
+    description = tables.description
+    having = [each for each in description.processors if _has(description, each, name, suffix)]
+    if tables.processor in having:
+        return f"{mnemonic} does not exist with these features"
+    if having:
+        renamed = [
+            tables.names_of(forms.row(number))[0] for number in tables.forms_named(name) if forms.exists(number)
+        ]
+        instead = f"; {tables.processor.name} calls it {renamed[0]}" if renamed else ""
+        return f"{mnemonic} exists on {description.summarize(having)} only{instead}"
+    return f"`{mnemonic}` is not an instruction{did_you_mean(name, _mnemonics(forms))}"
+
+
+def _has(description: Description, processor: Processor, name: str, suffix: str) -> bool:
+    forms = _usual_forms(description, processor)
+    return any(takes_suffix(forms.row(number), suffix) for number in forms.named(name))
+
+
+@functools.cache
+def _usual_forms(description: Description, processor: Processor) -> Forms:
+    return Forms(Tables(description, processor, processor.features))
+
+
+@functools.cache
+def _mnemonics(forms: Forms) -> set[str]:
+    tables = forms.tables
+    return {tables.names_of(forms.row(number))[0] for number in tables.form_numbers() if forms.exists(number)}
+
+
+@functools.cache
+def _in_other_wave_size(tables: Tables) -> Forms | None:
+    description, processor = tables.description, tables.processor
+    sizes = {"wavefrontsize32", "wavefrontsize64"}
+    if not all(description.offers(processor, size) for size in sizes):
+        return None
+    return Forms(Tables(description, processor, tables.features ^ sizes))
+
+
+def _fits(written: list[Statement], forms: Forms, scope: Scope | None) -> bool:
+    candidates = forms.candidates(*(statement.mnemonic.text.lower() for statement in written))
+    return any(not Match(forms.form(*numbers), written, scope).problems for numbers in candidates)

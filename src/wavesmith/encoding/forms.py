@@ -1,0 +1,122 @@
+"""The forms of one GPU's instructions, each made ready the first time that it is needed."""
+
+from __future__ import annotations
+
+from wavesmith.encoding.plans import Planner
+from wavesmith.encoding.slots import CHECK, LITERAL64, LITERALS, REFUSED, SCALARS, TALLY_BITS
+from wavesmith.isa.tables import SUFFIXES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.encoding.plans import Plan
+    from wavesmith.isa import Entry, FormRow, Tables
+
+DUAL_JOINT = "::"
+
+
+class Sizes(dict[int, int]):
+    """From a tally to the instruction's size, or to 0 if the tally alone does not show that it is valid."""
+
+    def __init__(self, size: int, scalars_allowed: int) -> None:
+        self._size = size
+        self._scalars_allowed = scalars_allowed
+
+    def of(self, tally: int) -> int:
+        return self._size + (8 if tally & LITERAL64 else 4 if tally & LITERALS else 0)
+
+    def __missing__(self, tally: int) -> int:
+        literals = (tally & LITERALS).bit_count()
+        is_plain = literals <= 1 and literals + (tally & SCALARS).bit_count() <= self._scalars_allowed
+        self[tally] = self.of(tally) if is_plain and not tally & (CHECK | REFUSED) else 0
+        return self[tally]
+
+
+class Form:
+    """One encoding of one operation; or, with two `rows`, of a dual instruction."""
+
+    def __init__(self, rows: list[FormRow], plan: Plan, tables: Tables) -> None:
+        self.rows = rows
+        self.row = row = rows[0]
+        self.plan = plan
+        self.mnemonics = [tables.names_of(each)[0] for each in rows]
+        self.mnemonic = self.mnemonics[0] + (row.suffix if tables.holds(row.prints_suffix) else "")
+        self.mask = plan.mask
+        self.bits = plan.bits | row.bits | rows[-1].bits
+        self.uses = {name for each in rows for name in each.uses}
+        self.rules: list[Entry] = [rule for rule in map(tables.entry, row.rules) if rule.is_present]
+        self.slots = plan.slots
+        self.modifiers = plan.modifiers
+        self.encoded = (row.bits | rows[-1].bits) << TALLY_BITS
+        self.sizes = Sizes(plan.size, min(map(self._scalars_allowed, self.rules), default=len(plan.slots)))
+
+    def _scalars_allowed(self, rule: Entry) -> int:
+        if rule["ChecksEveryUse"]:
+            return -1
+        return int(rule.get("Limit", len(self.slots))) - len(self.implied_by(rule))
+
+    def implied_by(self, rule: Entry) -> list[str]:
+        """The registers that the form reads without naming them, of those that `rule` counts."""
+        return [register["Name"] for register in rule.get("Implied", []) if register["Name"] in self.uses]
+
+
+class Forms:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._planner = Planner(tables)
+        self._rows: dict[int, FormRow] = {}
+        self._forms: dict[tuple[int, ...], Form] = {}
+
+    def row(self, number: int) -> FormRow:
+        if number not in self._rows:
+            self._rows[number] = self.tables.form(number)
+        return self._rows[number]
+
+    def exists(self, number: int) -> bool:
+        return self.tables.holds(self.row(number).condition)
+
+    def form(self, *numbers: int) -> Form:
+        if numbers not in self._forms:
+            rows = list(map(self.row, numbers))
+            plan = self._planner.plan(rows[0])
+            if len(rows) == 2:
+                joint = f" {DUAL_JOINT} {self.tables.names_of(rows[1])[0]} "
+                plan = self._planner.pair(plan, self._planner.plan(rows[1]), joint)
+            self._forms[numbers] = Form(rows, plan, self.tables)
+        return self._forms[numbers]
+
+    def named(self, mnemonic: str) -> list[int]:
+        """The forms that a lower-case mnemonic, with or without a suffix, may mean."""
+        name, suffix = split_suffix(mnemonic, self.tables)
+        return [
+            number
+            for number in self.tables.forms_named(name)
+            if self.exists(number)
+            and takes_suffix(self.row(number), suffix)
+            and name in self.tables.names_of(self.row(number))
+        ]
+
+    def candidates(self, mnemonic: str, partner: str = "") -> list[tuple[int, ...]]:
+        """What `form` takes, for each form of the instruction. `partner` is a dual instruction's second half."""
+        firsts = self.named(mnemonic)
+        if not partner:
+            return [(number,) for number in firsts if not self.row(number).half]
+        return [
+            (first, second)
+            for first in firsts
+            for second in self.named(partner)
+            if (self.row(first).half, self.row(second).half) == ("X", "Y")
+            and self.row(first).format == self.row(second).format
+        ]
+
+
+def split_suffix(mnemonic: str, tables: Tables) -> tuple[str, str]:
+    if not tables.forms_named(mnemonic):
+        for suffix in reversed(SUFFIXES):
+            if suffix and mnemonic.endswith(suffix):
+                return mnemonic.removesuffix(suffix), suffix
+    return mnemonic, ""
+
+
+def takes_suffix(row: FormRow, suffix: str) -> bool:
+    """`_e32` may also be added where there is no choice of forms."""
+    return suffix in ("", row.suffix) or (suffix == SUFFIXES[0] and not row.suffix)

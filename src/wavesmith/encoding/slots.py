@@ -1,0 +1,147 @@
+"""An operand at its place in an instruction, which remembers each text and each pattern of bits it has met.
+
+Real code repeats its operands, so nearly all encoding and decoding is look-ups in these two tables.
+An encoded operand is one integer: its bits, already in place, above a *tally* of what it means for the
+rest of the instruction. Or-ing the operands gives the instruction and the tally of all.
+"""
+
+from __future__ import annotations
+
+from wavesmith.encoding.syntaxes.base import (
+    HAS_LITERAL,
+    HAS_LITERAL64,
+    NEEDS_CHECK,
+    USES_BUS,
+    Pending,
+    Refusal,
+)
+from wavesmith.encoding.syntaxes.registers import LITERAL_SHIFT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from wavesmith.encoding.syntaxes import Syntax
+    from wavesmith.expressions import Scope
+
+# A tally has a bit for each operand that is a scalar register, and one for each that is a literal.
+MOST_POSITIONS = 12
+SCALARS = (1 << MOST_POSITIONS) - 1
+LITERALS = SCALARS << MOST_POSITIONS
+LITERAL64, CHECK, REFUSED = (1 << 2 * MOST_POSITIONS + bit for bit in range(3))
+TALLY_BITS = 2 * MOST_POSITIONS + 3
+TALLY = (1 << TALLY_BITS) - 1
+
+# Literals and offsets need not repeat, so a table that reaches this size starts again.
+MOST_REMEMBERED = 1 << 17
+
+
+class Placement:
+    """Where the bits of a value lie in an instruction."""
+
+    __slots__ = ("_runs", "mask", "pairs", "placed")
+
+    def __init__(self, pairs: Iterable[tuple[int, int]]) -> None:
+        self.pairs = tuple(sorted(pairs))
+        self.placed = self.mask = 0
+        by_distance: dict[int, int] = {}
+        for bit, position in self.pairs:
+            self.placed |= 1 << bit
+            self.mask |= 1 << position
+            by_distance[position - bit] = by_distance.get(position - bit, 0) | 1 << bit
+        self._runs = [(bits, max(distance, 0), max(-distance, 0)) for distance, bits in by_distance.items()]
+
+    def place(self, value: int) -> int:
+        word = 0
+        for bits, up, down in self._runs:
+            word |= (value & bits) << up >> down
+        return word
+
+    def read(self, word: int) -> int:
+        value = 0
+        for bits, up, down in self._runs:
+            value |= word >> up << down & bits
+        return value
+
+
+class Slot(dict[str, int]):
+    """From text to the encoded operand, which is `REFUSED` for text that does not fit or needs symbols."""
+
+    __slots__ = ("_literal_shift", "_tally", "contested", "parsed", "placement", "syntax")
+
+    def __init__(self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int) -> None:
+        """`contested` holds the instruction's bits where a 1 from this operand needs a closer look."""
+        self.syntax = syntax
+        self.placement = placement
+        self.contested = contested
+        self.parsed: dict[str, int] = {}
+        self._literal_shift = 8 * size
+        self._tally = {
+            USES_BUS: 1 << position,
+            HAS_LITERAL: 1 << MOST_POSITIONS + position,
+            HAS_LITERAL64: LITERAL64,
+            NEEDS_CHECK: CHECK,
+        }
+
+    def __missing__(self, text: str) -> int:
+        try:
+            encoded = self.encode(self.parse(text, None))
+        except Refusal:
+            encoded = REFUSED
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        self[text] = encoded
+        return encoded
+
+    def parse(self, text: str, scope: Scope | None) -> int:
+        value = self.parsed.get(text)
+        if value is not None:
+            return value
+        if not text:
+            raise self.syntax.expected(text)
+        consulted = 0 if scope is None else len(scope.consulted)
+        value = self.syntax.parse(text, scope)
+        if value & ~(self.placement.placed | self.syntax.unstored | self.syntax.implied):
+            raise Refusal(f"`{text}` does not fit this operand's field")
+        if (scope is None or len(scope.consulted) == consulted) and not isinstance(value, Pending):
+            if len(self.parsed) >= MOST_REMEMBERED:
+                self.parsed.clear()
+            self.parsed[text] = value
+        return value
+
+    def encode(self, value: int) -> int:
+        word = self.placement.place(value)
+        tally = CHECK if word & self.contested or (self.contested and self.syntax.is_modifier) else 0
+        if effects := self.syntax.effects(value):
+            tally |= sum(bit for effect, bit in self._tally.items() if effects & effect)
+            if effects & HAS_LITERAL:
+                word |= value >> LITERAL_SHIFT << self._literal_shift
+        return word << TALLY_BITS | tally
+
+    def read(self, word: int) -> int:
+        return self.placement.read(word) | self.syntax.implied & ~self.placement.placed
+
+
+class Printer(dict[int, str]):
+    """From an instruction's bits under `mask` to the text of some operands, each after its separator."""
+
+    __slots__ = ("_context", "_parts", "first", "mask")
+
+    def __init__(self, parts: Sequence[tuple[str, Slot]], context: dict[str, Slot]) -> None:
+        self._parts = parts
+        self.first = parts[0][1].syntax
+        self._context = context
+        self.mask = 0
+        for slot in (*(slot for _, slot in parts), *context.values()):
+            self.mask |= slot.placement.mask
+
+    def __missing__(self, word: int) -> str:
+        others = {name: slot.read(word) for name, slot in self._context.items()}
+        text = ""
+        for separator, slot in self._parts:
+            if shown := slot.syntax.show(slot.read(word), others):
+                text += separator + shown
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        self[word] = text
+        return text

@@ -1,0 +1,207 @@
+"""Builds the frozen tables from the description's records.
+
+Whatever a run may not need is packed on its own, so that loading unpacks only what is asked for.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+import re
+from collections import defaultdict
+from typing import Any
+
+from wavesmith.isa.freezing import Freezer, Numbering, fault, pack
+from wavesmith.isa.layouts import Layout, LayoutReader
+from wavesmith.isa.tables import GROUP_SHIFT, SUFFIXES
+from wavesmith.tablegen import Record, Records
+
+_OPERAND_IN_SYNTAX = re.compile(r"([^$]*)\$(\w+)")
+
+
+def build_tables(records: Records) -> dict[str, Any]:
+    freezer = Freezer()
+    forms = _FormBuilder(records, freezer)
+    families: dict[str, list[Record]] = {family.name: [] for family in records.instances("Family")}
+    for real in records.instances("Real"):
+        families[real["EncodingFamily"].name].append(real)
+    rows = defaultdict(list)
+    for row in records.instances("TableRow"):
+        rows[row["Table"]].append(freezer.entry(row))
+    return {
+        "families": {name: forms.family(reals) for name, reals in families.items()},
+        "processors": list(map(_processor, records.instances("Processor"))),
+        "features": {each["Name"]: _feature(each, freezer) for each in records.instances("Feature")},
+        "rows": dict(rows),
+        "signatures": list(map(pack, forms.signatures)),
+        "layouts": list(map(pack, forms.layouts)),
+        "entries": freezer.entries,
+        "conditions": list(freezer.conditions),
+    }
+
+
+def _processor(record: Record) -> tuple[Any, ...]:
+    return (
+        record["Name"],
+        record["CodeNames"],
+        tuple(record["Version"]),
+        record["ElfMachine"],
+        record["GenericVersion"],
+        record["EncodingFamily"].name,
+        sorted(_with_implied(record["Features"])),
+    )
+
+
+def _with_implied(features: list[Record]) -> set[str]:
+    return {name for each in features for name in (each["Name"], *_with_implied(each["Implies"]))}
+
+
+def _feature(record: Record, freezer: Freezer) -> tuple[Any, ...]:
+    offered = freezer.condition(record["Offered"]) if record.is_a("Mode") else None
+    return record["Summary"], sorted(_with_implied([record])), offered, record.get("Opposite", "")
+
+
+class _FormBuilder:
+    def __init__(self, records: Records, freezer: Freezer) -> None:
+        self.signatures = Numbering()
+        self.layouts = Numbering()
+        self._freezer = freezer
+        self._reader = LayoutReader()
+        self._aliases = defaultdict(list)
+        for order, alias in enumerate(records.instances("MnemonicAlias")):
+            self._aliases[alias["ToMnemonic"]].append((order, alias))
+        self._operation = functools.cache(self._read_operation)
+        self._signature = functools.cache(self._read_signature)
+        self._checked: set[tuple[int, int]] = set()
+        self._home = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
+
+    def family(self, reals: list[Record]) -> bytes:
+        # The assembler takes the first form that fits, so the shortest come first.
+        reals.sort(key=self._preference)
+        forms = []
+        names = defaultdict(list)
+        patterns = []
+        second_halves = []
+        for number, real in enumerate(reals):
+            layout, bits = self._reader.read(real)
+            form = self._form(real, layout, bits)
+            forms.append(pack(form))
+            for name in {form["mnemonic"], *(spelling[1] for spelling in form["spellings"])}:
+                names[name].append(number)
+            if form["half"] == "Y":
+                second_halves.append(number)
+            else:
+                patterns.append((layout[0] & 0xFFFFFFFF, bits & 0xFFFFFFFF, number))
+        return pack((forms, dict(names), _decoding_groups(patterns), second_halves))
+
+    def _preference(self, real: Record) -> int:
+        suffix = real["Operation"]["Suffix"]
+        if suffix not in SUFFIXES:
+            raise fault(real, f"`{suffix}` is not one of the suffixes {', '.join(filter(None, SUFFIXES))}")
+        return SUFFIXES.index(suffix)
+
+    def _form(self, real: Record, layout: Layout, bits: int) -> dict[str, Any]:
+        pseudo = real["Operation"]
+        predicates = pseudo["Predicates"] + pseudo["Requires"] + real["Predicates"] + real["Requires"]
+        shared = self._operation(pseudo)
+        layout_number = self.layouts[layout]
+        if (shared["signature"], layout_number) not in self._checked:
+            self._checked.add((shared["signature"], layout_number))
+            _check_operands_have_fields(real, layout)
+        return {
+            **shared,
+            "name": real.name,
+            "condition": self._freezer.all_of(predicates),
+            "prints_suffix": self._freezer.condition(real["PrintsSuffix"]),
+            "format": real["Format"],
+            "opcode": real["Opcode"],
+            "size": real["Size"],
+            "half": real.get("Half", ""),
+            "layout": layout_number,
+            "bits": bits,
+        }
+
+    def _read_operation(self, pseudo: Record) -> dict[str, Any]:
+        place = pseudo.locations[-1]
+        syntax = pseudo["AsmString"].removeprefix(pseudo["Mnemonic"])
+        return {
+            "operation": pseudo.name,
+            "mnemonic": pseudo["Mnemonic"],
+            "suffix": pseudo["Suffix"],
+            "spellings": self._spellings(pseudo["Mnemonic"]),
+            "signature": self._signature_of(pseudo, syntax),
+            "rules": [self._freezer.entry(rule) for rule in pseudo["FormatRules"] + pseudo["Rules"]],
+            "uses": [register["Name"] for register in pseudo["Uses"]],
+            "defs": [register["Name"] for register in pseudo["Defs"]],
+            "flags": [name for name in pseudo if name[0].islower() and name != "isPseudo" and pseudo[name] == 1],
+            "place": f"{os.path.abspath(place.file).removeprefix(self._home)}:{place.line}",
+        }
+
+    def _spellings(self, mnemonic: str) -> list[tuple[int, str, str, bool | None]]:
+        """Each other name: where it holds, what it stands for, and for a renaming whether the old one stays."""
+        direct = self._aliases.get(mnemonic, [])
+        of_new_names = [each for _, alias in direct for each in self._aliases.get(alias["FromMnemonic"], [])]
+        chosen = dict(direct + [each for each in of_new_names if not each[1].is_a("Rename")])
+        return [
+            (
+                self._freezer.all_of([*alias["Predicates"], alias["Where"]]),
+                alias["FromMnemonic"],
+                alias["ToMnemonic"],
+                bool(alias["KeepsOldName"]) if alias.is_a("Rename") else None,
+            )
+            for _, alias in sorted(chosen.items())
+        ]
+
+    def _signature_of(self, pseudo: Record, syntax: str) -> int:
+        try:
+            return self._signature(pseudo["OutOperandList"], pseudo["InOperandList"], syntax)
+        except ValueError as error:
+            raise fault(pseudo, f"in {pseudo.name}, {error}") from None
+
+    def _read_signature(self, results: Any, sources: Any, syntax: str) -> int:
+        """In the order of the text: each operand's name, record, separator, and whether it is a result."""
+        operands = {name: record for record, name in (*results, *sources)}
+        written = _OPERAND_IN_SYNTAX.findall(syntax)
+        if sorted(name for _, name in written) != sorted(results.names + sources.names):
+            raise ValueError("the assembly string does not name each operand once")
+        for name, record in operands.items():
+            if not (isinstance(record, Record) and record.is_a("Operand")):
+                raise ValueError(f"${name} is not an Operand")
+        return self.signatures[
+            tuple(
+                (name, self._freezer.entry(operands[name]), separator, name in results.names)
+                for separator, name in written
+            )
+        ]
+
+
+def _check_operands_have_fields(real: Record, layout: Layout) -> None:
+    """An operand that is always there and has no bits would be read, and then lost."""
+    fields = {name for name, _ in layout[1] + layout[2]}
+    pseudo = real["Operation"]
+    for operand, name in (*pseudo["OutOperandList"], *pseudo["InOperandList"]):
+        needs_bits = not (
+            operand["Predicates"]
+            or operand["Borrows"].args
+            or operand.get("Implied")
+            or any(map(operand.is_a, ("Either", "Literal", "Word", "Hidden")))
+        )
+        if needs_bits and name not in fields:
+            raise fault(real, f"no bits of {real.name} hold its operand ${name}")
+
+
+def _decoding_groups(patterns: list[tuple[int, int, int]]) -> list[bytes]:
+    """For each value of a first dword's top bits: the mask of the opcode, and the forms for each opcode."""
+    by_top = defaultdict(list)
+    for pattern in patterns:
+        by_top[pattern[0] >> GROUP_SHIFT, pattern[1] >> GROUP_SHIFT].append(pattern)
+    groups = []
+    for top in range(1 << (32 - GROUP_SHIFT)):
+        members = [each for (mask, bits), some in by_top.items() if top & mask == bits for each in some]
+        common = functools.reduce(operator.and_, (mask for mask, _, _ in members), 0xFFFFFFFF)
+        forms = defaultdict(list)
+        for _, bits, number in members:
+            forms[bits & common].append(number)
+        groups.append(pack((common if members else 0, dict(forms))))
+    return groups
