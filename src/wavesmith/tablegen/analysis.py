@@ -278,14 +278,10 @@ class Analyzer:
 
     def _member(self, node: syntax.Member, expected: Type | None) -> Value:
         subject = self.value(node.subject, expected)
-        if isinstance(subject, Def):
-            position = subject.shape.index.get(node.name)
-            type = None if position is None else subject.shape.types[position]
-        else:
-            type = self.world.field_type(subject.type, node.name)
-        if type is None:
+        has_it = isinstance(subject, Def) and node.name in subject.shape.index
+        if not (has_it or self.world.field_type(subject.type, node.name)):
             raise Problem(f"{subject}, of type '{subject.type}', has no field '{node.name}'", node.at)
-        return access(self.bindings, subject, node.name, type)
+        return access(self.bindings, subject, node.name)
 
     def _paste(self, node: syntax.Paste, expected: Type | None) -> Value:
         left = self.value(node.left, expected)

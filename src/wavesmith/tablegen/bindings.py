@@ -6,9 +6,11 @@ resolved, so a part that many fields share is worked out once.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.expressions import Failure
+from wavesmith.tablegen.interning import Memo, memo_table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.values import (
     ANONYMOUS,
@@ -16,7 +18,6 @@ from wavesmith.tablegen.values import (
     LOCALS,
     LOOKUP,
     RESTLESS,
-    UNSET,
     Def,
     Value,
     flag_of,
@@ -46,12 +47,19 @@ class Bindings:
     def lookup(self, name: str) -> Value | None:
         return None
 
+    def field(self, value: Value) -> Value:
+        """Resolve the whole value of a field."""
+        return value.resolve(self)
+
     def one(self, value: Value) -> Value:
         return (self.memo.get(value) or value.resolve(self)) if value.free & self.mask else value
 
     def each(self, values: tuple[Value, ...]) -> tuple[Value, ...]:
-        mask, known = self.mask, self.memo.get
-        return tuple([(known(each) or each.resolve(self)) if each.free & mask else each for each in values])
+        mask, memo = self.mask, self.memo
+        results = []
+        for value in values:
+            results.append((memo.get(value) or value.resolve(self)) if value.free & mask else value)
+        return tuple(results)
 
     def tentative(self, value: Value) -> Value:
         """Resolve a value that may turn out not to be needed, keeping its fault for when it is."""
@@ -70,9 +78,9 @@ class Bindings:
     def find_record(self, name: str) -> Def | None:
         found = self.world.defs.get(name)
         if found is None:
-            self.world.unsettled_lookups += 1
             if self.is_final and self.record and self.record.name == name:
                 return self.record
+            self.world.unsettled_answers += 1
         return found
 
     def hiding(self, names: tuple[str, ...]) -> Bindings:
@@ -83,17 +91,39 @@ class Bindings:
         """These bindings for the arguments of a class, which are never final."""
         return _View(self, (), False) if self.is_final else self
 
+    def outside_records(self) -> Bindings:
+        """These bindings for a value that belongs to no record, where `!instances` does not wait."""
+        view = _View(self, (), False)
+        view.in_record = False
+        return view
+
     def made_final(self) -> Bindings:
         """These bindings for a value that is needed now, although it belongs to no record."""
         view = _View(self, (), True)
         view.mask |= LOOKUP | ANONYMOUS
         return view
 
-    def iterating(self, values: dict[str, Value]) -> Substitution:
-        """Bindings of an operator's own variables, and no others."""
-        inner = substitution(self.world, values, self.in_record)
-        inner.record = self.record
-        return inner
+    def function(self, names: tuple[str, ...], body: Value) -> Callable[..., Value]:
+        """The body of an operator as a function of its own variables, which remembers its results."""
+        results, world = _function_results[names, body], self.world
+
+        def apply(*arguments: Value) -> Value:
+            result = results.get(arguments)
+            if result is None:
+                inner = substitution(world, dict(zip(names, arguments, strict=True)))
+                inner.record, inner.in_record = self.record, self.in_record
+                unsettled = world.unsettled_answers
+                result = inner.one(body)
+                if world.unsettled_answers == unsettled:
+                    results[arguments] = result
+            return result
+
+        return apply
+
+
+_function_results: Memo[tuple[tuple[str, ...], Value], dict[tuple[Value, ...], Value]] = memo_table(
+    lambda _: {}
+)
 
 
 class _View(Bindings):
@@ -123,8 +153,9 @@ class Substitution(Bindings):
         self.is_final = self.keeps_references = self.has_calls = False
         self.values = values
         self.waiting = waiting
-        if waiting:
-            self.has_calls = any(value.free & CALL for value in waiting.values())
+        for value in waiting.values():
+            if value.free & CALL:
+                self.has_calls = True
 
     def lookup(self, name: str) -> Value | None:
         value = self.values.get(name)
@@ -143,53 +174,13 @@ class Substitution(Bindings):
         return value
 
 
-def substitution(world: World, given: dict[str, Value], in_record: bool = True) -> Substitution:
+def substitution(world: World, given: dict[str, Value]) -> Substitution:
     """Bindings whose values may mention one another."""
-    mask = RESTLESS
-    for name in given:
+    mask = free = 0
+    for name, value in given.items():
         mask |= flag_of[name]
-    waiting = {name: value for name, value in given.items() if value.free & mask} if len(given) > 1 else {}
-    values = {name: value for name, value in given.items() if name not in waiting} if waiting else given
-    result = Substitution(world, mask, values, waiting)
-    result.in_record = in_record
-    return result
-
-
-class Completion(Bindings):
-    """The last step of a record, in which its fields stand for their own values."""
-
-    __slots__ = ("_fields", "_in_progress", "_met_cycle")
-    record: Def
-
-    MASK = LOCALS | LOOKUP | ANONYMOUS | RESTLESS
-
-    def __init__(self, world: World, record: Def, renamed: dict[str, Value | None]) -> None:
-        self.world = world
-        self.mask = self.MASK
-        self.memo = {}
-        self.record = record
-        self.in_record = self.is_final = self.keeps_references = self.has_calls = True
-        self._fields = renamed
-        self._in_progress: list[str] = []
-        self._met_cycle = False
-
-    def lookup(self, name: str) -> Value | None:
-        if name in self._fields:
-            return self._fields[name]
-        position = self.record.shape.index.get(name)
-        if position is None or (value := self.record.values[position]) is UNSET:
-            return None
-        if not value.free & self.mask:
-            return value
-        if name in self._in_progress:
-            self._met_cycle = True
-            return None
-        self._in_progress.append(name)
-        try:
-            value = self._fields[name] = self.one(value)
-        finally:
-            self._in_progress.pop()
-        if self._met_cycle:
-            # What was resolved inside the cycle holds only there.
-            self.memo.clear()
-        return value
+        free |= value.free
+    if not free & (mask | RESTLESS) or len(given) == 1:
+        return Substitution(world, mask, given, {})
+    waiting = {name: value for name, value in given.items() if value.free & (mask | RESTLESS)}
+    return Substitution(world, mask, {name: given[name] for name in given if name not in waiting}, waiting)

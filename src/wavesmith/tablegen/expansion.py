@@ -13,7 +13,7 @@ from wavesmith.tablegen.bindings import Bindings, substitution
 from wavesmith.tablegen.expressions import Choice
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.prototypes import Check, Prototype, Signature
-from wavesmith.tablegen.values import List, Value
+from wavesmith.tablegen.values import QUERY, List, Value, combined, flag_of
 from wavesmith.tablegen.world import World
 
 
@@ -81,7 +81,11 @@ class Expansion:
 
     def expand(self, entries: list[Entry], given: dict[str, Value], site: Trail) -> None:
         """`site` is added to the trail of each record."""
-        bindings = substitution(self._world, given)
+        self._entries(entries, given, substitution(self._world, given), site)
+
+    def _entries(
+        self, entries: list[Entry], given: dict[str, Value], bindings: Bindings, site: Trail
+    ) -> None:
         for entry in entries:
             if isinstance(entry, Prototype):
                 trail = entry.trail + site
@@ -91,26 +95,45 @@ class Expansion:
                     raise problem.blame(trail) from None
                 self._emit(instance)
             elif isinstance(entry, Loop):
-                self._loop(entry, given, tuple([min(place, ~place) for place in site]))
+                self._loop(entry, given, bindings, (~site[0],) if site and site[0] >= 0 else site)
             else:
-                self._emit(entry.resolved(substitution(self._world, given, in_record=False)))
+                self._emit(entry.resolved(bindings.outside_records()))
             if self._is_immediate:
                 bindings.memo.clear()
 
-    def _loop(self, loop: Loop, given: dict[str, Value], site: Trail) -> None:
+    def _loop(self, loop: Loop, given: dict[str, Value], bindings: Bindings, site: Trail) -> None:
         try:
-            items = self._items(loop, substitution(self._world, given, in_record=False))
+            items = self._items(loop, bindings.outside_records() if loop.items.free & QUERY else bindings)
         except Problem as problem:
             raise problem.blame((loop.at, *site)) from None
         if not isinstance(items, List):
             waiting = Loop(loop.at, loop.variable, items)
-            Expansion(self._world, waiting.entries.append, is_final=False).expand(loop.entries, given, site)
+            inner = Expansion(self._world, waiting.entries.append, is_final=False)
+            inner._entries(loop.entries, given, bindings, site)
             self._emit(waiting)
-            return
+        elif loop.variable is not None:
+            self._turns(loop.variable, items, loop.entries, given, site)
+        elif items.items:
+            self._entries(loop.entries, given, bindings, site)
+
+    def _turns(
+        self, variable: str, items: List, entries: list[Entry], given: dict[str, Value], site: Trail
+    ) -> None:
+        """What the first turn works out without the loop's variable is handed to all the others."""
+        flag, invariant = flag_of[variable], None
         for item in items.items:
-            self.expand(
-                loop.entries, given if loop.variable is None else {**given, loop.variable: item}, site
-            )
+            inner = {**given, variable: item}
+            bindings = substitution(self._world, inner)
+            if invariant:
+                bindings.memo = invariant.copy()
+            self._entries(entries, inner, bindings, site)
+            if invariant is None and len(items.items) > 1:
+                is_captured = combined(given.values()) & flag
+                invariant = (
+                    {}
+                    if is_captured
+                    else {old: new for old, new in bindings.memo.items() if not old.free & flag}
+                )
 
     def _items(self, loop: Loop, bindings: Bindings) -> Value:
         items = bindings.one(loop.items)

@@ -18,6 +18,7 @@ from wavesmith.tablegen.values import (
     CALL,
     LOCALS,
     LOOKUP,
+    QUERY,
     RESTLESS,
     SYMBOLIC,
     VARIABLES,
@@ -90,26 +91,33 @@ class Access(Symbolic):
     def resolve(self, bindings: Bindings) -> Value:
         memo, subject = bindings.memo, self.subject
         subject = memo.get(subject) or subject.resolve(bindings)
-        result = memo[self] = access(bindings, subject, self.name, self.type)
+        if type(subject) is Def and subject is not bindings.record:
+            # The commonest step of all, so the usual outcome of `access` is spelled out.
+            position = subject.shape.index.get(self.name)
+            if position is not None and not (result := subject.values[position]).free:
+                memo[self] = result
+                return result
+        declared = self.type if subject.type is self.subject.type else None
+        result = memo[self] = access(bindings, subject, self.name, declared)
         return result
 
 
-def access(bindings: Bindings, subject: Value, name: str, type: Type) -> Value:
-    if isinstance(subject, Def):
+def access(bindings: Bindings, subject: Value, name: str, type: Type | None = None) -> Value:
+    """`type` is that of the field, if the caller knows it."""
+    if isinstance(subject, Def) and name in subject.shape.index:
         if subject is bindings.record:
             raise Problem(f"'{subject}' cannot read its own field '{name}' through its name")
-        try:
-            position = subject.shape.index[name]
-        except KeyError:
-            raise Problem(f"'{subject}' has no field '{name}'") from None
-        value = subject.values[position]
-        if not value.free:
-            return value
+        position = subject.shape.index[name]
+        if not subject.values[position].free:
+            return subject.values[position]
         type = subject.shape.types[position]
-    elif declared := bindings.world.field_type(subject.type, name):
-        type = declared
     key = (subject, name)
-    return _expressions.get(key) or _expressions.setdefault(key, Access(subject, name, type))
+    if known := _expressions.get(key):
+        return known
+    type = type or bindings.world.field_type(subject.type, name)
+    if type is None:
+        raise Problem(f"{subject}, of type '{subject.type}', has no field '{name}'")
+    return _expressions.setdefault(key, Access(subject, name, type))
 
 
 class Operator:
@@ -176,6 +184,30 @@ class Binary(Operation):
             right = memo.get(right) or right.resolve(bindings)
         operator, type = self.operator, self.type
         result = operator.fold(bindings, type, left, right) or operator.pending(type, (left, right))
+        memo[self] = result
+        return result
+
+
+class Concatenation(Binary):
+    """`!strconcat`. A chain of them whose pieces all become known is joined in one step."""
+
+    __slots__ = ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        mask, memo = bindings.mask, bindings.memo
+        pieces = []
+        text: str | None = ""
+        rest: Value | None = self
+        while rest:
+            piece, rest = rest.operands if type(rest) is Concatenation else (rest, None)
+            if piece.free & mask:
+                piece = memo.get(piece) or piece.resolve(bindings)
+            pieces.append(piece)
+            if text is not None:
+                text = text + piece.text if type(piece) is String and not piece.is_code else None
+        result = pieces.pop() if text is None else strings[text]
+        while text is None and pieces:
+            result = self.operator.apply(bindings, STRING, pieces.pop(), result)
         memo[self] = result
         return result
 
@@ -258,7 +290,7 @@ class Query(Operation):
     def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
         super().__init__(operator, type, operands)
         if operator.name != "isa":
-            self.free |= LOOKUP
+            self.free |= LOOKUP | QUERY
 
     def bit(self, index: int) -> Value:
         return bit_of[self, index]
@@ -337,21 +369,26 @@ def chosen(arm: Value, type: Type) -> Value:
 class Iteration(Operation):
     """`!foreach`, `!filter` and `!foldl`: the names of their variables, their inputs, and last a body."""
 
-    __slots__ = ("names",)
+    __slots__ = ("_body_free", "names")
 
     def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
         super().__init__(operator, type, operands)
-        self.names: tuple[str, ...] = operands[0].names  # type: ignore[attr-defined]
-        self.free &= ~LOCALS
-        for name in _find_names(self):
-            self.free |= flag_of[name]
+        bound, *inputs, body = operands
+        assert isinstance(bound, BoundNames)
+        self.names = bound.names
+        self._body_free = body.free & ~LOCALS
+        for name in names_in[body].difference(self.names):
+            self._body_free |= flag_of[name]
+        self.free = SYMBOLIC | self._body_free | combined(inputs)
 
     def bit(self, index: int) -> Value:
         return bit_of[self, index]
 
     def resolve(self, bindings: Bindings) -> Value:
-        inputs = bindings.each(self.operands[:-1])
-        return self._rebuilt(bindings, (*inputs, bindings.hiding(self.names).one(self.operands[-1])))
+        inputs, body = bindings.each(self.operands[:-1]), self.operands[-1]
+        if self._body_free & bindings.mask:
+            body = body.resolve(bindings.hiding(self.names))
+        return self._rebuilt(bindings, (*inputs, body))
 
 
 class BoundNames(Value):
@@ -401,7 +438,8 @@ def call(bindings: Bindings, template: Template, keys: Keys, arguments: tuple[Va
     key = (template, keys, arguments)
     result = _expressions.get(key)
     if result is None:
-        if combined(arguments) & VARIABLES:
+        free = combined(arguments)
+        if (combined(bindings.each(arguments)) if free & RESTLESS else free) & VARIABLES:
             result = Call(template, keys, arguments, at)
         else:
             result = bindings.world.instantiate(template, keys, arguments, at)

@@ -147,7 +147,7 @@ def _cond(_: Bindings, type: Type, *operands: Value) -> Value | None:
 # Strings
 
 
-@_folds("strconcat", Binary)
+@_folds("strconcat", expressions.Concatenation)
 def _strconcat(_: Bindings, type: Type, left: Value, right: Value) -> Value | None:
     if isinstance(left, String) and isinstance(right, String):
         return (code_strings if left.is_code or right.is_code else strings)[left.text + right.text]
@@ -359,10 +359,7 @@ def _slice(bindings: Bindings, type: Type, items: Value, indices: Value) -> Valu
 
 @_folds("foreach", Iteration)
 def _foreach(bindings: Bindings, type: Type, bound: BoundNames, items: Value, body: Value) -> Value | None:
-    (name,) = bound.names
-
-    def mapped(item: Value) -> Value:
-        return bindings.iterating({name: item}).one(body)
+    mapped = bindings.function(bound.names, body)
 
     def mapped_dag(dag: Dag) -> Dag:
         operator = mapped(dag.operator)
@@ -378,9 +375,9 @@ def _foreach(bindings: Bindings, type: Type, bound: BoundNames, items: Value, bo
 def _filter(bindings: Bindings, type: ListType, bound: BoundNames, items: Value, test: Value) -> Value | None:
     if not isinstance(items, List):
         return None
-    (name,), kept = bound.names, []
+    tested, kept = bindings.function(bound.names, test), []
     for item in items.items:
-        verdict = bindings.iterating({name: item}).one(test).number
+        verdict = tested(item).number
         if verdict is None:
             return None
         if verdict:
@@ -394,9 +391,9 @@ def _foldl(
 ) -> Value | None:
     if not isinstance(items, List):
         return None
-    total_name, item_name = bound.names
+    stepped = bindings.function(bound.names, step)
     for item in items.items:
-        total = bindings.iterating({total_name: total, item_name: item}).one(step)
+        total = stepped(total, item)
     return total
 
 
@@ -541,11 +538,9 @@ def _exists(bindings: Bindings, type: Type, wanted: Value, name: Value) -> Value
 
 @_folds("instances", Query, "!instances<{0}>({1})")
 def _instances(bindings: Bindings, type: ListType, wanted: Value, pattern: Value) -> Value | None:
+    bindings.world.unsettled_answers += 1
     if not isinstance(pattern, String) or (bindings.in_record and not bindings.is_final):
         return None
-    bindings.world.unsettled_lookups += 1
     matches = posix_pattern(pattern.text).search
-    found = [
-        each for each in bindings.world.defs.values() if each.type.is_a(wanted.type) and matches(each.name)
-    ]
+    found = [each for each in bindings.world.instances(wanted.type) if matches(each.name)]
     return make_list(tuple(sorted(found, key=lambda each: natural_order(each.name))), type)

@@ -16,6 +16,7 @@ from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import NO_FIELDS, Class, Field, Shape, Type, bits_type, record_type
 from wavesmith.tablegen.values import (
+    LOCALS,
     PARAMETER,
     RESTLESS,
     UNSET,
@@ -52,11 +53,14 @@ def mismatch(field: Field, value: Value, at: int | None = None) -> Problem:
 def resolve_fields(shape: Shape, values: list[Value], positions: list[int], bindings: Bindings) -> list[int]:
     """Resolve `values` at these positions, in place, and return those that are still not finished."""
     mask, known, types = bindings.mask, bindings.memo.get, shape.types
+    recalled = LOCALS if bindings.is_final else 0
     unfinished = []
     for position in positions:
         value = values[position]
         if value.free & mask:
-            value = known(value) or value.resolve(bindings)
+            value = known(value) or (
+                bindings.field(value) if value.free & recalled else value.resolve(bindings)
+            )
             if value.type not in types[position].accepts and value is not UNSET:
                 fit = fitted[value, types[position]]
                 if fit is None:

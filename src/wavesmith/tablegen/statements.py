@@ -133,6 +133,8 @@ class Interpreter(Analyzer):
             prototype.inherit(template, bindings, reference.at)
             if own:
                 own.cls.set_parents(prototype.parents)
+                for parameter in own.parameters.values():
+                    parameter.default = self.bindings.one(parameter.default)
         for let in self._lets:
             prototype.assign(*let)
         for item in node.body:

@@ -11,7 +11,7 @@ and it is written out where time counts. `resolve` puts its result in the memo.
 
 from __future__ import annotations
 
-from itertools import groupby
+from collections import defaultdict
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -40,10 +40,11 @@ SYMBOLIC = 1  # any part that is not finished
 LOOKUP = 2  # looks for records by name, and tries again when its record is completed
 RESTLESS = 4  # changes under any bindings at all, as `!and(0, x)` does
 CALL = 8  # would create an anonymous record
-ANONYMOUS = 16  # the name of an anonymous record, which may yet change
-PARAMETER = 32  # a template argument
-FIRST_LOCAL = 64  # fields and loop variables share the remaining bits, several names to a bit
-LOCAL_BITS = 24
+QUERY = 16  # asks which records exist, so the same question may get another answer later
+ANONYMOUS = 32  # the name of an anonymous record, which may yet change
+PARAMETER = 64  # a template argument
+FIRST_LOCAL = 128  # fields and loop variables share the remaining bits, several names to a bit
+LOCAL_BITS = 23  # as many as keep `free` within one digit of a Python integer
 LOCALS = FIRST_LOCAL * ((1 << LOCAL_BITS) - 1)
 VARIABLES = ANONYMOUS | PARAMETER | LOCALS
 
@@ -326,57 +327,57 @@ bit_of: Memo[tuple[Value, int], BitOf] = memo_table(lambda key: BitOf(*key))
 
 
 class _Run:
-    """Neighbouring unknown bits that come from one source, and what each value of it makes of them."""
+    """The unknown bits of a vector that come from one source, and what each value of it makes of them."""
 
-    __slots__ = ("bits", "outcomes", "source")
+    __slots__ = ("bits", "free", "indices", "outcomes", "source")
 
     def __init__(self, bits: tuple[Value, ...]) -> None:
         self.bits = bits
-        self.source = _source_of(bits[0])
+        self.indices = [bit.index if type(bit) is BitOf else 0 for bit in bits]
+        self.source = bits[0].source if type(bits[0]) is BitOf else bits[0]
+        self.free = self.source.free | (0 if bits[0].bit(0) is bits[0] else RESTLESS)
         self.outcomes: tuple[dict[Value, dict[Value, Value]], ...] = ({}, {})
 
     def outcome(self, source: Value, keeps_references: bool) -> dict[Value, Value]:
-        changes = {old: source.bit(old.index if isinstance(old, BitOf) else 0) for old in self.bits}
-        changes = {
-            old: new
-            for old, new in changes.items()
-            if new is not old and not (keeps_references and new is UNSET)
-        }
+        kept = UNSET if keeps_references else None
+        new_bits = map(source.bits.__getitem__ if type(source) is Bits else source.bit, self.indices)
+        pairs = zip(self.bits, new_bits, strict=True)
+        changes = {old: new for old, new in pairs if new is not old and new is not kept}
         self.outcomes[keeps_references][source] = changes
         return changes
 
 
-def _source_of(bit: Value) -> Value:
-    return bit.source if isinstance(bit, BitOf) else bit
-
-
 class Unknowns:
-    """The unknown bits of a vector, as runs. Encodings that differ only in their constants share one."""
+    """The unknown bits of a vector, by source. Encodings that differ only in their constants share one."""
 
     __slots__ = ("free", "runs")
 
     def __init__(self, bits: tuple[Value, ...]) -> None:
-        self.runs = [_runs[tuple(run)] for _, run in groupby(bits, _source_of)]
+        by_source: dict[Value, list[Value]] = defaultdict(list)
+        for bit in bits:
+            by_source[bit.source if type(bit) is BitOf else bit].append(bit)
+        self.runs = [_runs[tuple(run)] for run in by_source.values()]
         self.free = 0
         for run in self.runs:
-            self.free |= run.source.free
-            if run.bits[0].bit(0) is not run.bits[0]:
-                self.free |= RESTLESS
+            self.free |= run.free
 
     def changes(self, bindings: Bindings) -> dict[Value, Value]:
-        mask, memo, keeps = bindings.mask, bindings.memo, bindings.keeps_references
+        """What each bit becomes, for those that change."""
+        mask, known, keeps = bindings.mask, bindings.memo.get, bindings.keeps_references
         changes: dict[Value, Value] = {}
         for run in self.runs:
-            source = run.source
-            if source.free & mask:
-                source = memo.get(source) or source.resolve(bindings)
-            outcome = run.outcomes[keeps].get(source)
-            changes.update(run.outcome(source, keeps) if outcome is None else outcome)
+            if run.free & mask:
+                source = run.source
+                if source.free & mask:
+                    source = known(source) or source.resolve(bindings)
+                outcome = run.outcomes[keeps].get(source)
+                changes |= run.outcome(source, keeps) if outcome is None else outcome
         return changes
 
 
 _runs = memo_table(_Run)
 _unknowns = memo_table(Unknowns)
+_copies: dict[tuple[Bits, Value, bool], Bits] = table()
 _DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
 
 
@@ -414,7 +415,16 @@ class Bits(Value):
         return [run.source for run in self.unknowns.runs]
 
     def resolve(self, bindings: Bindings) -> Value:
-        result = bindings.memo[self] = self.changed(self.unknowns.changes(bindings))
+        runs = self.unknowns.runs
+        if len(runs) == 1:
+            # Most vectors copy one value, which others have often had before.
+            key = (self, bindings.one(runs[0].source), bindings.keeps_references)
+            result = _copies.get(key) or _copies.setdefault(
+                key, self.changed(self.unknowns.changes(bindings))
+            )
+        else:
+            result = self.changed(self.unknowns.changes(bindings))
+        bindings.memo[self] = result
         return result
 
     def changed(self, changes: dict[Value, Value]) -> Bits:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.bindings import Completion
+from wavesmith.tablegen.completion import Completion
 from wavesmith.tablegen.expressions import AnonymousName, Keys
+from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.prototypes import Check, Prototype, Template, resolve_fields
 from wavesmith.tablegen.typesystem import RecordType, Type, record_type
@@ -14,7 +17,9 @@ from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, string
 class World:
     """`messages` holds dumps and warnings, each with its severity.
 
-    `unsettled_lookups` counts the answers that a later definition could change."""
+    `unsettled_answers` counts the questions about records that a later definition could answer otherwise.
+    A result is remembered only if it did not rise meanwhile.
+    """
 
     def __init__(self) -> None:
         self.classes: dict[str, Template] = {}
@@ -22,7 +27,8 @@ class World:
         self.variables: dict[str, Value] = {}
         self.messages: list[tuple[str, Problem]] = []
         self.failed_assertions: list[Problem] = []
-        self.unsettled_lookups = 0
+        self.unsettled_answers = 0
+        self._instances: dict[Type, tuple[int, list[Def]]] = {}
         self.is_tentative = False
         self._anonymous_names = 0
         self._call_depth = 0
@@ -34,6 +40,14 @@ class World:
                 if name in shape.index:
                     return shape.types[shape.index[name]]
         return None
+
+    def instances(self, type: Type) -> list[Def]:
+        """The records of a type so far. Each record is looked at once for each type."""
+        seen, found = self._instances.get(type, (0, []))
+        is_wanted: Memo[Type, bool] = Memo(lambda each: each.is_a(type))
+        found += [each for each in islice(self.defs.values(), seen, None) if is_wanted[each.type]]
+        self._instances[type] = (len(self.defs), found)
+        return found
 
     def anonymous_name(self) -> AnonymousName:
         self._anonymous_names += 1
@@ -57,7 +71,7 @@ class World:
 
     def define(self, prototype: Prototype) -> Def:
         """The record for a `def`."""
-        renamed: dict[str, Value | None] = {}
+        renamed: dict[str, Value] = {}
         name = prototype.name
         if isinstance(name, AnonymousName) and name.name in self.defs:
             renamed[name.name] = strings[self.anonymous_name().name]
@@ -66,9 +80,7 @@ class World:
         except Problem as problem:
             raise problem.blame(prototype.trail) from None
 
-    def _complete(
-        self, prototype: Prototype, renamed: dict[str, Value | None], must_be_finished: bool
-    ) -> Def:
+    def _complete(self, prototype: Prototype, renamed: dict[str, Value], must_be_finished: bool) -> Def:
         record = Def(record_type[prototype.parents])
         record.name = ""
         record.parents, record.shape, record.values = (
