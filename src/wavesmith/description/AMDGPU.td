@@ -35,5 +35,6 @@ include "FlatMemory.td"
 include "ImageMemory.td"
 
 include "Mnemonics.td"
+include "CodeObjects.td"
 
 #endif
