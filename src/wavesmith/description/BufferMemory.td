@@ -168,7 +168,7 @@ multiclass LoadInto<Operand data, Op op, bit typed = false> {
 
 multiclass StoreFrom<Operand data, Op op, bit typed = false> {
   let mayStore = true in
-  defm "" : Buffer<NAME, (outs), (ins data:$vdata), !con(StorePolicy.Modifiers, !if(typed, (ins), WithStatus)), op, typed>;
+  defm "" : Buffer<NAME, (outs), (ins data:$vdata), StorePolicy.Modifiers, op, typed>;
 }
 
 class UpToRDNA<Op op> : Op<op.In[0], op.In[1], op.In[2], None>;
@@ -184,11 +184,13 @@ multiclass BufferLoad<int dwords, Op op, Predicate toLDS = Never> {
 
 multiclass BufferStore<int dwords, Op op> { defm "" : StoreFrom<BufferData<dwords>, op>; }
 
-multiclass BufferAtomic<int dwords, Op op, Predicate returns = Always> {
+def BufferAtomicDLC : Only<GFX11, DLC>;
+
+multiclass BufferAtomic<int dwords, Op op, Predicate returns = Always, bit floats = false> {
   let mayLoad = true, mayStore = true, isAtomic = true in {
-    defm "" : Buffer<NAME, (outs), (ins Data<dwords>:$vdata), AtomicPolicy.Modifiers, op>;
+    defm "" : Buffer<NAME, (outs), (ins Data<dwords>:$vdata), AtomicPolicies<floats, BufferAtomicDLC>.Plain, op>;
     let readsDestination = true in
-    defm _RTN : Buffer<NAME, (outs Data<dwords>:$vdata), (ins), ReturnPolicy.Modifiers, op, where = returns>;
+    defm _RTN : Buffer<NAME, (outs Data<dwords>:$vdata), (ins), AtomicPolicies<floats, BufferAtomicDLC>.Returning, op, where = returns>;
   }
 }
 
@@ -309,15 +311,15 @@ defm BUFFER_ATOMIC_CSUB : BufferAtomic<1, Op<gfx10=0x34, gfx11=0x37>>;
 // gfx908 adds floats, but cannot return the old value.
 defvar ReturnsFloats = AnyOf<[GFX90A, GFX11]>;
 let Predicates = [AnyOf<[GFX908, GFX11]>] in {
-  defm BUFFER_ATOMIC_ADD_F32    : BufferAtomic<1, Op<vi=0x4d, gfx10=None, gfx11=0x56>, returns = ReturnsFloats>;
-  defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<1, Op<vi=0x4e, gfx10=None, gfx12=0x59>, returns = ReturnsFloats>;
+  defm BUFFER_ATOMIC_ADD_F32    : BufferAtomic<1, Op<vi=0x4d, gfx10=None, gfx11=0x56>, returns = ReturnsFloats, floats = true>;
+  defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<1, Op<vi=0x4e, gfx10=None, gfx12=0x59>, returns = ReturnsFloats, floats = true>;
 }
 let Predicates = [AnyOf<[GFX950, GFX12]>] in
 defm BUFFER_ATOMIC_PK_ADD_BF16 : BufferAtomic<1, Op<vi=0x52, gfx10=None, gfx12=0x5a>>;
 let Predicates = [AnyOf<[GFX90A, GFX1250]>] in {
-  defm BUFFER_ATOMIC_ADD_F64 : BufferAtomic<2, Op<vi=0x4f, gfx10=None, gfx12=0x55>>;
-  defm BUFFER_ATOMIC_MIN_F64 : BufferAtomic<2, Op<vi=0x50, gfx10=None, gfx12=0x5b>>;
-  defm BUFFER_ATOMIC_MAX_F64 : BufferAtomic<2, Op<vi=0x51, gfx10=None, gfx12=0x5c>>;
+  defm BUFFER_ATOMIC_ADD_F64 : BufferAtomic<2, Op<vi=0x4f, gfx10=None, gfx12=0x55>, floats = true>;
+  defm BUFFER_ATOMIC_MIN_F64 : BufferAtomic<2, Op<vi=0x50, gfx10=None, gfx12=0x5b>, floats = true>;
+  defm BUFFER_ATOMIC_MAX_F64 : BufferAtomic<2, Op<vi=0x51, gfx10=None, gfx12=0x5c>, floats = true>;
 }
 
 defvar Coherence = (ins Only<GFX940, GLC>:$glc, Only<GFX940, SCCBit>:$scc);

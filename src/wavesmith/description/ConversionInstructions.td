@@ -1,6 +1,11 @@
 // Conversions between number formats.
 
-def F64_I32 : Profile<f64, [i32]>;
+// Their source is one register, which DPP can move in any way until gfx90a.
+class ToDouble<ValueType source> : Profile<f64, [source]> {
+  let HasDPP = AnyOf<[Before<GFX10>, HasDPP64]>;
+  let Control = Either<HasDPP64, DPP64Control, DPPControl>;
+}
+def F64_I32 : ToDouble<i32>;
 def F16_I16 : Profile<f16, [i16]>;
 def I32_I16 : Profile<i32, [i16]>;
 def I16_I32 : Profile<i16, [i32]>;
@@ -34,7 +39,7 @@ let Uses = [MODE, EXEC] in {
   defm V_CVT_F16_F32 : VOP1<Profile<f16, [f32]>, Op<si=0x0a>>;
   defm V_CVT_F32_F16 : VOP1<Profile<f32, [f16]>, Op<si=0x0b>>;
   defm V_CVT_F32_F64 : VOP1<Profile<f32, [f64]>, Op<si=0x0f>>;
-  defm V_CVT_F64_F32 : VOP1<Profile<f64, [f32]>, Op<si=0x10>>;
+  defm V_CVT_F64_F32 : VOP1<ToDouble<f32>, Op<si=0x10>>;
   defm V_CVT_I32_I16 : VOP1<I32_I16, Op<gfx11=0x6a>>;
   defm V_CVT_U32_U16 : VOP1<I32_I16, Op<gfx11=0x6b>>;
 }
@@ -90,10 +95,13 @@ let Uses = [MODE, EXEC] in {
 
 //===--- 8-bit floats -----------------------------------------------------------------------===//
 
+def ByteSource : SDWASource<i32> { let TakesSext = false; }
+
 // gfx9 picks the source byte with SDWA, and gfx12 with a modifier. On gfx1250, `clamp` makes fp8 E5M3.
 class Widening8<ValueType result, ValueType source, Predicate clamp, Predicate opSel, dag extra>
     : Profile<result, [source], clamp = clamp, omod = GFX940, opSel = opSel, extra = extra> {
   let HasSDWA = Always;
+  let SDWAIns = (ins ByteSource:$src0);
   let SDWAModifiers = (ins Clamp:$clamp, OutputModifier:$omod, Hidden<6, 7>:$dst_sel, Src0Sel:$src0_sel);
 }
 class FromByte<Predicate clamp> : Widening8<f32, i32, clamp, Never, (ins SourceByte:$byte_sel)>;
@@ -103,8 +111,13 @@ class ToByte<Predicate clamp> : Narrowing<i32, [f32, i32], clamp, Never> {
   let LongModifiers = (ins Only<GFX940, Array<"op_sel", [0, 1, 2, 3]>>:$op_sel, ResultByte:$byte_sel,
                            Only<clamp, Clamp>:$clamp);
 }
-def HALF_FROM_BYTE : Narrowing<f16, [i32], extra = (ins SourceByte:$byte_sel)>;
-def HALF_TO_BYTE : Narrowing<i32, [f16, i32], extra = (ins ResultByte:$byte_sel)>;
+def HALF_FROM_BYTE : Narrowing<f16, [i32]> {
+  let LongModifiers = (ins OpSel<1, Always, 0b1000>:$op_sel, SourceByte:$byte_sel);
+}
+def HALF_TO_BYTE : Narrowing<i32, [f16, i32]> {
+  let LongModifiers = (ins OpSel<2, Always, 0b0011>:$op_sel, ResultByte:$byte_sel);
+}
+def HALVES_FROM_BYTES : Profile<i32, [i16]> { let PrintsSuffix = false; }
 def HALVES_TO_BYTES : Narrowing<i16, [v2f16], clamp = Always>;
 
 let Uses = [MODE, EXEC] in {
@@ -124,8 +137,8 @@ let Uses = [MODE, EXEC] in {
   let Predicates = [GFX1250] in {
     defm V_CVT_F16_FP8    : VOP1<HALF_FROM_BYTE, Op<gfx12=0x77>>;
     defm V_CVT_F16_BF8    : VOP1<HALF_FROM_BYTE, Op<gfx12=0x78>>;
-    defm V_CVT_PK_F16_FP8 : VOP1<I32_I16, Op<gfx12=0x75>>;
-    defm V_CVT_PK_F16_BF8 : VOP1<I32_I16, Op<gfx12=0x76>>;
+    defm V_CVT_PK_F16_FP8 : VOP1<HALVES_FROM_BYTES, Op<gfx12=0x75>>;
+    defm V_CVT_PK_F16_BF8 : VOP1<HALVES_FROM_BYTES, Op<gfx12=0x76>>;
     defm V_CVT_PK_FP8_F16 : VOP3<HALVES_TO_BYTES, Op<gfx12=0x372>>;
     defm V_CVT_PK_BF8_F16 : VOP3<HALVES_TO_BYTES, Op<gfx12=0x373>>;
     let readsDestination = true in {

@@ -79,7 +79,7 @@ class Address<string suffix, Segment segment, Operand vector, Operand scalar, Pr
 def Off : NoSgpr<"off">;
 def ScalarBase64 : SReg<2, ["null", "exec"]>;
 // The last code, `exec_hi`, says that there is no address at all.
-def ScalarBase32 : SReg<1, ["null", "exec_hi"]>;
+def ScalarBase32 : SReg<1, ["exec_hi"]>;
 def NeitherAddress : Either<Between<GFX10, GFX11>, Word<"off", 127>, Off>;
 
 defvar FlatAddresses = [Address<"", Flat, VReg<2>, NoOffsetRegister>,
@@ -92,7 +92,7 @@ defvar ScratchAddresses = [Address<"", Scratch, VReg<1>, Off, scales = true>,
                            Address<"_ST", Scratch, NoAddress, NeitherAddress, AnyOf<[GFX940, GFX1030]>>];
 // The lane's number is the address.
 defvar LaneAddresses = [Address<"", Global, Only<Never, NoAddress>, Off>,
-                        Address<"_SADDR", Global, Only<Never, NoAddress>, ScalarBase64>];
+                        Address<"_SADDR", Global, Only<Never, NoAddress>, SReg<2>>];
 
 class AddressesIn<list<Segment> segments> {
   list<Address> ret = !filter(how, FlatAddresses # GlobalAddresses # ScratchAddresses,
@@ -135,11 +135,11 @@ multiclass FlatStore<string operation, int dwords, Op op, list<Address> addresse
 
 // With two `values`, the second is what to compare with.
 multiclass FlatAtomic<string operation, int dwords, Op op, list<Address> addresses = FlatOrGlobal, int values = 1,
-                      Predicate returns = Always> {
+                      Predicate returns = Always, bit floats = false> {
   defvar data = (ins Data<!mul(dwords, values)>:$vdata);
   let mayLoad = true, mayStore = true, isAtomic = true in {
-    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs), data, AtomicPolicy.Modifiers, op>;
-    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs Data<dwords>:$vdst), data, ReturnPolicy.Modifiers, op,
+    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs), data, AtomicPolicies<floats>.Plain, op>;
+    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs Data<dwords>:$vdst), data, AtomicPolicies<floats>.Returning, op,
                         "_RTN", returns>;
   }
 }
@@ -289,19 +289,20 @@ defm "" : FlatAtomic<"COND_SUB_U32", 1, Op<gfx12=0x50>>;
 let Predicates = [Before<GFX1250>] in
 defm "" : FlatAtomic<"ORDERED_ADD_B64", 2, Op<gfx12=0x73>, GlobalAddresses>;
 let Predicates = [AnyOf<[GFX90A, GFX1250]>] in {
-  defm "" : FlatAtomic<"ADD_F64", 2, Op<vi=0x4f, gfx10=None, gfx12=0x55>>;
-  defm "" : FlatAtomic<"MIN_F64", 2, Op<vi=0x50, gfx10=None, gfx12=0x5b>>;
-  defm "" : FlatAtomic<"MAX_F64", 2, Op<vi=0x51, gfx10=None, gfx12=0x5c>>;
+  defm "" : FlatAtomic<"ADD_F64", 2, Op<vi=0x4f, gfx10=None, gfx12=0x55>, floats = true>;
+  defm "" : FlatAtomic<"MIN_F64", 2, Op<vi=0x50, gfx10=None, gfx12=0x5b>, floats = true>;
+  defm "" : FlatAtomic<"MAX_F64", 2, Op<vi=0x51, gfx10=None, gfx12=0x5c>, floats = true>;
 }
 
 // These came to `global` before they came to `flat`.
-multiclass GlobalFirst<string operation, Op op, Predicate global, Predicate flat, Predicate returns = Always> {
+multiclass GlobalFirst<string operation, Op op, Predicate global, Predicate flat, Predicate returns = Always,
+                       bit floats = true> {
   let Predicates = [global] in
-  defm "" : FlatAtomic<operation, 1, op, GlobalAddresses, returns = returns>;
+  defm "" : FlatAtomic<operation, 1, op, GlobalAddresses, returns = returns, floats = floats>;
   let Predicates = [flat] in
   defm "" : FlatAtomic<operation, 1, op, FlatAddresses>;
 }
-defm "" : GlobalFirst<"CSUB", Op<gfx10=0x34, gfx11=0x37>, GFX1030, GFX12>;
+defm "" : GlobalFirst<"CSUB", Op<gfx10=0x34, gfx11=0x37>, GFX1030, GFX12, floats = false>;
 defm "" : GlobalFirst<"ADD_F32", Op<vi=0x4d, gfx10=None, gfx11=0x56>, AnyOf<[GFX908, GFX11]>, AnyOf<[GFX940, GFX11]>, ReturnsFloats>;
 defm "" : GlobalFirst<"PK_ADD_F16", Op<vi=0x4e, gfx10=None, gfx12=0x59>, AnyOf<[GFX908, GFX12]>, AnyOf<[GFX940, GFX12]>, ReturnsFloats>;
 let Predicates = [AnyOf<[GFX940, GFX12]>] in

@@ -7,12 +7,15 @@ def F32_MAD_PLAIN : Plain<f32, [f32, f32, f32]>;
 def F32_F32_I32 : Profile<f32, [f32, i32]>;
 def F64_F64_I32 : Profile<f64, [f64, i32]>;
 
+// Its literal is the instruction's constant, and so as wide.
+class BesideConstant<ValueType type> : ShortSource<type, true> { let AlwaysLiteral64 = !eq(type.Dwords, 2); }
+
 // a * b + K, and a * K + b.
 class AddsConstant<ValueType type> : Plain<type, [type, type]> {
-  let ShortIns = (ins ShortSource<type, true>:$src0, ShortSource<type, false>:$src1, Literal<type>:$imm);
+  let ShortIns = (ins BesideConstant<type>:$src0, ShortSource<type, false>:$src1, Literal<type>:$imm);
 }
 class TimesConstant<ValueType type> : Plain<type, [type, type]> {
-  let ShortIns = (ins ShortSource<type, true>:$src0, Literal<type>:$imm, ShortSource<type, false>:$src1);
+  let ShortIns = (ins BesideConstant<type>:$src0, Literal<type>:$imm, ShortSource<type, false>:$src1);
 }
 
 //===--- Adding and multiplying -------------------------------------------------------------===//
@@ -238,8 +241,11 @@ let Uses = [MODE, EXEC] in {
 
 //===--- The steps of a division ------------------------------------------------------------===//
 
+// Before gfx8, the carry takes the place of `clamp` too.
+def InertClamp : NamedBit<"clamp"> { let IsInert = true; }
 class DivisionScale<ValueType type> : WithCarryOut<type, [type, type, type], clamp = GFX8> {
   let HasDPP = Never;
+  let LongModifiers = (ins Either<GFX8, Clamp, InertClamp>:$clamp, OutputModifier:$omod);
 }
 
 let Uses = [MODE, EXEC] in {

@@ -142,7 +142,10 @@ def ExportTarget : Operand<ExportTargetSyntax> {
 }
 
 // A VGPR, which sets the `Stated` bit, or `off`.
-def Exported : VReg<1> { let ParserMatchClass = ExportSourceSyntax; }
+class Exported<bit repeats = false> : VReg<1> {
+  let ParserMatchClass = ExportSourceSyntax;
+  bit Repeats = repeats;  // the source before it, so that `off` says nothing
+}
 
 // Compressed, each register holds two channels, and is written twice.
 class EXPLayout<Family family, bit compressed> : Layout<"EXP", 0, 8> {
@@ -156,7 +159,8 @@ class EXPLayout<Family family, bit compressed> : Layout<"EXP", 0, 8> {
   bit vm;
   bit row_en;
   bits<64> Inst;
-  let Inst{3-0} = {src3{Stated}, src2{Stated}, src1{Stated}, src0{Stated}};
+  let Inst{3-0} = !if(compressed, {src2{Stated}, src2{Stated}, src0{Stated}, src0{Stated}},
+                      {src3{Stated}, src2{Stated}, src1{Stated}, src0{Stated}});
   let Inst{9-4} = tgt;
   let Inst{13-10} = {row_en, vm, done, compr};
   let Inst{31-26} = !if(!eq(family, VI), 0b110001, 0b111110);
@@ -164,12 +168,14 @@ class EXPLayout<Family family, bit compressed> : Layout<"EXP", 0, 8> {
   let Inst{47-40} = !if(compressed, src2{7-0}, src1{7-0});
   let Inst{63-48} = !if(compressed, 0, {src3{7-0}, src2{7-0}});
   bits<48> Shared;
+  let Shared{3-0} = !if(compressed, {src3{Stated}, ?, src1{Stated}, ?}, ?);
   let Shared{47-32} = !if(compressed, {src3{7-0}, src1{7-0}}, ?);
 }
 
 multiclass Export<bit compressed, list<Family> families> {
   def "" : Pseudo<"exp", (outs),
-                  (ins ExportTarget:$tgt, Exported:$src0, Exported:$src1, Exported:$src2, Exported:$src3,
+                  (ins ExportTarget:$tgt, Exported<>:$src0, Exported<compressed>:$src1, Exported<>:$src2,
+                       Exported<compressed>:$src3,
                        NamedBit<"done">:$done, Only<When<compressed>, RequiredBit<"compr">>:$compr,
                        Only<Before<GFX11>, NamedBit<"vm">>:$vm, Only<GFX11, NamedBit<"row_en">>:$row_en)> {
     let AsmString = "exp $tgt $src0, $src1, $src2, $src3$done$compr$vm$row_en";

@@ -115,12 +115,14 @@ def LWE : NamedBit<"lwe">;
 
 // What the address holds beside the coordinates, in the order that it holds them.
 class Holds<int extras = 0, bit gradients = false, bit last = false, bit halfGradients = false,
-            bit coordinates = true> {
+            bit coordinates = true, bit samples = false> {
   int Extras = extras;  // an offset, a bias and a value to compare with take a register each
   bit HasGradients = gradients;
   bit HasHalfGradients = halfGradients;
   bit HasCoordinates = coordinates;
   bit HasLast = last;   // a level of detail, its lower limit, or a mip level
+  // A sample has at most three coordinates, and a load four.
+  int Most = !if(samples, !add(extras, !if(gradients, 6, 0), 3, last), 4);
 }
 
 // `room` registers can be named one by one. From gfx11 on, the last of them may start a run.
@@ -130,6 +132,7 @@ class ImageAddress<Holds holds, int least, int room> : VReg<0> {
   Holds Contents = holds;
   int Least = least;
   int Room = room;
+  Predicate HasLists = GFX10;
   Predicate EndsInRun = GFX11;
   // Ray tracing names fixed runs instead: these with `a16`, and these without.
   list<int> Runs = [];
@@ -179,9 +182,8 @@ multiclass Image<Operand data, bit loads, Holds holds, dag descriptors, CachePol
   defvar modifiers = !con((ins DMask:$dmask, Dim:$dim, Only<sampling, Unorm>:$unorm), policy.Modifiers,
                           (ins R128:$r128, A16:$a16, TFE:$tfe, Only<sampling, LWE>:$lwe, DA:$da,
                                Only<When<halves>, D16>:$d16));
-  defvar most = !add(holds.Extras, !if(holds.HasGradients, 6, 0), 4, holds.HasLast);
   foreach how = Namings<sampler>.ret in
-    if !and(!ne(op.In[how.Where.Index], None), !le(how.Least, most)) then
+    if !and(!ne(op.In[how.Where.Index], None), !le(how.Least, holds.Most)) then
       defm how.Suffix : ImageForm<NAME, !if(loads, (outs data:$vdata), (outs)),
                                   !con(!if(loads, (ins), (ins data:$vdata)),
                                        (ins ImageAddress<holds, how.Least, how.Room>:$vaddr), descriptors, modifiers),
@@ -212,7 +214,7 @@ class Sampling<string name> {
   defvar parts = name # "_";
   defvar has = !foreach(part, ["_C_", "_B_", "_O_", "_D_", "_CD_", "_L_", "_CL_", "_G16_"],
                         !ge(!find(parts, part), 0));
-  Holds ret = Holds<!add(has[0], has[1], has[2]), !or(has[3], has[4]), !or(has[5], has[6]), has[7]>;
+  Holds ret = Holds<!add(has[0], has[1], has[2]), !or(has[3], has[4]), !or(has[5], has[6]), has[7], samples = true>;
 }
 
 multiclass Sample<Op op> {
@@ -242,7 +244,7 @@ let Predicates = [HasImages] in {
                                  Op<si=0x0e, gfx11=0x17>, halves = false>;
 
   defm IMAGE_ATOMIC_SWAP        : ImageAtomic<Op<si=0x0f, vi=0x10, gfx10=0x0f, gfx11=0x0a>>;
-  defm IMAGE_ATOMIC_CMPSWAP     : ImageAtomic<Op<vi=0x11, gfx10=0x10, gfx11=0x0b>>;
+  defm IMAGE_ATOMIC_CMPSWAP     : ImageAtomic<Op<si=0x10, vi=0x11, gfx10=0x10, gfx11=0x0b>>;
   defm IMAGE_ATOMIC_ADD         : ImageAtomic<Op<si=0x11, vi=0x12, gfx10=0x11, gfx11=0x0c>>;
   defm IMAGE_ATOMIC_SUB         : ImageAtomic<Op<si=0x12, vi=0x13, gfx10=0x12, gfx11=0x0d>>;
   defm IMAGE_ATOMIC_RSUB        : ImageAtomic<Op<si=0x13, vi=None>>;
@@ -255,7 +257,7 @@ let Predicates = [HasImages] in {
   defm IMAGE_ATOMIC_XOR         : ImageAtomic<Op<si=0x1a, gfx11=0x14>>;
   defm IMAGE_ATOMIC_INC         : ImageAtomic<Op<si=0x1b, gfx11=0x15>>;
   defm IMAGE_ATOMIC_DEC         : ImageAtomic<Op<si=0x1c, gfx11=0x16>>;
-  defm IMAGE_ATOMIC_FCMPSWAP    : ImageAtomic<Op<gfx10=0x1d, gfx11=None>>;
+  defm IMAGE_ATOMIC_FCMPSWAP    : ImageAtomic<Op<si=0x1d, vi=None, gfx10=0x1d, gfx11=None>>;
   defm IMAGE_ATOMIC_FMIN        : ImageAtomic<Op<si=0x1e, vi=None, gfx10=0x1e, gfx11=None, gfx12=0x84>>;
   defm IMAGE_ATOMIC_FMAX        : ImageAtomic<Op<si=0x1f, vi=None, gfx10=0x1f, gfx11=None, gfx12=0x85>>;
   defm IMAGE_ATOMIC_ADD_FLT     : ImageAtomic<Op<gfx12=0x83>>;
@@ -266,7 +268,7 @@ let Predicates = [HasImages] in {
 }
 
 let Predicates = [HasGraphics] in {
-  defm IMAGE_GET_LOD : Image<ImageData<false>, true, Holds<>, WithSampler, LoadPolicy,
+  defm IMAGE_GET_LOD : Image<ImageData<false>, true, Holds<samples = true>, WithSampler, LoadPolicy,
                              Op<si=0x60, gfx11=0x38>, halves = false, sampler = true>;
 
   defm IMAGE_SAMPLE_CL        : Sample<Op<si=0x21, gfx11=0x40>>;
@@ -355,8 +357,9 @@ let Predicates = [HasGraphics, GFX9] in
 defm IMAGE_GATHER4H : Gather<Op<vi=0x42, gfx10=0x61, gfx11=0x90>>;
 
 // gfx10 loads the channels of one sample, and gfx11 one channel of four samples.
+def OneSampledChannel : ChannelMask<OneChannel.Masks, OneChannel.Summary> { let Predicates = [GFX11]; }
 let Predicates = [HasRayTracing], mayLoad = true in {
-  let Rules = [MultisampleOnly] in
+  let Rules = [MultisampleOnly, OneSampledChannel] in
   defm IMAGE_MSAA_LOAD : Image<Either<GFX11, ImageData<true>, ImageData<false>>, true, Holds<>, JustImage, LoadPolicy,
                                Op<gfx10=0x80, gfx11=0x18>, sampler = true>;
 }
@@ -396,9 +399,8 @@ class TensorLayout<bits<8> op> : Layout<"VIMAGE", op, 12>, CachePolicyFields {
   bits<7> group1;
   bits<7> group2;
   bits<7> group3;
-  bit r128;
   bits<96> Inst;
-  let Inst{7-0} = {nv, 0b00, r128, ?, 0b001};
+  let Inst{7-0} = {nv, 0b000, ?, 0b001};
   let Inst{21-14} = op;
   let Inst{39-22} = {0b00000000, 0b110100, 0b0001};
   let Inst{63-41} = {0b01111100, 0, th, scope, 0b000000000};
@@ -408,7 +410,7 @@ class TensorLayout<bits<8> op> : Layout<"VIMAGE", op, 12>, CachePolicyFields {
 // A tensor of two dimensions needs only the first two groups.
 multiclass Tensor<CachePolicy policy, int op> {
   defvar first = (ins Resource<4>:$group0, Resource<8>:$group1);
-  defvar modifiers = !con((ins R128:$r128), policy.Modifiers);
+  defvar modifiers = policy.Modifiers;
   def "" : Pseudo<NAME, (outs), !con(first, (ins Resource<4>:$group2, Resource<4>:$group3), modifiers)>;
   def _D2 : Pseudo<NAME, (outs), !con(first, (ins NoOffsetRegister:$group2, NoOffsetRegister:$group3), modifiers)>;
   def _gfx12 : RealOf<NAME, RDNA4>, TensorLayout<op>;

@@ -3,7 +3,7 @@
 //===--- Adding -----------------------------------------------------------------------------===//
 
 def CARRY_OUT : WithCarryOut<i32, [i32, i32]>;
-def CARRY_IN_OUT : WithMask<CARRY_OUT, optional = false>;
+def CARRY_IN_OUT : WithMask<CARRY_OUT, optional = GFX10>;
 def I16_I16_I16_SAT : Profile<i16, [i16, i16], clamp = Always, opSel = GFX10>;
 def I64_I64_I64_SAT : Saturating<i64, [i64, i64]>;
 
@@ -145,12 +145,10 @@ defm V_SAD_HI_U8 : VOP3<I32_I32_I32_I32_SAT, Op<si=0x15b, vi=0x1da, gfx10=0x15b,
 defm V_SAD_U16   : VOP3<I32_I32_I32_I32_SAT, Op<si=0x15c, vi=0x1db, gfx10=0x15c, gfx11=0x224>>;
 defm V_SAD_U32   : VOP3<I32_I32_I32_I32_SAT, Op<si=0x15d, vi=0x1dc, gfx10=0x15d, gfx11=0x225>>;
 defm V_MSAD_U8   : VOP3<I32_I32_I32_I32_SAT, Op<si=0x171, vi=0x1e4, gfx10=0x171, gfx11=0x239>>;
-let Rules = [DestinationApart] in {
-  defm V_MQSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x173, vi=0x1e6, gfx10=0x173, gfx11=0x23b>>;
-  let Predicates = [GFX7] in {
-    defm V_QSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x172, vi=0x1e5, gfx10=0x172, gfx11=0x23a>>;
-    defm V_MQSAD_U32_U8 : VOP3<Profile<Vgprs<4>, [i64, i32, Vgprs<4>], clamp = GFX8, dpp = Never>, Op<si=0x175, vi=0x1e7, gfx10=0x175, gfx11=0x23d>>;
-  }
+defm V_MQSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x173, vi=0x1e6, gfx10=0x173, gfx11=0x23b>>;
+let Predicates = [GFX7] in {
+  defm V_QSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x172, vi=0x1e5, gfx10=0x172, gfx11=0x23a>>;
+  defm V_MQSAD_U32_U8 : VOP3<Profile<Vgprs<4>, [i64, i32, Vgprs<4>], clamp = GFX8, dpp = Never>, Op<si=0x175, vi=0x1e7, gfx10=0x175, gfx11=0x23d>>;
 }
 
 //===--- Logic and shifts -------------------------------------------------------------------===//
@@ -241,11 +239,14 @@ let Predicates = [GFX1250] in {
 class Plain<ValueType result, list<ValueType> sources, Predicate opSel = Never, dag extra = (ins)>
     : Profile<result, sources, opSel = opSel, dpp = Never, sdwa = Never, extra = extra>;
 
-def NOTHING_AT_ALL : Plain<untyped, []>;
+def NOTHING_AT_ALL : Plain<untyped, []> { let PrintsSuffix = false; }
+def IDLE : Profile<untyped, [], dpp = Before<GFX11>> { let PrintsSuffix = false; }
 def VGPR_TO_VGPR : Plain<i32, [InVgpr<i32>]>;
-def SELECT32 : WithMask<Profile<i32, [f32, f32], clamp = Never>, optional = true>;
-def SELECT16 : WithMask<Profile<i16, [WithModifiers<i16>, WithModifiers<i16>], clamp = Never>, optional = true> {
-  let LongModifiers = (ins OpSel<3, Always>:$op_sel);
+def SELECT32 : WithMask<Profile<i32, [f32, f32], clamp = Never>, optional = Always>;
+// The halves are shown on the registers alone.
+def HalvesOnly : OpSel<3, Not<True16>>;
+def SELECT16 : WithMask<Profile<i16, [WithModifiers<i16>, WithModifiers<i16>], clamp = Never>, optional = Always> {
+  let LongModifiers = (ins HalvesOnly:$op_sel);
 }
 
 defm V_MOV_B32 : VOP1<I32_I32, Op<si=0x01>>;
@@ -273,7 +274,7 @@ let Uses = [M0, EXEC], Predicates = [AnyOf<[Before<GFX9>, GFX10]>] in {
 }
 
 let hasSideEffects = true in {
-  defm V_NOP       : VOP1<Profile<untyped, [], dpp = Before<GFX11>>, Op<si=0x00>>;
+  defm V_NOP       : VOP1<IDLE, Op<si=0x00>>;
   defm V_CLREXCP   : VOP1<NOTHING_AT_ALL, Op<si=0x41, vi=0x35, gfx10=0x41, gfx11=None>>;
   defm V_PIPEFLUSH : VOP1<NOTHING_AT_ALL, Op<gfx10=0x1b>>;
   // All zeros, so that running into padding traps.
@@ -286,7 +287,8 @@ let hasSideEffects = true in {
 def LaneNumber : Source<InSgpr<i32>, Always, Never, false>;
 class ByLane<ValueType result, ValueType source> : Plain<result, [source, InSgpr<i32>]> {
   let ShortIns = (ins ShortSource<source, true>:$src0, LaneNumber:$src1);
-  let LongIns = (ins LongSource<source, Always, GFX10, true>:$src0, LaneNumber:$src1);
+  let LongIns = (ins Either<GFX10, LongSource<source, Always, GFX10, true>,
+                                  LongSource<source, Always, GFX10, source.InVector>>:$src0, LaneNumber:$src1);
 }
 def READ_LANE : ByLane<InSgpr<i32>, InVgpr<i32>>;
 def WRITE_LANE : ByLane<i32, InSgpr<i32>> { let BusRules = [LaneSelectBus, WideBus]; }

@@ -22,7 +22,10 @@ defvar Atomics = ["buffer_atomic_", "flat_atomic_", "global_atomic_"];
 //===--- gfx6 to gfx8 -----------------------------------------------------------------------===//
 
 foreach stem = ["v_add", "v_sub", "v_subrev"] in {
-  let Predicates = [Before<GFX8>] in def : Replace<stem # "_co_u32", stem # "_i32">;
+  let Predicates = [Before<GFX8>] in {
+    def : Replace<stem # "_co_u32", stem # "_i32">;
+    def : MnemonicAlias<stem # "_co_u32", stem # "_i32"> { let OnlySuffix = "_e64"; }
+  }
   let Predicates = [Between<GFX8, GFX9>] in def : Replace<stem # "_co_u32", stem # "_u32">;
 }
 
@@ -36,10 +39,8 @@ let Predicates = [Before<GFX9>] in {
     def : Replace<"v_" # pair[0] # "_legacy_" # pair[1], "v_" # pair[0] # "_" # pair[1]>;
 }
 
-let Predicates = [Between<GFX8, GFX10>] in {
-  def : MnemonicAlias<"v_mul_lo_i32", "v_mul_lo_u32">;
-  def : MnemonicAlias<"buffer_wbinvl1_sc", "buffer_wbinvl1_vol">;
-}
+let Predicates = [Between<GFX8, GFX10>] in
+def : MnemonicAlias<"v_mul_lo_i32", "v_mul_lo_u32">;
 
 //===--- gfx908 to gfx950 -------------------------------------------------------------------===//
 
@@ -52,10 +53,9 @@ let Predicates = [GFX10] in {
   def : Replace<"v_addc_co_u32", "v_add_co_ci_u32">;
   def : Replace<"v_subb_co_u32", "v_sub_co_ci_u32">;
   def : Replace<"v_subbrev_co_u32", "v_subrev_co_ci_u32">;
-  defm : Renames<["v_"], [["add_u32", "add_nc_u32"], ["sub_u32", "sub_nc_u32"], ["subrev_u32", "subrev_nc_u32"],
-                          ["add_i32", "add_nc_i32"], ["sub_i32", "sub_nc_i32"]]>;
+  def : Replace<"v_subrev_u32", "v_subrev_nc_u32">;
   foreach stem = ["v_add", "v_sub"] in
-    foreach type = ["u16", "i16"] in
+    foreach type = ["u32", "i32", "u16", "i16"] in
       def : Replace<stem # "_" # type, stem # "_nc_" # type>;
 }
 
@@ -117,8 +117,9 @@ let Predicates = [GFX11] in {
                   ["smin", "min_i"], ["umin", "min_u"], ["smax", "max_i"], ["umax", "max_u"], ["and", "and_b"],
                   ["or", "or_b"], ["xor", "xor_b"], ["inc", "inc_u"], ["dec", "dec_u"]] in
     defm : Renames<Atomics, [[pair[0], pair[1] # "32"], [pair[0] # "_x2", pair[1] # "64"]]>;
-  defm : Renames<Atomics, [["fcmpswap", "cmpswap_f32"], ["fmin", "min_f32"], ["fmax", "max_f32"],
-                           ["csub", "csub_u32"]]>;
+  defm : Renames<Atomics, [["fcmpswap", "cmpswap_f32"], ["fmin", "min_f32"], ["fmax", "max_f32"]]>;
+  defm : Renames<["buffer_atomic_", "global_atomic_"], [["csub", "csub_u32"]]>;
+  def : Replace<"flat_atomic_csub", "flat_atomic_csub_u32">;
 
   foreach what = ["b8", "b16", "b32", "b64", "b96", "b128", "b8_d16_hi", "b16_d16_hi", "addtid_b32"] in
     def : Rename<"ds_write_" # what, "ds_store_" # what>;
@@ -147,7 +148,8 @@ let Predicates = [GFX12] in {
   defm : MarkNum<["s_min", "s_max", "v_min3", "v_max3", "v_med3", "v_minmax", "v_maxmin"], ["f16", "f32"]>;
   defm : MarkNum<["v_min", "v_max"], ["f16", "f32", "f64"]>;
   defm : MarkNum<["v_pk_min", "v_pk_max"], ["f16"]>;
-  defm : MarkNum<["v_dual_min", "v_dual_max"], ["f32"]>;
+  def : Replace<"v_dual_min_f32", "v_dual_min_num_f32">;
+  def : Replace<"v_dual_max_f32", "v_dual_max_num_f32">;
   defm : MarkNum<["ds_min", "ds_max"], ["f32", "f64", "rtn_f32", "rtn_f64"]>;
   defm : Renames<Atomics, [["fmin", "min_num_f32"], ["fmax", "max_num_f32"], ["min_f64", "min_num_f64"],
                            ["max_f64", "max_num_f64"], ["csub", "sub_clamp_u32"]]>;

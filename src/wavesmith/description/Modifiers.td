@@ -49,6 +49,8 @@ class SignedNamedInteger<string keyword, int width, string printer = "decimal">
 // `glc`, or `noglc`
 class NamedBit<string keyword> : Modifier<NamedBitSyntax, keyword> {
   let Keywords = [keyword, "no" # keyword];
+  // It may be written, but the hardware has no such variant of the instruction.
+  bit IsInert = false;
 }
 
 // A named bit that is part of the form, and so must be there.
@@ -132,16 +134,24 @@ defvar StoreHints = AccessHints<"TH_STORE_", "WB">.ret # [Hint<"TH_STORE_NT_WB",
 defvar AtomicHints = [Hint<"TH_DEFAULT", 0>, Hint<"TH_ATOMIC_RT", 0>, Hint<"TH_ATOMIC_NT", 2>,
                       Hint<"TH_ATOMIC_CASCADE_RT", 4>, Hint<"TH_ATOMIC_CASCADE_NT", 6>];
 defvar ReturnHints = [Hint<"TH_ATOMIC_RETURN", 1>, Hint<"TH_ATOMIC_RT_RETURN", 1>,
-                      Hint<"TH_ATOMIC_NT_RETURN", 3>];
+                      Hint<"TH_ATOMIC_NT_RETURN", 3, [0, 1, 2]>];
 
-class CachePolicy<dag first, Operand hint> {
-  dag Modifiers = !con(first, (ins SLC:$slc, DLC:$dlc, SCCBit:$scc, hint:$th, Scope:$scope, NonVolatile:$nv));
+class CachePolicy<dag first, Operand hint, Operand scc = SCCBit, Operand dlc = DLC> {
+  dag Modifiers = !con(first, (ins SLC:$slc, dlc:$dlc, scc:$scc, hint:$th, Scope:$scope, NonVolatile:$nv));
 }
 
 def LoadPolicy : CachePolicy<(ins GLC:$glc), TemporalHint<LoadHints>>;
 def StorePolicy : CachePolicy<(ins GLC:$glc), TemporalHint<StoreHints>>;
-def AtomicPolicy : CachePolicy<(ins), TemporalHint<AtomicHints>>;
-def ReturnPolicy : CachePolicy<(ins ReturnGLC:$glc), TemporalHint<ReturnHints, optional = false>>;
+
+// gfx90a's floating-point atomics have no system-coherent variant, and so no bit for `scc`.
+def InertSCC : NamedBit<"scc"> { let IsInert = true; }
+def FloatSCC : Either<Between<GFX90A, GFX940>, InertSCC, SCCBit>;
+class AtomicPolicies<bit floats, Operand dlc = DLC> {
+  defvar scc = !if(floats, FloatSCC, SCCBit);
+  dag Plain = CachePolicy<(ins), TemporalHint<AtomicHints>, scc, dlc>.Modifiers;
+  dag Returning = CachePolicy<(ins ReturnGLC:$glc), TemporalHint<ReturnHints, optional = false>, scc, dlc>.Modifiers;
+}
+
 // For the atomics whose operands are the same whether or not they return.
 def EitherAtomicPolicy : CachePolicy<(ins GLC:$glc), TemporalHint<AtomicHints # ReturnHints>>;
 

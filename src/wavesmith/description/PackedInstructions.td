@@ -74,9 +74,13 @@ class Packed<ValueType result, list<ValueType> sources, Predicate selects = Alwa
                            Negations<count, negatable>.ret, (ins Only<clamp, Clamp>:$clamp));
 }
 
+class MixedSource<ValueType half, Predicate scalar> : LongSource<WholeRegister<half>, scalar, Never, false>;
+class MixedRegister<ValueType half> : MixedSource<half, GFX1150> { let TakesInline = Never; }
+
 // `op_sel_hi` says which sources are 16 bits wide.
 class Mixed<ValueType half> : Profile<i32, !listsplat(WholeRegister<half>, 3)> {
   let LongModifiers = (ins PerSource<"op_sel", 3>:$op_sel, OpSelHigh<3, false>:$op_sel_hi, Clamp:$clamp);
+  let LongDPPIns = (ins MixedSource<half, Never>:$src0, MixedRegister<half>:$src1, MixedSource<half, Always>:$src2);
 }
 
 multiclass PackedForms<string name, Profile p, Op op> {
@@ -146,6 +150,14 @@ def PK_BF16_THREE : Packed<v2bf16, [v2bf16, v2bf16, v2bf16]>;
 def PK_F32 : Packed<v2f32, [v2f32, v2f32]>;
 def PK_F32_THREE : Packed<v2f32, [v2f32, v2f32, v2f32]>;
 
+// `sext` may be written, and means nothing for a pair of floats.
+def PackedSDWASource : SDWASource<v2f16> { let IgnoresSext = true; }
+def PK_FMAC : Selecting<v2f16, [v2f16, v2f16]> { let SDWAIns = Sources<[PackedSDWASource, PackedSDWASource]>.ret; }
+def PK_FMAC_SHORT : Profile<v2f16, [v2f16, v2f16], dpp = Before<GFX11>, sdwa = Never> {
+  let ShortIns = (ins Either<GFX11, ShortSource<splat_v2f16, true>, ShortSource<v2f16, true>>:$src0,
+                      ShortSource<v2f16, false>:$src1);
+}
+
 // On gfx9 these have every form; later they are short only.
 multiclass ShortLater<Profile p, int vi, Op later = Op<>, Profile laterProfile = p> {
   defm "" : VOP2<p, Op<vi=vi, gfx10=None>>;
@@ -165,10 +177,9 @@ let Uses = [MODE, EXEC], isCommutable = true in {
   defm V_PK_MAXIMUM_F16 : VOP3P<PK_F16, Op<gfx12=0x1e>>;
 
   let Predicates = [AnyOf<[GFX908, GFX10]>], readsDestination = true in
-  defm V_PK_FMAC_F16 : ShortLater<Selecting<v2f16, [v2f16, v2f16]>, 0x3c, Op<gfx10=0x3c>,
-                                  Profile<v2f16, [v2f16, v2f16], dpp = Before<GFX11>, sdwa = Never>>;
+  defm V_PK_FMAC_F16 : ShortLater<PK_FMAC, 0x3c, Op<gfx10=0x3c>, PK_FMAC_SHORT>;
 
-  let Predicates = [AnyOf<[GFX90A, GFX1250]>] in {
+  let Predicates = [AnyOf<[GFX90A, GFX1250]>], Rules = [ScalarPairsSplat] in {
     defm V_PK_ADD_F32 : VOP3P<PK_F32, Op<vi=0x32, gfx10=None, gfx12=0x29>>;
     defm V_PK_MUL_F32 : VOP3P<PK_F32, Op<vi=0x31, gfx10=None, gfx12=0x28>>;
     defm V_PK_FMA_F32 : VOP3P<PK_F32_THREE, Op<vi=0x30, gfx10=None, gfx12=0x1f>>;
@@ -217,9 +228,13 @@ def DOT2_F16 : Packed<f32, [v2f16, v2f16, f32], selects = Not<GFX940>, dpp = Alw
 def DOT2_BF16 : Packed<f32, [v2bf16, v2bf16, f32], selects = Not<GFX940>, dpp = Always>;
 def DOT2_I16 : Packed<i32, [v2i16, v2i16, i32], selects = Not<GFX940>>;
 def DOT_BYTES : Packed<i32, [i32, i32, i32], selects = Never>;
-def DOT4_FP8 : Packed<f32, [i32, i32, f32], selects = Never, dpp = Always, negatable = 4, clamp = Never>;
+def DOT4_FP8 : Packed<f32, [i32, i32, f32], selects = Never, dpp = Always, negatable = 4, clamp = Never> {
+  let LongDPPIns = Sources<!listsplat(VReg<1>, 3)>.ret;
+}
 def DOT_ACCUMULATE : Profile<i32, [i32, i32], clamp = Always, sdwa = Never>;
-class DotToHalf<ValueType half, ValueType pair> : Profile<half, [pair, pair, half], clamp = Never, omod = Never>;
+class DotToHalf<ValueType half, ValueType pair> : Profile<half, [pair, pair, half]> {
+  let LongModifiers = (ins OpSel<3, Always, 0b1100>:$op_sel);
+}
 
 let isCommutable = true in {
   let Predicates = [HasDotProducts, Before<GFX1250>] in {

@@ -198,6 +198,7 @@ class Layout<string format, int opcode, int size> {
 class MnemonicAlias<string from, string to> {
   string FromMnemonic = from;
   string ToMnemonic = to;
+  string OnlySuffix = "";    // if it stands for one form alone
   Predicate Where = Always;  // for use inside multiclasses, whose `Predicates` are set from outside
   list<Predicate> Predicates = [];
 }

@@ -18,6 +18,7 @@ class RegisterFile<list<string> prefixes, int firstCode, int count, Predicate wh
   list<string> Prefixes = prefixes;
   int FirstCode = firstCode;
   int Count = count;
+  list<int> Widths = !range(1, 13) # [16, 32];  // of a run
   let Predicates = [where];
 }
 
@@ -26,8 +27,10 @@ def : RegisterFile<["a", "acc"], !or(256, !shl(1, Acc)), 256, GFX908>;
 def : RegisterFile<["s"], 0, 104, Before<GFX8>>;
 def : RegisterFile<["s"], 0, 102, Between<GFX8, GFX10>>;
 def : RegisterFile<["s"], 0, 106, GFX10>;
-def : RegisterFile<["ttmp"], 112, 12, Before<GFX9>>;
-def : RegisterFile<["ttmp"], 108, 16, GFX9>;
+let Widths = [1, 2, 4, 8, 16] in {
+  def : RegisterFile<["ttmp"], 112, 12, Before<GFX9>>;
+  def : RegisterFile<["ttmp"], 108, 16, GFX9>;
+}
 
 class NamedRegister<list<string> names, int code_, list<int> widths, Predicate where, string group = "">
     : TableRow<"NamedRegister"> {
@@ -125,6 +128,12 @@ def v2bf16 : ValueType<1, "v2bf16", true>;
 def v2i32 : ValueType<2, "v2b32">;
 def v2f32 : ValueType<2, "v2b32", true>;
 
+// Halves for which only `0.5` itself, and not its bits, is an inline constant.
+def scalar_f16 : ValueType<1, "f16_as_i16">;
+def scalar_f16_in_b32 : ValueType<1, "f16_as_b32">;
+// A pair for which an inline float fills both halves.
+def splat_v2f16 : ValueType<1, "v2f16_splat">;
+
 // A run of VGPRs whose elements do not matter to the syntax.
 class Vgprs<int dwords> : ValueType<dwords, "b32"> { let InScalar = false; }
 
@@ -157,11 +166,13 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
   list<string> Excludes = ["lds_direct"];
   Predicate Aligned = HasAlignedVGPRs;  // a run of VGPRs starts at an even one
   Predicate HasLiteral64 = GFX1250;
+  bit AlwaysLiteral64 = false;
 
   // What may be put around it.
   bit TakesNeg = false;
   bit TakesAbs = false;
   bit TakesSext = false;
+  bit IgnoresSext = false;
   // There are no bits for `-` and `|...|`, but a constant may have them worked into it.
   bit FoldsModifiers = false;
 
@@ -171,8 +182,9 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
   bit HalfInBit7 = false;
 
   bit ReadsConstantBus = false;
-  // The one register that the format implies, or none.
+  // If only one register is allowed, its name, and whether the instruction holds its code all the same.
   string Implied = "";
+  bit StoresImplied = true;
 }
 
 class VReg<int dwords> : RegisterOperand<dwords> { let TakesVgpr = Always; }
@@ -218,6 +230,7 @@ class ByWave<Operand wave32, Operand wave64> : Either<Wave64, wave64, wave32>;
 
 class ImpliedVcc<int dwords, string name, bit optional> : SReg<dwords> {
   let Implied = name;
+  let StoresImplied = false;
   let IsOptional = optional;
 }
 class Vcc<bit optional = false> : ByWave<ImpliedVcc<1, "vcc_lo", optional>, ImpliedVcc<2, "vcc", optional>>;

@@ -19,7 +19,10 @@ def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let Exempt = ["null", "lds_d
 def LdsDirectUnreversed
     : ScalarRule<"lds_direct_unreversed", "an operation with swapped sources cannot read lds_direct">;
 
-def DestinationApart : Rule<"destination_apart", "the result may not overlap a source">;
+def ScalarPairsSplat : ScalarRule<"scalars_read_low", "both results read the lower half of a scalar source, so its op_sel and op_sel_hi are 0"> {
+  int Limit = 0;
+  let Predicates = [GFX1250];
+}
 
 def AccumulatorWholeOrApart
     : Rule<"accumulator_whole_or_apart", "a wide src2 is the destination, or does not overlap it">;

@@ -7,7 +7,7 @@ def S64_S32 : ScalarProfile<i64, [i32]>;
 def S32_S32_S32 : ScalarProfile<i32, [i32, i32]>;
 def S64_S64_S64 : ScalarProfile<i64, [i64, i64]>;
 def S64_S64_S32 : ScalarProfile<i64, [i64, i32]>;
-def S16_S16 : ScalarProfile<f16, [f16]>;
+def S16_S16 : ScalarProfile<f16, [scalar_f16_in_b32]>;
 def S16_S16_S16 : ScalarProfile<f16, [f16, f16]>;
 
 def NOTHING : Signature<(outs), (ins)>;
@@ -15,6 +15,7 @@ def WRITES_S32 : ScalarProfile<i32, []>;
 def WRITES_S64 : ScalarProfile<i64, []>;
 def READS_S32 : ScalarProfile<untyped, [i32]>;
 def READS_S32_S32 : ScalarProfile<untyped, [i32, i32]>;
+def READS_S16_S16 : ScalarProfile<untyped, [scalar_f16, scalar_f16]>;
 def READS_S64_S32 : ScalarProfile<untyped, [i64, i32]>;
 def READS_S64_S64 : ScalarProfile<untyped, [i64, i64]>;
 def READS_ADDRESS : Signature<(outs), (ins SReg<2>:$src0)>;
@@ -231,7 +232,7 @@ let Defs = [SCC], isCompare = true in {
   defm S_CMP : ScalarCompares<"U64", ["EQ", "LG"], READS_S64_S64, Op<vi=0x12, gfx11=0x10>>;
   let Predicates = [GFX1150] in {
     defm S_CMP : ScalarCompares<"F32", FloatConditions, READS_S32_S32, Op<gfx11=0x41>>;
-    defm S_CMP : ScalarCompares<"F16", FloatConditions, ScalarProfile<untyped, [f16, f16]>, Op<gfx11=0x51>>;
+    defm S_CMP : ScalarCompares<"F16", FloatConditions, READS_S16_S16, Op<gfx11=0x51>>;
   }
   defm S_CMPK : ImmediateCompares<"I32", Orderings, Imm16<"hex">, Op<si=0x03, vi=0x02, gfx10=0x03, gfx12=None>>;
   defm S_CMPK : ImmediateCompares<"U32", Orderings, Immediate<16, "hex">, Op<si=0x09, vi=0x08, gfx10=0x09, gfx12=None>>;

@@ -245,7 +245,7 @@ defm S_DCACHE_INV_VOL : ScalarControl<NOTHING, Op<si=0x1d, vi=0x22, gfx10=None>>
 
 multiclass Probe<Op op, bit buffer = false> {
   let hasSideEffects = true in
-  defm "" : SMEM<NAME, (outs), (ins Immediate<7, "small">:$sdata), buffer, (ins), op>;
+  defm "" : SMEM<NAME, (outs), (ins Immediate<3, "small">:$sdata), buffer, (ins), op>;
 }
 defm S_ATC_PROBE        : Probe<Op<vi=0x26, gfx11=0x22>>;
 defm S_ATC_PROBE_BUFFER : Probe<Op<vi=0x27, gfx11=0x23>, buffer = true>;
@@ -253,7 +253,7 @@ defm S_ATC_PROBE_BUFFER : Probe<Op<vi=0x27, gfx11=0x23>, buffer = true>;
 // The length is the register plus the last number.
 multiclass Prefetch<dag base, Op op, int lowest = -8388608> {
   def "" : Pseudo<NAME, (outs), !con(base, (ins Immediate<24, "hex", lowest, 0x7fffff>:$offset, SReg<1>:$soffset,
-                                                Immediate<7, "small">:$sdata))> {
+                                                Immediate<5, "small">:$sdata))> {
     let hasSideEffects = true;
   }
   def _gfx12 : RealOf<NAME, RDNA4>, SMEMLayoutRDNA4<op.In[RDNA4.Index]>;

@@ -39,7 +39,7 @@ class SDWALayout<string format, bits<8> op> : ShortWord<format, op, 8> {
   let Inst{63} = src1{Scalar};
 
   bits<64> Shared;
-  let Shared{47-40} = sdst{Stated, 6-0};
+  let Shared{47-40} = !if(!eq(format, "VOPC"), sdst{Stated, 6-0}, ?);
 }
 
 class DPPFields {
@@ -161,7 +161,7 @@ multiclass ShortForms<string name, string format, Profile p, Op op, Predicate su
       let PrintsSuffix = suffixed;
     }
 
-  if !and(!not(p.IsWide), !ne(p.HasSDWA, When<true, Never>)) then {
+  if !ne(p.HasSDWA, Never) then {
     def _sdwa : ShortPseudo<name, "_sdwa", p, p.SDWAOuts, p.SDWAIns, p.SDWAModifiers, p.HasSDWA>;
     foreach family = !listremove(Since<op, VI>.ret, [RDNA3, RDNA4]) in
       def _sdwa # family.Suffix : RealOf<NAME # "_sdwa", family>, SDWALayout<format, op.In[family.Index]> {
@@ -192,7 +192,7 @@ multiclass ShortForms<string name, string format, Profile p, Op op, Predicate su
 multiclass LongForms<string name, Profile p, Op op, Op short = Op<>> {
   def _e64 : VectorPseudo<name, "_e64", p.LongOuts, !con(p.LongIns, p.LongModifiers), p.BusRules>;
   foreach family = op.Families in
-    let PrintsSuffix = When<!and(!ne(short.In[family.Index], None), !not(!empty(p.LongIns)))> in {
+    let PrintsSuffix = When<!and(!ne(short.In[family.Index], None), p.PrintsSuffix)> in {
       if !eq(family, SI) then
         def _e64_si : RealOf<NAME # "_e64", SI>, VOP3LayoutSI<op.In[0], p.HasCarryOut>;
       else
@@ -202,7 +202,7 @@ multiclass LongForms<string name, Profile p, Op op, Op short = Op<>> {
 
   defvar withDPP = Since<op, RDNA3>.ret;
   if !and(!ne(p.HasDPP, Never), !not(!empty(withDPP)), !not(!empty(p.LongIns))) then {
-    defvar sources = !con(p.LongDPPIns, p.LongModifiers);
+    defvar sources = !con(p.LongDPPIns, p.LongDPPModifiers);
     def _e64_dpp : VectorPseudo<name, "_e64_dpp", p.LongOuts, !con(sources, DPPModifiers<p.Control>.ret),
                                 p.BusRules, p.HasDPP>;
     foreach family = withDPP in
@@ -228,7 +228,7 @@ class LongOpcodes<Op op, list<int> bases> : Op {
 }
 
 multiclass AllForms<string name, string format, Profile p, Op op, list<int> bases> {
-  defm "" : ShortForms<name, format, p, ShortOpcodes<op>, When<!not(!empty(p.ShortIns))>>;
+  defm "" : ShortForms<name, format, p, ShortOpcodes<op>, When<p.PrintsSuffix>>;
   defm "" : LongForms<name, p, LongOpcodes<op, bases>, ShortOpcodes<op>>;
 }
 

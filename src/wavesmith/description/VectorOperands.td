@@ -30,6 +30,7 @@ class LongSource<ValueType type, Predicate scalar, Predicate literal, bit first>
     : Source<type, scalar, literal, first> {
   let TakesNeg = type.IsFloat;
   let TakesAbs = type.IsFloat;
+  let HasLiteral64 = Never;
 }
 
 class DPPSource<ValueType type> : LongSource<type, Never, Never, false> { let HalfInBit7 = true; }
@@ -41,9 +42,9 @@ class SDWASource<ValueType type> : LongSource<type, GFX9, Never, false> {
 //===--- op_sel and its kin -----------------------------------------------------------------===//
 
 // An element for each source, then one for the result.
-class OpSel<int sources, Predicate where, bit result = true>
-    : Array<"op_sel", !range(sources) # !if(result, [3], []<int>)> {
+class OpSel<int sources, Predicate where, int settable = -1> : Array<"op_sel", !range(sources) # [3]> {
   let Predicates = [where];
+  let Settable = settable;
 }
 
 // Modifiers that reuse the bits of `op_sel`.
@@ -59,7 +60,6 @@ def ScaleSelect : NamedInteger<"scale_sel", 4> {
   let Borrows = (ins 0:$op_sel, 1:$op_sel, 2:$op_sel, 3:$op_sel);
 }
 def LaneFetchInactive : NamedInteger<"fi", 1> { let Borrows = (ins 0:$op_sel); }
-def LaneBoundControl : NamedInteger<"bound_ctrl", 1> { let Borrows = (ins 1:$op_sel); }
 
 def TruthTable : NamedInteger<"bitop3", 8, "digit"> {
   let Borrows = (ins Neg:$src0, Neg:$src1, Neg:$src2, Abs:$src0, Abs:$src1, Abs:$src2, 0:$omod, 1:$omod);
@@ -99,8 +99,10 @@ let Default = 15, AlwaysPrinted = true in {
 }
 
 // Before gfx11, AMD's assembler wrote the set bit as `bound_ctrl:0`.
-def BoundControl : Selection<[Choice<"bound_ctrl", 1, 1>, Choice<"bound_ctrl", 1, 0, where = Before<GFX11>>,
-                              Choice<"bound_ctrl", 0, 0, where = GFX11>]>;
+defvar BoundChoices = [Choice<"bound_ctrl", 1, 1>, Choice<"bound_ctrl", 1, 0, where = Before<GFX11>>,
+                       Choice<"bound_ctrl", 0, 0, where = GFX11>];
+def BoundControl : Selection<BoundChoices>;
+def LaneBoundControl : Selection<BoundChoices> { let Borrows = (ins 1:$op_sel); }
 def FetchInactive : NamedInteger<"fi", 1> { let Predicates = [GFX10]; }
 
 def DPP8Lanes : Array<"dpp8", !range(0, 24, 3), elementWidth = 3> { let IsOptional = false; }
@@ -138,7 +140,8 @@ class Any<list<bit> terms> { bit ret = !foldl(false, terms, found, term, !or(fou
 // The operands of an operation in each of its forms, worked out from its types.
 // `clamp`, `omod`, `opSel`, `dpp` and `sdwa` say on which GPUs it has each; `extra` adds modifiers.
 class Profile<ValueType result, list<ValueType> sources,
-              Predicate clamp = When<Any<!foreach(type, [result] # sources, type.IsFloat)>.ret>,
+              Predicate clamp = When<Any<!foreach(type, [result] # sources, type.IsFloat)>.ret,
+                                     !if(result.IsFloat, Always, GFX8)>,
               Predicate omod = When<result.IsFloat>,
               Predicate opSel = When<Any<!foreach(type, [result] # sources, type.IsHalf)>.ret, GFX11>,
               Predicate dpp = Always, Predicate sdwa = Always, dag extra = (ins)> {
@@ -146,11 +149,12 @@ class Profile<ValueType result, list<ValueType> sources,
   list<ValueType> SourceTypes = sources;
   defvar indices = !range(SourceTypes);
   bit IsWide = Any<!foreach(type, [result] # SourceTypes, !gt(type.Dwords, 1))>.ret;
-  Predicate HasDPP = !if(IsWide, AllOf<[dpp, HasDPP64]>, dpp);
-  Predicate HasSDWA = When<!not(IsWide), sdwa>;
+  Predicate HasDPP = !if(!and(IsWide, !ne(dpp, Never)), AllOf<[dpp, HasDPP64]>, dpp);
+  Predicate HasSDWA = !if(IsWide, Never, sdwa);
   Operand Control = !if(IsWide, DPP64Control, DPPControl);
   // The carry, in VOP3, takes the place of `abs` and `op_sel`.
   bit HasCarryOut = false;
+  bit PrintsSuffix = true;  // `_e32` or `_e64`, where it has both
   list<Rule> BusRules = [NarrowBus, WideBus];
 
   dag ShortOuts = !if(result.Dwords, (outs Result<result, true>:$vdst), (outs));
@@ -171,6 +175,7 @@ class Profile<ValueType result, list<ValueType> sources,
 
   dag LongModifiers = !con(extra, (ins OpSel<!size(SourceTypes), opSel>:$op_sel, Only<clamp, Clamp>:$clamp,
                                        Only<omod, OutputModifier>:$omod));
+  dag LongDPPModifiers = LongModifiers;
   dag SourceSelectors = !dag(ins, !foreach(i, indices, !if(i, Src1Sel, Src0Sel)),
                              !foreach(i, indices, "src" # i # "_sel"));
   dag SDWAModifiers = !if(result.Dwords,
@@ -187,7 +192,10 @@ class Selecting<ValueType result, list<ValueType> sources, Predicate omod = When
     : Profile<result, sources, clamp = Always, omod = omod, opSel = GFX9>;
 
 class Accumulating<ValueType result, list<ValueType> sources>
-    : Profile<result, sources, sdwa = Before<GFX9>>;
+    : Profile<result, sources, sdwa = Before<GFX9>> {
+  // The result is the third source too.
+  let LongModifiers = (ins OpSel<3, When<result.IsHalf, GFX11>, 0b1011>:$op_sel, Clamp:$clamp, OutputModifier:$omod);
+}
 
 // Source modifiers without `abs`, whose bits a carry takes.
 class NegatedOnly<ValueType type, bit first> : LongSource<type, Always, GFX10, first> {
@@ -197,18 +205,18 @@ class NegatedOnly<ValueType type, bit first> : LongSource<type, Always, GFX10, f
 class WithCarryOut<ValueType result, list<ValueType> sources, Predicate clamp = GFX8>
     : Profile<result, sources, clamp = clamp> {
   let HasCarryOut = true;
-  let ShortOuts = (outs Result<result, true>:$vdst, Vcc<>:$sdst);
+  let ShortOuts = (outs Result<result, true>:$vdst, Either<GFX10, Vcc<true>, Vcc<>>:$sdst);
   let LongOuts = (outs Result<result, false>:$vdst, LaneMaskOut:$sdst);
   let LongIns = Sources<!foreach(i, !range(SourceTypes),
                                  !cast<Operand>(NegatedOnly<SourceTypes[i], !eq(i, 0)>))>.ret;
 }
 
 // The third source is a lane mask, which the short forms take from `vcc`.
-class WithMask<Profile base, bit optional> : Profile<untyped, []> {
+class WithMask<Profile base, Predicate optional> : Profile<untyped, []> {
   let HasCarryOut = base.HasCarryOut;
   let ShortOuts = base.ShortOuts;
   let LongOuts = base.LongOuts;
-  let ShortCarryIn = (ins Vcc<optional>:$src2);
+  let ShortCarryIn = (ins Either<optional, Vcc<true>, Vcc<>>:$src2);
   let ShortIns = base.ShortIns;
   let DPPIns = base.DPPIns;
   let DPP8Ins = base.DPP8Ins;
@@ -226,13 +234,15 @@ class Compare<list<ValueType> sources, bit writesExec, Predicate clamp = When<so
   let ShortOuts = (outs Only<hasResult, Vcc<true>>:$sdst);
   let SDWAOuts = (outs Only<hasResult, SDWACompareResult>:$sdst);
   let LongOuts = (outs Either<hasResult, LaneMaskOut, Hidden<126, ignored = 255>>:$vdst);
-  let LongModifiers = (ins OpSel<2, When<sources[0].IsHalf, GFX11>, result = false>:$op_sel,
-                           Only<clamp, Clamp>:$clamp);
+  defvar hasHalves = When<sources[0].IsHalf, GFX11>;
+  let LongDPPModifiers = (ins Only<hasHalves, Array<"op_sel", [0, 1]>>:$op_sel, Only<clamp, Clamp>:$clamp);
+  // Only this form shows an element for the result, which is always zero.
+  let LongModifiers = !if(writesExec, LongDPPModifiers,
+                          (ins OpSel<2, hasHalves, 0b0011>:$op_sel, Only<clamp, Clamp>:$clamp));
   let SDWAModifiers = !con((ins Only<Before<GFX9>, Clamp>:$clamp), SourceSelectors);
-  let HasDPP = When<!not(IsWide), GFX11>;
+  let HasDPP = !if(IsWide, Never, When<true, GFX11>);
 }
 
-def NO_OPERANDS : Profile<untyped, []>;
 def I32_I32 : Profile<i32, [i32]>;
 def I32_I32_I32 : Profile<i32, [i32, i32]>;
 def I32_I32_I32_I32 : Profile<i32, [i32, i32, i32]>;

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.encoding.syntaxes.base import HAS_LITERAL, WRONG_DETAIL, Refusal, listing
-from wavesmith.encoding.syntaxes.register_names import VECTOR, register_names
+from wavesmith.encoding.syntaxes.register_names import VECTOR
 from wavesmith.encoding.syntaxes.registers import SCALAR, RegisterOperand
 
 TYPE_CHECKING = False
@@ -38,12 +38,8 @@ def _broken(rule: Entry, operand: str, detail: str = "") -> Refusal:
 
 def _constant_bus(rule: Entry, match: Match) -> None:
     reads: dict[object, str] = {}
-    tables = match.form.plan.parts[0].syntax.tables
     for name in match.form.implied_by(rule):
-        # In a wave32, only the lower half of a lane mask is read.
-        names = register_names(tables)
-        lower = names.parse(f"{name}_lo", None) if "wavefrontsize32" in tables.features else None
-        reads[lower or names.parse(name, None)] = f"the implied `{name}`"
+        reads[name] = f"the implied `{name}`"
     last = ""
     for part, piece in match.pieces.items():
         value, syntax = match.values[part.name], part.syntax
@@ -51,9 +47,10 @@ def _constant_bus(rule: Entry, match: Match) -> None:
             # One literal read at two widths crosses the bus twice.
             read: object = isinstance(syntax, RegisterOperand) and syntax.constants.width == 64
         elif isinstance(syntax, RegisterOperand) and syntax.reads_bus and value & SCALAR:
-            read = register = _register(match, part.name)
+            register = _register(match, part.name)
             if register is None or register.group in rule["Exempt"]:
                 continue
+            read = register.name
         else:
             continue
         if read not in reads:
@@ -72,12 +69,13 @@ def _lds_direct_unreversed(rule: Entry, match: Match) -> None:
             raise _broken(rule, "src0")
 
 
-def _destination_apart(rule: Entry, match: Match) -> None:
-    result = _register(match, "vdst")
-    for name in ("src0", "src1", "src2"):
-        source = _register(match, name)
-        if result and source and result.overlaps(source):
-            raise _broken(rule, name, f", and {result} overlaps {source}")
+def _scalars_read_low(rule: Entry, match: Match) -> None:
+    for index in range(3):
+        name = f"src{index}"
+        register = _register(match, name)
+        selects_high = (match.values["op_sel"] | match.values["op_sel_hi"]) >> index & 1
+        if register and register.file == "s" and selects_high:
+            raise _broken(rule, name)
 
 
 def _accumulator_whole_or_apart(rule: Entry, match: Match) -> None:
@@ -95,7 +93,7 @@ def _dual_banks(rule: Entry, match: Match) -> None:
     if first.overlaps(second):
         raise Refusal(f"both halves write {second}", operand="vdstY")
     ports = [_ports(match, half) for half in "XY"]
-    if rule["MovesReadApart"] and rule["DestinationBanks"] == 2 and all(len(each) == 1 for each in ports):
+    if rule["MovesReadApart"] and all(len(each) == 1 for each in ports):
         return
     for port, banks in enumerate(rule["SourceBanks"]):
         if port not in ports[0] or port not in ports[1]:
@@ -137,7 +135,7 @@ def _multisample_only(rule: Entry, match: Match) -> None:
 _METHODS: dict[str, Callable[[Entry, Match], None]] = {
     "constant_bus": _constant_bus,
     "lds_direct_unreversed": _lds_direct_unreversed,
-    "destination_apart": _destination_apart,
+    "scalars_read_low": _scalars_read_low,
     "accumulator_whole_or_apart": _accumulator_whole_or_apart,
     "dual_banks": _dual_banks,
     "even_data": _even_data,

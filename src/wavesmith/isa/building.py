@@ -129,7 +129,7 @@ class _FormBuilder:
             "operation": pseudo.name,
             "mnemonic": pseudo["Mnemonic"],
             "suffix": pseudo["Suffix"],
-            "spellings": self._spellings(pseudo["Mnemonic"]),
+            "spellings": self._spellings(pseudo["Mnemonic"], pseudo["Suffix"]),
             "signature": self._signature_of(pseudo, syntax),
             "rules": [self._freezer.entry(rule) for rule in pseudo["FormatRules"] + pseudo["Rules"]],
             "uses": [register["Name"] for register in pseudo["Uses"]],
@@ -138,7 +138,7 @@ class _FormBuilder:
             "place": f"{os.path.abspath(place.file).removeprefix(self._home)}:{place.line}",
         }
 
-    def _spellings(self, mnemonic: str) -> list[tuple[int, str, str, bool | None]]:
+    def _spellings(self, mnemonic: str, suffix: str) -> list[tuple[int, str, str, bool | None]]:
         """Each other name: where it holds, what it stands for, and for a renaming whether the old one stays."""
         direct = self._aliases.get(mnemonic, [])
         of_new_names = [each for _, alias in direct for each in self._aliases.get(alias["FromMnemonic"], [])]
@@ -151,6 +151,7 @@ class _FormBuilder:
                 bool(alias["KeepsOldName"]) if alias.is_a("Rename") else None,
             )
             for _, alias in sorted(chosen.items())
+            if alias["OnlySuffix"] in ("", suffix)
         ]
 
     def _signature_of(self, pseudo: Record, syntax: str) -> int:

@@ -23,27 +23,33 @@ _INTEGER_CODES = {number: 128 + number if number >= 0 else 192 - number for numb
 
 _FLOAT = re.compile(r"([-+]?)\s*((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+|0[xX][\w.]+[pP][-+]?\d+)")
 
-# For each `Constants` of the description: the bits that an integer may have, and the format of a float.
+# For each `Constants` of the description: the bits that an integer may have, the format of a float, and
+# the format in which an integer is recognised as an inline float.
 _TYPES = {
-    "b32": (32, "f32"),
-    "i16": (16, "f32"),
-    "f16": (16, "f16"),
-    "bf16": (16, "bf16"),
-    "v2i16": (32, "f32"),
-    "v2f16": (32, "f16"),
-    "v2bf16": (32, "bf16"),
-    "v2b32": (32, "f32"),
-    "i64": (64, "f64"),
-    "f64": (64, "f64"),
+    "b32": (32, "f32", "f32"),
+    "i16": (16, "f32", "f32"),
+    "f16": (16, "f16", "f16"),
+    "bf16": (16, "bf16", "bf16"),
+    "f16_as_i16": (16, "f16", "f32"),
+    "f16_as_b32": (32, "f16", "f32"),
+    "v2i16": (32, "f32", "f32"),
+    "v2f16": (32, "f16", "f16"),
+    "v2f16_splat": (32, "f16", "splat"),
+    "v2bf16": (32, "bf16", "bf16"),
+    "v2b32": (32, "f32", "f32"),
+    "i64": (64, "f64", "f64"),
+    "f64": (64, "f64", "f64"),
 }
 # Width, the smallest normal number, and the `struct` format.
 _FORMATS = {"f16": (16, 2.0**-14, "<e"), "bf16": (16, 2.0**-126, ""), "f32": (32, 2.0**-126, "<f")}
 
 
 def read_number(text: str, scope: Scope | None) -> int | float | Deferred:
-    found = _FLOAT.fullmatch(text)
+    found = _FLOAT.match(text)
     if not found:
         return expression(text, scope)
+    if found.end() != len(text):
+        raise Refusal(f"`{text}` is not a number: expressions hold integers only")
     try:
         return float.fromhex(found[1] + found[2]) if "x" in found[2].lower() else float(found[1] + found[2])
     except (ValueError, OverflowError):
@@ -78,23 +84,31 @@ class Constants:
 
     def __init__(self, name: str, tables: Tables, has_literal64: bool = False) -> None:
         self.name = name
-        self.width, self._format = _TYPES[name]
+        self.width, self._format, self._inline_format = _TYPES[name]
         self.has_literal64 = has_literal64 and self.width == 64
         self._mask = (1 << self.width) - 1
         self.texts = {code: str(number) for number, code in _INTEGER_CODES.items()}
         # A 16-bit integer is read from a 32-bit constant.
-        inline_mask = _DWORD if name == "i16" else self._mask
-        self._codes = {number & inline_mask: code for number, code in _INTEGER_CODES.items()}
+        self._inline_mask = _DWORD if self._inline_format == "f32" else self._mask
+        self._codes = {number & self._inline_mask: code for number, code in _INTEGER_CODES.items()}
         self._float_codes: dict[float, int] = {}
         for row in tables.rows("InlineFloat"):
             text = self.texts[row["Code"]] = row["DoubleText" if self.width == 64 else "Text"]
-            self._float_codes[float(text)] = row["Code"]
-            self._codes[self._inline_bits(float(text))] = row["Code"]
+            bits = self._inline_bits(float(text))
+            self._codes[bits] = row["Code"]
+            if self._inline_format == "splat":
+                self.texts[row["Code"]] = hex(bits)
+            else:
+                self._float_codes[float(text)] = row["Code"]
         self.bits_of = {code: bits for bits, code in self._codes.items()}
 
     def _inline_bits(self, number: float) -> int:
         # The hardware cuts 1/(2*pi) short for bf16, where a written number is rounded.
-        return float_bits(number, "f32") >> 16 if self._format == "bf16" else float_bits(number, self._format)
+        if self._inline_format == "bf16":
+            return float_bits(number, "f32") >> 16
+        if self._inline_format == "splat":
+            return float_bits(number, "f16") * 0x10001
+        return float_bits(number, self._inline_format)
 
     def bits(self, number: int | float, text: str) -> int:
         """The bits of the whole operand."""
@@ -103,7 +117,7 @@ class Constants:
             return self.bits_of[exact] if exact else float_bits(number, self._format)
         if self.width < 64 and not -(1 << self.width - 1) <= number <= self._mask:
             raise Refusal(f"`{text}` does not fit this {self.width}-bit operand")
-        return number & (_DWORD if self.name == "i16" else self._mask)
+        return number & self._inline_mask
 
     def inline_code(self, number: int | float, bits: int) -> int | None:
         if self.name == "f64" and isinstance(number, int) and bits not in self._codes and _fits_dword(number):
@@ -132,16 +146,25 @@ class Constants:
             raise Refusal(f"`{text}` does not fit the 32-bit literal, which is {span(-(1 << 31), _DWORD)}")
         return LITERAL_CODE, bits >> 32 if is_whole else bits & _DWORD
 
+    def whole_literal(self, number: int | float, bits: int, text: str, forced: str) -> tuple[int, int]:
+        """Like `literal`, for an instruction whose literal always has the operand's width."""
+        code, literal = self.literal(number, bits, text, "" if forced == "lit" else forced)
+        if self.width < 64:
+            return code, literal
+        return LITERAL64_CODE, literal << 32 if code == LITERAL_CODE else literal
+
     def show_literal(self, literal: int) -> str:
         if self.name == "f64":
             is_inline = literal << 32 in self._codes or literal in self._codes
-        elif self.width == 16:
-            is_inline = literal in self._codes or (self.name != "i16" and literal & 0xFFFF in self._codes)
         else:
-            is_inline = literal in self._codes
+            is_inline = literal & self._inline_mask in self._codes
         if is_inline:
             return f"lit({literal:#x})"
         return hex(literal & 0xFFFF if self.width == 16 else literal)
+
+    def show_whole_literal(self, literal: int) -> str:
+        is_upper_dword = literal >> 32 and not literal & _DWORD and literal not in self._codes
+        return hex(literal >> 32) if is_upper_dword else self.show_literal64(literal)
 
     def show_literal64(self, literal: int) -> str:
         is_shorter = literal >> 32 == 0 or literal in self._codes

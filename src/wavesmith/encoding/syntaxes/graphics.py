@@ -67,7 +67,7 @@ class ExportSource(RegisterOperand):
         return 0 if text == "off" else super().parse(text, scope) | STATED
 
     def stated(self, value: int) -> int:
-        return -1 if value & STATED else STATED
+        return -1 if value & STATED else 0 if self.operand["Repeats"] else STATED
 
     def register(self, value: int, others: Values) -> Register | None:
         return super().register(value, others) if value & STATED else None

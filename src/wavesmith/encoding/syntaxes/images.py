@@ -32,7 +32,7 @@ class ImageAddress(RegisterOperand):
         self.dimensions = tables.rows("Dimension")
 
     def parse(self, text: str, scope: Scope | None) -> int:
-        listed = inside(text, "", "[]") if self.room > 1 else None
+        listed = inside(text, "", "[]") if self.operand["HasLists"] else None
         parts = [text] if listed is None else arguments(listed)
         if not self.least <= len(parts) <= self.room:
             raise self.expected(text)
@@ -55,12 +55,16 @@ class ImageAddress(RegisterOperand):
     def check(self, value: int, others: Values) -> None:
         lengths = list((value >> _LENGTHS_SHIFT).to_bytes(self.room, "little").rstrip(b"\0"))
         allowed = self._shapes(others)
+        most = self.operand["Contents"]["Most"]
+        if lengths in allowed and not self.operand["Runs"] and sum(lengths) > most:
+            if len(lengths) > 1 or sum(lengths) != 1 << (most - 1).bit_length():
+                raise Refusal("this instruction cannot address an image of that `dim`")
         if lengths not in allowed:
-            cause = listing([f"`{name}`" for name in self.context if name in others], "and")
+            cause = ", going by `dim` and `a16`," if "dim" in others else ","
             totals = listing([*dict.fromkeys(str(sum(shape)) for shape in allowed)])
             if sum(lengths) in map(sum, allowed):
                 raise Refusal(f"the address is named in runs of {listing([*map(str, allowed[0])], 'and')} here")
-            raise Refusal(f"the address has {totals} registers, going by {cause}, not {sum(lengths)}")
+            raise Refusal(f"the address has {totals} registers{cause} not {sum(lengths)}")
 
     def _shapes(self, others: Values) -> list[list[int]]:
         """The lengths of the runs, in each way that the address may be written. The first is printed."""
@@ -81,8 +85,8 @@ class ImageAddress(RegisterOperand):
         if "dim" not in others:
             # Before gfx10 the descriptor alone knows the dimensions.
             least = holds["Extras"] + holds["HasGradients"] + 1
-            most = holds["Extras"] + 6 * holds["HasGradients"] + 3 + holds["HasLast"]
-            return list(range(least, max(most, 4) + 1))
+            padded = (run for run in (4, 8, 16) if holds["Most"] > run // 2)
+            return sorted({*range(least, holds["Most"] + 1), *(run for run in padded if run >= least)})
         dimension = self.dimensions[others["dim"]]
         components = dimension["Coordinates"] * holds["HasCoordinates"] + holds["HasLast"]
         gradients = dimension["Gradients"] * holds["HasGradients"]

@@ -49,13 +49,17 @@ class TemporalHint(Syntax):
 
     def check(self, value: int, others: Values) -> None:
         if value >> _SCOPES_SHIFT >> others["scope"] & 1:
-            raise Refusal(f"in this scope, that hint is written `{self.print_plain(value & 7, others)}`")
+            names = self._names(value & 7, others["scope"])
+            raise Refusal("this hint does not go with that scope" + "".join(f", but {name} does" for name in names))
+
+    def _names(self, value: int, scope: int) -> list[str]:
+        return [name for name, (number, scopes) in self.hints.items() if number == value and scopes >> scope & 1]
 
     def print_plain(self, value: int, others: Values) -> str:
-        for name, (number, scopes) in self.hints.items():
-            if number == value and scopes >> others["scope"] & 1:
-                return self.keyed(name)
-        raise Undecodable(f"this instruction has no temporal hint {value}")
+        names = self._names(value, others["scope"]) or self._names(value, 0)
+        if not names:
+            raise Undecodable(f"this instruction has no temporal hint {value}")
+        return self.keyed(names[0])
 
     def describe(self) -> str:
         return f"`th:` {listing([*self.hints])}"
@@ -169,7 +173,7 @@ class BufferFormat(Integer):
         pair = data[0] if data else self.default, numbers[0] if numbers else 0
         if not self.pairs:
             return pair[0] | pair[1] << 4
-        if pair not in self.pairs or not pair[0]:
+        if pair not in self.pairs:
             raise Refusal(f"{self.tables.processor.name} has no format of {self.data[pair[0]]} and {self.numbers[pair[1]]}")
         return self.pairs.index(pair)
 

@@ -117,11 +117,11 @@ class Branch(Integer):
 
 
 class NamedBit(Syntax):
-    used = 1
-
     def __init__(self, operand: Entry, tables: Tables) -> None:
         super().__init__(operand, tables)
         self.fixed_mask = self.fixed_bits = not self.is_optional
+        self.unstored = operand["IsInert"]
+        self.used = 1 - self.unstored
 
     def parse(self, text: str, scope: Scope | None) -> int:
         if text not in self.keywords:

@@ -115,6 +115,8 @@ class RegisterNames:
             gpu = self._tables.processor.name
             raise Refusal(f"`{text}` is out of range: {gpu} has {prefix}0 to {prefix}{row['Count'] - 1}")
         register = Register(row["Prefixes"][0], start, count, row["FirstCode"] + start)
+        if count not in row["Widths"]:
+            raise Refusal(f"`{text}` is a run of {count} registers, and no instruction takes that many")
         if start % register.alignment:
             raise Refusal(f"`{text}` must start at a multiple of {register.alignment}")
         return register

@@ -6,6 +6,8 @@ written, the kind of literal, and the literal.
 
 from __future__ import annotations
 
+import re
+
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.encoding.syntaxes.base import (
     HAS_LITERAL,
@@ -41,6 +43,7 @@ LITERAL_SHIFT = 32
 LITERAL_MARK, LITERAL64_MARK = "\0", "\1"
 
 _MODIFIER_NAMES = {NEG: "negated", ABS: "given `|...|`", SEXT: "given `sext`"}
+_AMBIGUOUS = "`{}` is only part of a double, so it cannot have modifiers: write a floating-point number"
 _constants: dict[tuple[Tables, str, bool], Constants] = {}
 
 
@@ -119,6 +122,7 @@ class RegisterOperand(Syntax):
             register = self.names.parse(self.only, None)
             assert register
             self.implied = self.default = register.code
+            self.used = self.used if operand["StoresImplied"] else 0
 
     @property
     def constants(self) -> Constants:
@@ -141,7 +145,7 @@ class RegisterOperand(Syntax):
 
     def _peel(self, text: str) -> tuple[int, str]:
         if (inner := _enclosed(text, "sext")) is not None:
-            return SEXT, inner
+            return 0 if self.operand["IgnoresSext"] else SEXT, inner
         modifiers = 0
         if (inner := _enclosed(text, "neg")) is not None:
             modifiers, text = NEG, inner
@@ -152,6 +156,8 @@ class RegisterOperand(Syntax):
             if rest[:1] in "|[" or _enclosed(rest, "abs") is not None or self.names.is_register(rest):
                 modifiers, text = NEG, rest
         if len(text) > 2 and text[0] == text[-1] == "|":
+            if re.search(r"[\w)\]]\s*[-+*/%&|^<>]", re.sub(r"\[.*\]|\(.*\)|\d[eE][-+]", "", text[1:-1])):
+                raise Refusal("an expression between `|` and `|` needs parentheses")
             return modifiers | ABS, text[1:-1].strip()
         inner = _enclosed(text, "abs")
         return (modifiers, text) if inner is None else (modifiers | ABS, inner)
@@ -205,7 +211,7 @@ class RegisterOperand(Syntax):
         bits = constants.bits(number, text)
         if modifiers and self.operand["FoldsModifiers"] and not modifiers & SEXT:
             if isinstance(number, int) and constants.width == 64:
-                raise Refusal("an integer for a 64-bit operand cannot have modifiers in this form")
+                raise Refusal(_AMBIGUOUS.format(text))
             sign = 1 << constants.width - 1
             bits = (bits & ~sign if modifiers & ABS else bits) ^ (sign if modifiers & NEG else 0)
             modifiers = 0
@@ -214,7 +220,10 @@ class RegisterOperand(Syntax):
         if code:
             return value | code
         self._require_literal(text)
-        return value | _literal_value(*constants.literal(number, bits, text, forced))
+        if modifiers and isinstance(number, int) and constants.width == 64:
+            raise Refusal(_AMBIGUOUS.format(text))
+        as_literal = constants.whole_literal if self.operand["AlwaysLiteral64"] else constants.literal
+        return value | _literal_value(*as_literal(number, bits, text, forced))
 
     def _require_literal(self, text: str) -> None:
         if self.takes_literal:
@@ -288,6 +297,8 @@ class RegisterOperand(Syntax):
         return text
 
     def show_literal(self, literal: int, size: int) -> str:
+        if self.operand["AlwaysLiteral64"]:
+            return self.constants.show_whole_literal(literal)
         return self.constants.show_literal(literal) if size == 4 else self.constants.show_literal64(literal)
 
     def describe(self) -> str:
@@ -349,10 +360,7 @@ class TrailingLiteral(Syntax):
         if isinstance(number, Deferred):
             return _pending_literal(number, self.constants, text)
         bits = self.constants.bits(number, text)
-        code, literal = self.constants.literal(number, bits, text, forced)
-        if self.constants.width < 64:
-            return _literal_value(code, literal)
-        return _literal_value(LITERAL64_CODE, literal << 32 if code == LITERAL_CODE else literal)
+        return _literal_value(*self.constants.whole_literal(number, bits, text, forced))
 
     def effects(self, value: int) -> int:
         return literal_effects(value)
@@ -365,9 +373,10 @@ class TrailingLiteral(Syntax):
     def show_literal(self, literal: int, size: int) -> str:
         if self.constants.width == 64:
             is_upper_dword = literal >> 32 and not literal & 0xFFFFFFFF
-            return hex(literal >> 32) if is_upper_dword else self.constants.show_literal64(literal)
-        if self.operand["PrintMethod"] == "short" and (code := self.constants.inline_code(literal, literal)):
-            return self.constants.texts[code]
+            return hex(literal >> 32) if is_upper_dword else self.constants.show_whole_literal(literal)
+        signed = literal - (literal >> 31 << 32)
+        if self.operand["PrintMethod"] == "short" and -16 <= signed <= 64:
+            return str(signed)
         return hex(literal)
 
     def describe(self) -> str:
