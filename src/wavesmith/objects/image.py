@@ -1,0 +1,160 @@
+"""One code object, read: its GPU, metadata and kernels. Each is worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from wavesmith.diagnostics import ObjectError
+from wavesmith.encoding import target
+from wavesmith.objects import descriptor, elf, metadata
+from wavesmith.objects.descriptor import Descriptor
+from wavesmith.objects.elf import Relocation, Section, Symbol
+from wavesmith.objects.elf_reader import ElfFile
+from wavesmith.objects.target_id import TargetId, code_object_version, has_both_sizes, read_target_id, with_wave_size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from wavesmith.encoding import Target
+
+# In version 2 a kernel starts with an `amd_kernel_code_t` of this size. Its first 64 bytes place the entry
+# offset, resource words and user SGPRs as a descriptor does, and these two sizes elsewhere.
+LEGACY_HEADER_SIZE = 256
+_LEGACY_PRIVATE_SIZE, _LEGACY_GROUP_SIZE, _LEGACY_KERNARG_SIZE = slice(60, 64), slice(64, 68), slice(72, 76)
+_NEWEST_VERSION = 6
+
+
+class KernelEntry:
+    """Where a kernel lies: its descriptor's symbol, and its code from `start` to `end` of `section`."""
+
+    __slots__ = ("descriptor", "end", "name", "section", "start", "symbol")
+
+    def __init__(self, name: str, symbol: Symbol, fields: Descriptor, section: Section, start: int) -> None:
+        self.name = name
+        self.symbol = symbol
+        self.descriptor = fields
+        self.section = section
+        self.start = self.end = start
+
+
+class Image(ElfFile):
+    def __init__(
+        self,
+        data: memoryview,
+        name: str,
+        features: str = "",
+        description: str | None = None,
+        assumed_gpu: str | None = None,
+    ) -> None:
+        super().__init__(data, name)
+        if self.machine != elf.EM_AMDGPU:
+            raise ObjectError(f"{name} is not code for an AMD GPU")
+        self.version = code_object_version(self.identity)
+        if (self.version or 0) > _NEWEST_VERSION:
+            raise ObjectError(f"{name} is of code object version {self.version}; the newest known is {_NEWEST_VERSION}")
+        if self.identity.flags & 0xFF:
+            self.target_id = read_target_id(self.identity, name)
+        elif assumed_gpu:
+            self.target_id = TargetId.parse(assumed_gpu)
+        else:
+            raise ObjectError(f"{name} does not say which GPU it is for: name one with --gpu")
+        self._features = features
+        self._description = description
+
+    @cached_property
+    def gpu(self) -> Target:
+        return target(str(self.target_id), self._features, self._description)
+
+    def gpu_for(self, wave_size: int) -> Target:
+        """The GPU in the mode that a kernel runs in, unless the features that were asked for fix it."""
+        if wave_size == self.gpu.wave_size or "wavefrontsize" in self._features or not has_both_sizes(self.gpu):
+            return self.gpu
+        return target(str(self.target_id), with_wave_size(self._features, wave_size), self._description)
+
+    @property
+    def may_use_xnack(self) -> bool:
+        return self.gpu.has("xnack-support") and self.target_id.settings.get("xnack", True)
+
+    @cached_property
+    def relocations_at(self) -> dict[Section, dict[int, Relocation]]:
+        """By section and offset."""
+        found: dict[Section, dict[int, Relocation]] = {}
+        for section, relocation in self.relocations():
+            found.setdefault(section, {})[relocation.offset] = relocation
+        return found
+
+    @cached_property
+    def metadata(self) -> dict[str, Any]:
+        """The metadata. An object that was linked from several files has the kernels of all."""
+        merged: dict[str, Any] = {}
+        for section in self.sections:
+            for owner, kind, contents in self.notes(section) if section.type == elf.SHT_NOTE else ():
+                if (owner, kind) != (metadata.NOTE_OWNER, metadata.NOTE_TYPE):
+                    continue
+                document = metadata.unpack(contents, self.name)
+                if not isinstance(document, dict):
+                    raise self.damaged("its metadata is not a mapping")
+                for key in ("amdhsa.kernels", "amdhsa.printf"):
+                    if isinstance(merged.get(key), list) and isinstance(document.get(key), list):
+                        document[key] = merged[key] + document[key]
+                merged |= document
+        return merged
+
+    @cached_property
+    def kernels(self) -> list[KernelEntry]:
+        """In the order of their code."""
+        found = (self._kernel(symbol) for symbol in self.symbols if _is_descriptor(symbol))
+        kernels = sorted(filter(None, found), key=lambda kernel: (kernel.section.index, kernel.start))
+        sizes: dict[tuple[Section | None, int], int] = {}
+        for symbol in self.symbols:
+            if symbol.type == elf.STT_FUNC or symbol.type == elf.STT_AMDGPU_HSA_KERNEL:
+                place = (symbol.section, symbol.value)
+                sizes[place] = max(symbol.size, sizes.get(place, 0))
+        starts = {*sizes, *((kernel.section, kernel.start) for kernel in kernels)}
+        ordered = sorted((section.index, start) for section, start in starts if section)
+        following = {this: after[1] for this, after in zip(ordered, ordered[1:], strict=False) if this[0] == after[0]}
+        for kernel in kernels:
+            section, size = kernel.section, sizes.get((kernel.section, kernel.start))
+            end = kernel.start + size if size else following.get((section.index, kernel.start), section.size)
+            kernel.end = min(end, section.size)
+        return kernels
+
+    def _kernel(self, symbol: Symbol) -> KernelEntry | None:
+        assert symbol.section
+        is_legacy = symbol.type == elf.STT_AMDGPU_HSA_KERNEL
+        size = LEGACY_HEADER_SIZE if is_legacy else descriptor.SIZE
+        data = bytes(symbol.section.data[symbol.value : symbol.value + size]) if symbol.value >= 0 else b""
+        if len(data) < size:
+            raise self.damaged(f"the descriptor `{symbol.name}` lies outside its section")
+        if is_legacy:
+            sizes = data[_LEGACY_GROUP_SIZE] + data[_LEGACY_PRIVATE_SIZE] + data[_LEGACY_KERNARG_SIZE]
+            data = sizes + bytes(4) + data[16:24] + bytes(24) + data[48:57] + bytes(7)
+        fields = Descriptor(data, self.gpu)
+        name = symbol.name if is_legacy else symbol.name.removesuffix(".kd")
+        if self.type != elf.ET_REL:
+            section = self.section_holding(symbol.address + fields.entry_offset)
+            if section is None:
+                raise self.damaged(f"the descriptor `{symbol.name}` points outside the code")
+            start = symbol.address + fields.entry_offset - section.address
+        elif entry := self.relocations_at.get(symbol.section, {}).get(symbol.value + descriptor.ENTRY_OFFSET):
+            section, start = entry.symbol.section, entry.symbol.value + entry.addend - descriptor.ENTRY_OFFSET
+        else:
+            section, start = symbol.section, symbol.value + fields.entry_offset
+        if section is None:  # its code is in another file
+            return None
+        if not 0 <= start <= section.size:
+            raise self.damaged(f"the descriptor `{symbol.name}` points outside the code")
+        return KernelEntry(name, symbol, fields, section, start)
+
+    def matching(self, patterns: Sequence[str]) -> list[KernelEntry]:
+        """The kernels that any pattern names."""
+        from wavesmith.objects.names import matches
+
+        return [kernel for kernel in self.kernels if any(matches(kernel.name, each) for each in patterns)]
+
+
+def _is_descriptor(symbol: Symbol) -> bool:
+    is_current = symbol.type == elf.STT_OBJECT and symbol.name.endswith(".kd")
+    return symbol.section is not None and (is_current or symbol.type == elf.STT_AMDGPU_HSA_KERNEL)
