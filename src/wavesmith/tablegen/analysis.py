@@ -10,8 +10,10 @@ from typing import Any
 
 from wavesmith.tablegen import limits, signatures, syntax
 from wavesmith.tablegen.bindings import Bindings
-from wavesmith.tablegen.expressions import CAST, Keys, access, call, cast
-from wavesmith.tablegen.operators import OPERATORS, inclusive
+from wavesmith.tablegen.casting import CAST, cast
+from wavesmith.tablegen.expressions import Keys, access, call
+from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.operators.lists import inclusive
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.prototypes import Prototype, Signature, Template
 from wavesmith.tablegen.typesystem import (

@@ -8,6 +8,7 @@ concurrent runs are safe, and one that is damaged or cannot be written is simply
 from __future__ import annotations
 
 import contextlib
+import glob
 import hashlib
 import marshal
 import os
@@ -28,10 +29,10 @@ def _digest(text: str) -> bytes:
 
 
 def _entry_path(request: Request) -> str:
-    here = os.path.dirname(__file__)
-    evaluator = [
-        read_text(os.path.join(here, name)) for name in sorted(os.listdir(here)) if name.endswith(".py")
-    ]
+    sources = sorted(
+        glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "**", "*.py"), recursive=True)
+    )
+    evaluator = map(read_text, sources)
     question = (
         sys.version,
         os.getcwd(),

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.bindings import Bindings
 from wavesmith.tablegen.expressions import names_in
@@ -41,7 +41,9 @@ _Inputs = tuple[Value, ...]
 # What is remembered of an expression is its result, and of a vector's unknown bits their changes,
 # to which the vectors that were changed so are added.
 _Subject = Value | Unknowns
-_results: Memo[tuple[_Subject, tuple[str, ...]], dict[_Inputs, Any]] = memo_table(lambda _: {})
+_results: Memo[tuple[_Subject, tuple[str, ...]], dict[_Inputs, Value | dict[Value, Value]]] = memo_table(
+    lambda _: {}
+)
 _seen_once: dict[_Subject, None] = table()
 
 
@@ -118,15 +120,13 @@ class Completion(Bindings):
             result = recipe.results.get(finished)
             if result is None:
                 unsettled = self.world.unsettled_answers
-                result = subject.changes(self) if isinstance(subject, Unknowns) else value.resolve(self)
+                result = value.unknowns.changes(self) if type(value) is Bits else value.resolve(self)
                 if self.world.unsettled_answers == unsettled:
                     recipe.results[finished] = result
-        if type(value) is not Bits:
-            return result  # type: ignore[no-any-return]
-        if not result:
-            return value
-        changes: dict[Value, Value] = result
-        return changes.get(value) or changes.setdefault(value, value.changed(changes))
+        if isinstance(result, Value):
+            return result
+        assert isinstance(value, Bits)
+        return (result.get(value) or result.setdefault(value, value.changed(result))) if result else value
 
     def _new_recipe(self, subject: _Subject, value: Value) -> _Recipe | None:
         if value.free & (QUERY | ANONYMOUS):

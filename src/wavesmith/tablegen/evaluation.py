@@ -25,7 +25,7 @@ def evaluate(request: Request, progress: Callable[[float], None] | None = None) 
         if not MACRO_NAME.fullmatch(macro):
             raise TableGenError(f"'{macro}' cannot be the name of a macro")
     world = World()
-    with fresh_tables(), room_to_work():
+    with room_to_work(), fresh_tables():
         stream = TokenStream(request.root, request.include_dirs, request.defines)
         interpreter = Interpreter(world)
         problems = world.failed_assertions

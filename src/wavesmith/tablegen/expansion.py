@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.bindings import Bindings, substitution
-from wavesmith.tablegen.expressions import Choice
+from wavesmith.tablegen.operators.choices import Choice
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.prototypes import Check, Prototype, Signature
 from wavesmith.tablegen.values import QUERY, List, Value, combined, flag_of

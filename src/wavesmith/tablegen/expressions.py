@@ -12,26 +12,21 @@ from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.interning import Memo, memo_table, table
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.typesystem import STRING, BitsType, RecordType, Type
+from wavesmith.tablegen.typesystem import STRING, Type
 from wavesmith.tablegen.values import (
     ANONYMOUS,
     CALL,
     LOCALS,
-    LOOKUP,
-    QUERY,
     RESTLESS,
     SYMBOLIC,
     VARIABLES,
-    Bits,
     Def,
-    String,
     Symbolic,
     Value,
     Variable,
     bit_of,
     combined,
     flag_of,
-    make_bits,
     strings,
 )
 
@@ -188,130 +183,6 @@ class Binary(Operation):
         return result
 
 
-class Concatenation(Binary):
-    """`!strconcat`. A chain of them whose pieces all become known is joined in one step."""
-
-    __slots__ = ()
-
-    def resolve(self, bindings: Bindings) -> Value:
-        mask, memo = bindings.mask, bindings.memo
-        pieces = []
-        text: str | None = ""
-        rest: Value | None = self
-        while rest:
-            piece, rest = rest.operands if type(rest) is Concatenation else (rest, None)
-            if piece.free & mask:
-                piece = memo.get(piece) or piece.resolve(bindings)
-            pieces.append(piece)
-            if text is not None:
-                text = text + piece.text if type(piece) is String and not piece.is_code else None
-        result = pieces.pop() if text is None else strings[text]
-        while text is None and pieces:
-            result = self.operator.apply(bindings, STRING, pieces.pop(), result)
-        memo[self] = result
-        return result
-
-
-class ShortCircuit(Operation):
-    """`!and` and `!or`, which do not look at the right operand if the left one decides."""
-
-    __slots__ = ("_decisive",)
-
-    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        super().__init__(operator, type, operands)
-        self._decisive = 0 if operator.name == "and" else -1
-        if operands[0].number == self._decisive:
-            self.free |= RESTLESS
-
-    def resolve(self, bindings: Bindings) -> Value:
-        mask, memo = bindings.mask, bindings.memo
-        left, right = self.operands
-        if left.free & mask:
-            left = memo.get(left) or left.resolve(bindings)
-        if left.number == self._decisive:
-            right = left
-        elif right.free & mask:
-            right = memo.get(right) or right.resolve(bindings)
-        operator, type = self.operator, self.type
-        result = operator.fold(bindings, type, left, right) or operator.pending(type, (left, right))
-        memo[self] = result
-        return result
-
-
-class Choice(Operation):
-    """`!if`, which leaves the arm that is not taken alone."""
-
-    __slots__ = ()
-
-    def resolve(self, bindings: Bindings) -> Value:
-        mask, memo = bindings.mask, bindings.memo
-        test, then, otherwise = self.operands
-        if test.free & mask:
-            test = memo.get(test) or test.resolve(bindings)
-        if test.number is None:
-            result = self.operator.pending(self.type, (test, bindings.one(then), bindings.one(otherwise)))
-        else:
-            result = then if test.number else otherwise
-            if result.free & mask:
-                result = memo.get(result) or result.resolve(bindings)
-        memo[self] = result
-        return result
-
-
-class Cast(Operation):
-    """A conversion, or the search for a record by its name."""
-
-    __slots__ = ()
-
-    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        super().__init__(operator, type, operands)
-        if operands[0].type is STRING:
-            self.free |= LOOKUP
-
-    def resolve(self, bindings: Bindings) -> Value:
-        memo = bindings.memo
-        operand = old = self.operands[0]
-        if operand.free & bindings.mask:
-            operand = memo.get(operand) or operand.resolve(bindings)
-        if operand is old and not bindings.is_final:
-            result: Value = self
-        else:
-            operator, type = self.operator, self.type
-            result = operator.fold(bindings, type, operand) or operator.pending(type, (operand,))
-        memo[self] = result
-        return result
-
-
-class Query(Operation):
-    """`!isa`, `!exists` and `!instances`. The first operand is a `TypeOperand`."""
-
-    __slots__ = ()
-
-    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        super().__init__(operator, type, operands)
-        if operator.name != "isa":
-            self.free |= LOOKUP | QUERY
-
-    def bit(self, index: int) -> Value:
-        return bit_of[self, index]
-
-    def resolve(self, bindings: Bindings) -> Value:
-        operands = bindings.each(self.operands)
-        if bindings.is_final:
-            return self.operator.apply(bindings, self.type, *operands)
-        return self._rebuilt(bindings, operands)
-
-
-class TypeOperand(Value):
-    __slots__ = ()
-
-    def __str__(self) -> str:
-        return self.type.name
-
-
-type_operands: Memo[Type, TypeOperand] = memo_table(TypeOperand)
-
-
 class Failure(Symbolic):
     """Stands for an arm of `!cond` that could not be evaluated. That is a fault only if it is taken."""
 
@@ -324,46 +195,6 @@ class Failure(Symbolic):
 
     def __str__(self) -> str:
         return str(self.arm)
-
-
-class Conditions(Operation):
-    """`!cond`. Arms that are not taken still create their anonymous records, as they do in LLVM."""
-
-    __slots__ = ()
-
-    def __str__(self) -> str:
-        pairs = zip(self.operands[::2], self.operands[1::2], strict=True)
-        return f"!cond({', '.join([f'{test}: {arm}' for test, arm in pairs])})"
-
-    def bit(self, index: int) -> Value:
-        return bit_of[self, index]
-
-    def resolve(self, bindings: Bindings) -> Value:
-        mask, memo = bindings.mask, bindings.memo
-        resolved: list[Value] = []
-        is_undecided = False
-        remaining = iter(self.operands)
-        for test in remaining:
-            arm = next(remaining)
-            if test.free & mask:
-                test = bindings.tentative(test) if is_undecided else memo.get(test) or test.resolve(bindings)
-            if test.number is None:
-                is_undecided = True
-            elif test.number and not is_undecided:
-                result = memo[self] = chosen(bindings.one(arm), self.type)
-                if self.free & CALL or bindings.has_calls:
-                    for unused in remaining:
-                        bindings.tentative(unused)
-                return result
-            resolved += (test, arm if not arm.free & mask else bindings.tentative(arm))
-        return self._rebuilt(bindings, tuple(resolved))
-
-
-def chosen(arm: Value, type: Type) -> Value:
-    """The result of a `!cond` that takes this arm."""
-    if isinstance(arm, Failure):
-        raise arm.problem
-    return arm.converted(type) or CAST.pending(type, (arm,))
 
 
 class Iteration(Operation):
@@ -445,46 +276,3 @@ def call(bindings: Bindings, template: Template, keys: Keys, arguments: tuple[Va
             result = bindings.world.instantiate(template, keys, arguments, at)
         _expressions[key] = result
     return result
-
-
-def _fold_cast(bindings: Bindings, type: Type, operand: Value) -> Value | None:
-    if type is STRING:
-        if isinstance(operand, Def):
-            return strings[operand.name]
-        if operand.number is not None:
-            return strings[str(operand.number)]
-    elif isinstance(operand, String) and isinstance(type, RecordType):
-        record = bindings.find_record(operand.text)
-        if record is None:
-            if bindings.is_final:
-                raise Problem(f"there is no record named '{operand.text}'")
-        elif not record.type.is_a(type):
-            raise Problem(f"'{record}' is of type '{record.type}', not '{type}'")
-        return record
-    return operand.converted(type)
-
-
-CAST = Operator("cast", _fold_cast, Cast, "!cast<{type}>({0})")
-
-
-def cast(value: Value, type: Type) -> Value | None:
-    """The value as one of the type, now or once it is known. None if it never could be."""
-    if value.type in type.accepts:
-        return value
-    if value.type.is_a(type):
-        type.accepts.add(value.type)
-        return value
-    if converted := value.converted(type):
-        return converted
-    return CAST.pending(type, (value,)) if value.type.converts_to(type) else None
-
-
-def _fit(key: tuple[Value, Type]) -> Value | None:
-    value, type = cast(*key), key[1]
-    if value is None or isinstance(value, Bits) or not isinstance(type, BitsType):
-        return value
-    return make_bits(tuple(map(value.bit, range(type.width))))
-
-
-# A value as a field of the type holds it: cast, and if the type is `bits`, taken apart into its bits.
-fitted = memo_table(_fit)

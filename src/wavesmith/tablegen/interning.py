@@ -6,7 +6,6 @@ and not an argument because they are reached from every constructor on the hotte
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -15,7 +14,6 @@ _K = TypeVar("_K")
 _V = TypeVar("_V")
 
 _tables: list[dict[Any, Any]] = []
-_turn = threading.Lock()
 
 
 class Memo(dict[_K, _V]):
@@ -45,9 +43,8 @@ def memo_table(make: Callable[[_K], _V]) -> Memo[_K, _V]:
 @contextmanager
 def fresh_tables() -> Iterator[None]:
     """Values outlive this block, but those made afterwards are no longer identical to them."""
-    with _turn:
-        try:
-            yield
-        finally:
-            for each in _tables:
-                each.clear()
+    try:
+        yield
+    finally:
+        for each in _tables:
+            each.clear()

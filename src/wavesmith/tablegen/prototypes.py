@@ -11,7 +11,8 @@ from itertools import compress, count
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.bindings import Bindings, Substitution
-from wavesmith.tablegen.expressions import Keys, cast, fitted
+from wavesmith.tablegen.casting import cast, fitted
+from wavesmith.tablegen.expressions import Keys
 from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import NO_FIELDS, Class, Field, Shape, Type, bits_type, record_type

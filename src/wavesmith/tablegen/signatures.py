@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from wavesmith.tablegen import syntax
-from wavesmith.tablegen.expressions import Failure, bound_names, type_operands
+from wavesmith.tablegen.expressions import Failure, bound_names
 from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.operators.queries import type_operands
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import (
     BIT,

@@ -27,6 +27,8 @@ TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 
+_LONGEST_ERROR = 2_000
+
 
 def readable(text: str) -> str:
     return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
@@ -104,9 +106,12 @@ class SourceMap:
         return file.location(start, end - start)
 
     def diagnostic(self, problem: Problem, severity: str = "error") -> Diagnostic:
+        message = readable(problem.message)
+        if severity == "error" and len(message) > _LONGEST_ERROR:
+            message = f"{message[: _LONGEST_ERROR // 2]} ... {message[-_LONGEST_ERROR // 2 :]}"
         if problem.at is None:
-            return Diagnostic(readable(problem.message), severity=severity)
+            return Diagnostic(message, severity=severity)
         notes = [Diagnostic(readable(text), self.location(at), severity="note") for text, at in problem.notes]
         if severity == "error":
             notes += self.span(problem.at)[0].include_chain()
-        return Diagnostic(readable(problem.message), self.location(problem.at), tuple(notes), severity)
+        return Diagnostic(message, self.location(problem.at), tuple(notes), severity)

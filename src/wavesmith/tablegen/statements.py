@@ -7,8 +7,9 @@ from typing import Any
 
 from wavesmith.tablegen import syntax
 from wavesmith.tablegen.analysis import Analyzer, Scope
+from wavesmith.tablegen.casting import fitted
 from wavesmith.tablegen.expansion import Entry, Expansion, Loop, Multiclass, check_size, prototypes_in
-from wavesmith.tablegen.expressions import Operation, fitted, names_in
+from wavesmith.tablegen.expressions import Operation, names_in
 from wavesmith.tablegen.operators import OPERATORS
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.prototypes import Check, Parameter, Prototype, Signature, Template, mismatch

@@ -81,6 +81,8 @@ class World:
             raise problem.blame(prototype.trail) from None
 
     def _complete(self, prototype: Prototype, renamed: dict[str, Value], must_be_finished: bool) -> Def:
+        if len(self.defs) >= limits.RECORDS:
+            raise Problem(f"there are more than {limits.RECORDS:,} records")
         record = Def(record_type[prototype.parents])
         record.name = ""
         record.parents, record.shape, record.values = (

@@ -1,0 +1,10 @@
+"""What each bang operator computes. `signatures` checks their operands' types.
+
+A fold returns None while its operands are not known well enough, and the operator then waits. Slices are
+operators too, named `[]`, `[,]` and `...`.
+"""
+
+from wavesmith.tablegen.operators import choices, dags, lists, numbers, queries, strings  # noqa: F401
+from wavesmith.tablegen.operators.registry import OPERATORS
+
+__all__ = ["OPERATORS"]
