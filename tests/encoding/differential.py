@@ -1,6 +1,6 @@
 """Compares encoding and decoding with LLVM on generated instructions.
 
-    python -m tests.encoding.differential gfx942 gfx1100:+wavefrontsize64 --rounds 20
+python -m tests.encoding.differential gfx942 gfx1100:+wavefrontsize64 --rounds 20
 """
 
 import argparse
@@ -58,7 +58,9 @@ class Comparison:
                 lenient = [each for each in unequal if isinstance(each.theirs, str)]
                 respelled = [str(gpu.decode(each.ours)) for each in lenient]
                 answers = zip(lenient, respelled, llvm.assemble(self.name, features, respelled), strict=True)
-                excused = {each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)}
+                excused = {
+                    each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)
+                }
                 unequal = [each for each in unequal if each not in excused]
         self.differences += unequal
 
@@ -68,7 +70,9 @@ class Comparison:
         if self.gpu.version[0] < 8:
             return self.texts([text for text, size in map(self.decode, windows) if size], kind + " text")
         read = zip(windows, llvm.disassemble(self.name, self.features, windows), strict=True)
-        found = [(window, *answer) for window, answer in read if answer and not re.search(r"/\*|;", answer[0])]
+        found = [
+            (window, *answer) for window, answer in read if answer and not re.search(r"/\*|;", answer[0])
+        ]
         again = llvm.assemble(self.name, self.features, [text for _, text, _ in found])
         for (window, text, size), data in zip(found, again, strict=True):
             if data == window[:size]:
@@ -101,25 +105,35 @@ def _show(answer):
 
 def _sort_of(difference):
     ours, theirs = difference.ours, difference.theirs
-    reasons = [each for each in (ours, theirs) if isinstance(each, str) and each.split()[0] != difference.text.split()[0]]
+    reasons = [
+        each
+        for each in (ours, theirs)
+        if isinstance(each, str) and each.split()[0] != difference.text.split()[0]
+    ]
     reason = re.sub(r"`[^`]*`|\w*\d\w*", "#", reasons[0])[:60] if reasons else type(ours).__name__
     return reason, re.match(r"[a-z]+(_cmp|_dual|_pk|_s?mfma|_s?wmma|_cvt)?", difference.text)[0]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("targets", nargs="+", metavar="GPU[:FEATURES]")
     parser.add_argument("--rounds", type=int, default=3, help="instances of each form")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", type=int, default=30, help="sorts of difference to print")
     parser.add_argument("--examples", type=int, default=5, help="to print for each sort")
-    parser.add_argument("--no-sweep", action="store_true", help="leave out the sweep of each format's opcodes")
+    parser.add_argument(
+        "--no-sweep", action="store_true", help="leave out the sweep of each format's opcodes"
+    )
     parser.add_argument("--respell", action="store_true", help="also change operands and modifiers at random")
     arguments = parser.parse_args()
     sorts = collections.defaultdict(list)
     for written in arguments.targets:
         comparison = Comparison(*written.split(":"), seed=arguments.seed)
-        for difference in comparison.run(arguments.rounds, sweep=not arguments.no_sweep, respell=arguments.respell):
+        for difference in comparison.run(
+            arguments.rounds, sweep=not arguments.no_sweep, respell=arguments.respell
+        ):
             sorts[_sort_of(difference)].append((written, difference))
         print(written, dict(comparison.counts), len(comparison.differences), "differ", flush=True)
     for found in sorted(sorts.values(), key=len, reverse=True)[: arguments.show]:

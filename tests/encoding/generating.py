@@ -10,7 +10,20 @@ from tests.encoding.llvm import WINDOW
 from wavesmith.encoding.syntaxes.base import Undecodable
 from wavesmith.encoding.syntaxes.registers import RegisterOperand
 
-LITERALS = [0, 1, 65, 0x3C00, 0x3F80, 0x8000, 0xFFFF, 0x3F800000, 0x3FF00000, 0x80000000, 0xFFFFFFEF, 0xFFFFFFFF]
+LITERALS = [
+    0,
+    1,
+    65,
+    0x3C00,
+    0x3F80,
+    0x8000,
+    0xFFFF,
+    0x3F800000,
+    0x3FF00000,
+    0x80000000,
+    0xFFFFFFEF,
+    0xFFFFFFFF,
+]
 
 OPERANDS = """v1 v2 v255 v130 v1.l v2.h v200.h v[2:3] v[3:4] v[4:6] v[4:7] v[8:15] a1 a[2:3] a[4:7] s1 s2 s101 s103 s[2:3]
     s[4:7] s[8:15] ttmp1 ttmp[2:3] ttmp[4:7] vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch
@@ -48,7 +61,9 @@ def instance(gpu, form, rng, attempts=30):
     for _ in range(attempts):
         word = form.bits
         values = {}
-        for part in sorted(form.plan.parts, key=lambda part: (bool(part.syntax.context), not part.syntax.is_modifier)):
+        for part in sorted(
+            form.plan.parts, key=lambda part: (bool(part.syntax.context), not part.syntax.is_modifier)
+        ):
             word |= _random_bits(part, values, rng) & ~form.mask
         literal = rng.choice(LITERALS) if rng.random() < 0.5 else rng.getrandbits(rng.choice([16, 32, 64]))
         try:

@@ -21,7 +21,11 @@ def assemble(gpu, features, lines):
     done = subprocess.run(command, input="\n".join(lines) + "\n", capture_output=True, text=True)
     if done.returncode not in (0, 1):
         half = len(lines) // 2
-        return assemble(gpu, features, lines[:half]) + assemble(gpu, features, lines[half:]) if half else ["crash"]
+        return (
+            assemble(gpu, features, lines[:half]) + assemble(gpu, features, lines[half:])
+            if half
+            else ["crash"]
+        )
     errors = {int(number) - 1: message for number, message in _ERROR.findall(done.stderr)}
     encodings = iter(_ENCODING.findall(done.stdout))
     return [errors.get(index) or _bytes(next(encodings)) for index in range(len(lines))]
@@ -65,7 +69,9 @@ def _serve(gpu, features, windows, sender):
     )
     text = ctypes.create_string_buffer(1024)
     for window in windows:
-        size = _LIBRARY.LLVMDisasmInstruction(context, window.ljust(WINDOW, b"\0"), WINDOW, 0, text, len(text))
+        size = _LIBRARY.LLVMDisasmInstruction(
+            context, window.ljust(WINDOW, b"\0"), WINDOW, 0, text, len(text)
+        )
         sender.send((" ".join(text.value.decode(errors="replace").split()), size) if size else None)
 
 

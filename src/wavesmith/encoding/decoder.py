@@ -45,7 +45,9 @@ class Reader:
             for mark, size in (LITERAL_MARK, 4), (LITERAL64_MARK, 8):
                 if mark in text:
                     syntax = self.printers[index][0].first
-                    texts[index] = text.replace(mark, syntax.show_literal(literal & (1 << 8 * size) - 1, size))
+                    texts[index] = text.replace(
+                        mark, syntax.show_literal(literal & (1 << 8 * size) - 1, size)
+                    )
                     sizes.add(size)
         if len(sizes) > 1:
             raise Undecodable("its operands disagree on the size of the literal")
@@ -144,7 +146,9 @@ class Decoder:
         readers = group[word & group.mask]
         gpu = self._forms.tables.processor.name
         if not readers:
-            return DecodeError(f"{word & _DWORD:#010x} starts no instruction of {gpu}: its opcode is not in use")
+            return DecodeError(
+                f"{word & _DWORD:#010x} starts no instruction of {gpu}: its opcode is not in use"
+            )
         present = (1 << 8 * len(window)) - 1
         reader = min(readers, key=lambda each: ((word ^ each.bits) & each.mask & present).bit_count())
         if reader.size > len(window):
@@ -156,7 +160,9 @@ class Decoder:
                 reader.with_literal([printer[word & mask] for printer, mask in reader.printers], word)
         except Undecodable as error:
             cause = str(error)
-        return DecodeError(f"{window[: reader.size].hex(' ')} is no valid {reader.form.mnemonic} on {gpu}: {cause}")
+        return DecodeError(
+            f"{window[: reader.size].hex(' ')} is no valid {reader.form.mnemonic} on {gpu}: {cause}"
+        )
 
     def split(self, code: bytes) -> list[bytes]:
         """All of the code in pieces, each an instruction, a dword that starts none, or a ragged tail."""

@@ -58,14 +58,18 @@ def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables
         if form.mnemonic != nearest.form.mnemonic:
             return f"`{keyword}` belongs to {form.mnemonic}, which does not take these operands"
         needs = [part.syntax.describe() for part in form.modifiers.required]
-        return f"`{keyword}` does not go with these operands" + (f", or without {needs[0]}" if len(needs) > 1 else "")
+        return f"`{keyword}` does not go with these operands" + (
+            f", or without {needs[0]}" if len(needs) > 1 else ""
+        )
     conditions = [form.plan.absent[keyword] for form in candidates if keyword in form.plan.absent]
     if conditions and (where := tables.where(*conditions)) != "no GPU":
         return f"`{keyword}` exists on {where} only"
     if not keyword.isidentifier() or nearest.form.plan.parts and _is_register(keyword, tables):
         return f"too many operands: {nearest.form.mnemonic} takes {len(nearest.form.slots)}"
     offered = [each for each in known if each.removeprefix("no") == each or each[2:] not in known]
-    hint = did_you_mean(keyword.lower(), offered) or (f"; it has {listing(offered, 'and')}" if offered else "")
+    hint = did_you_mean(keyword.lower(), offered) or (
+        f"; it has {listing(offered, 'and')}" if offered else ""
+    )
     return f"`{keyword}` is not a modifier of this instruction{hint}"
 
 
@@ -88,7 +92,10 @@ def _about_mnemonics(written: list[Statement], forms: Forms) -> tuple[str, Piece
         if len(written) == 1:
             return f"{piece.text} is half of a dual instruction, which is written `x {DUAL_JOINT} y`", piece
         if half not in halves:
-            return f"{piece.text} cannot be the {'first' if half == 'X' else 'second'} half of a dual instruction", piece
+            return (
+                f"{piece.text} cannot be the {'first' if half == 'X' else 'second'} half of a dual instruction",
+                piece,
+            )
     return f"no format pairs {written[0].mnemonic.text} with {written[1].mnemonic.text}", written[1].mnemonic
 
 
@@ -105,7 +112,9 @@ def _about_unknown(mnemonic: str, forms: Forms) -> str:
         return f"{mnemonic} does not exist with these features"
     if having:
         renamed = [
-            tables.names_of(forms.row(number))[0] for number in tables.forms_named(name) if forms.exists(number)
+            tables.names_of(forms.row(number))[0]
+            for number in tables.forms_named(name)
+            if forms.exists(number)
         ]
         instead = f"; {tables.processor.name} calls it {renamed[0]}" if renamed else ""
         return f"{mnemonic} exists on {description.summarize(having)} only{instead}"

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 def registers_of(part: Part, values: Values) -> list[Register]:
     if isinstance(part.syntax, ImageAddress):
         return part.syntax.registers(values[part.name], values)
-    if isinstance(part.syntax, RegisterOperand) and (register := part.syntax.register(values[part.name], values)):
+    if isinstance(part.syntax, RegisterOperand) and (
+        register := part.syntax.register(values[part.name], values)
+    ):
         return [register]
     return []
 
@@ -48,7 +50,9 @@ class Operand:
         self.registers = registers_of(part, values)
         self.value = None if self.registers or isinstance(syntax, Word) else syntax.meaning(field)
         is_source = isinstance(syntax, RegisterOperand) and not isinstance(syntax, ImageAddress)
-        self.neg, self.abs, self.sext = (is_source and bool(field & modifier) for modifier in (NEG, ABS, SEXT))
+        self.neg, self.abs, self.sext = (
+            is_source and bool(field & modifier) for modifier in (NEG, ABS, SEXT)
+        )
         self.is_high_half = is_source and isinstance(syntax, RegisterOperand) and syntax.is_high_half(field)
         if isinstance(syntax, RegisterOperand | TrailingLiteral) and not self.registers:
             self.value = syntax.constants.bits_of.get(field & 0xFF)

@@ -45,7 +45,9 @@ class UnknownModifier(Refusal):
 class Match:
     """`problems` is empty if the operands fit. With `thorough`, it lists every operand that does not."""
 
-    def __init__(self, form: Form, written: list[Statement], scope: Scope | None, thorough: bool = False) -> None:
+    def __init__(
+        self, form: Form, written: list[Statement], scope: Scope | None, thorough: bool = False
+    ) -> None:
         self.form = form
         self.problems: list[tuple[Refusal, Piece]] = []
         self.pieces: dict[Part, Piece] = {}
@@ -71,7 +73,9 @@ class Match:
         if not self._encoded & CHECK:
             return data
         fixups = [
-            Fixup(0 if value.kind == "branch" else self.form.plan.size, value.kind, value.value, piece.start + 1)
+            Fixup(
+                0 if value.kind == "branch" else self.form.plan.size, value.kind, value.value, piece.start + 1
+            )
             for part, piece in self.pieces.items()
             if isinstance(value := self.values[part.name], Pending)
         ]
@@ -80,7 +84,9 @@ class Match:
     def _assign(self, written: list[Statement]) -> None:
         positionals = self.form.plan.positionals
         for half, statement in zip("XY", written, strict=False):
-            wanted = [part for part in positionals if part.name[-1] == half] if len(written) > 1 else positionals
+            wanted = (
+                [part for part in positionals if part.name[-1] == half] if len(written) > 1 else positionals
+            )
             if len(wanted) == 1 and wanted[0].syntax.takes_rest and statement.rest.text:
                 self.pieces[wanted[0]] = statement.rest
                 continue
@@ -136,7 +142,9 @@ class Match:
             check_rules(self)
         except Refusal as refusal:
             part = form.plan.by_name.get(refusal.operand or culprit)
-            self.problems.append((refusal, self.pieces.get(part) if part in self.pieces else self._written[0].mnemonic))
+            self.problems.append(
+                (refusal, self.pieces.get(part) if part in self.pieces else self._written[0].mnemonic)
+            )
 
     def _check_agreement(self) -> None:
         """Operands that state the same bits of the instruction, or both need its literal, must agree."""
@@ -152,7 +160,9 @@ class Match:
             claims.append((mask, bits, piece))
             if part.syntax.effects(value) & HAS_LITERAL:
                 if literal and not _same_literal(value, piece, *literal):
-                    message = f"an instruction has one literal, and `{literal[1].text}` and `{piece.text}` are two"
+                    message = (
+                        f"an instruction has one literal, and `{literal[1].text}` and `{piece.text}` are two"
+                    )
                     raise Refusal(message, WRONG_DETAIL, part.name)
                 literal = value, piece
 

@@ -30,7 +30,9 @@ class Part:
 
     __slots__ = ("is_result", "name", "placement", "separator", "slot", "syntax")
 
-    def __init__(self, name: str, syntax: Syntax, placement: Placement, separator: str, is_result: bool) -> None:
+    def __init__(
+        self, name: str, syntax: Syntax, placement: Placement, separator: str, is_result: bool
+    ) -> None:
         self.name = name
         self.syntax = syntax
         self.placement = placement
@@ -76,7 +78,9 @@ class Modifiers(dict[str, int]):
 
 
 class Plan:
-    def __init__(self, parts: list[Part], size: int, mask: int, absent: dict[str, int], planner: Planner) -> None:
+    def __init__(
+        self, parts: list[Part], size: int, mask: int, absent: dict[str, int], planner: Planner
+    ) -> None:
         """`mask` holds the bits that no operand may set; `absent`, the modifiers that other GPUs have."""
         self.parts = parts
         self.size = size
@@ -111,7 +115,11 @@ class Plan:
         for part in self.parts:
             joined = [*groups[-1], part] if groups else [part]
             bits = sum(each.placement.mask.bit_count() for each in joined)
-            if groups and all(each.syntax.is_modifier for each in joined) and bits <= _MOST_BITS_PRINTED_TOGETHER:
+            if (
+                groups
+                and all(each.syntax.is_modifier for each in joined)
+                and bits <= _MOST_BITS_PRINTED_TOGETHER
+            ):
                 groups[-1] = joined
             else:
                 groups.append([part])
@@ -167,7 +175,9 @@ class Planner:
             else:
                 pairs = [*own.get(name, ()), *shared.get(name, ())]
             placement = self._placement(tuple([pair for pair in pairs if syntax.used >> pair[0] & 1]))
-            separator = " " if syntax.is_modifier or all(part.syntax.is_modifier for part in parts) else separator
+            separator = (
+                " " if syntax.is_modifier or all(part.syntax.is_modifier for part in parts) else separator
+            )
             parts.append(Part(name, syntax, placement, separator, is_result))
         unused = sum(1 << position for name in own if name not in ignored for _, position in own[name])
         for part in parts:
@@ -198,7 +208,9 @@ class Planner:
 
     def printer(self, group: list[Part], everyone: dict[str, Part]) -> Printer:
         parts = [(part.separator, part.slot) for part in group]
-        context = {name: everyone[name].slot for part in group for name in part.syntax.context if name in everyone}
+        context = {
+            name: everyone[name].slot for part in group for name in part.syntax.context if name in everyone
+        }
         key = tuple([(label, slot.syntax, slot.placement) for label, slot in (*parts, *context.items())])
         if key not in self._printers:
             self._printers[key] = Printer(parts, context)

@@ -89,7 +89,9 @@ def _dual_banks(rule: Entry, match: Match) -> None:
     assert first
     assert second
     if rule["DestinationBanks"] == 2 and (first.index ^ second.index) & 1 == 0:
-        raise Refusal(f"one result must be even and the other odd, unlike {first} and {second}", operand="vdstY")
+        raise Refusal(
+            f"one result must be even and the other odd, unlike {first} and {second}", operand="vdstY"
+        )
     if first.overlaps(second):
         raise Refusal(f"both halves write {second}", operand="vdstY")
     ports = [_ports(match, half) for half in "XY"]
@@ -110,7 +112,9 @@ def _dual_banks(rule: Entry, match: Match) -> None:
 
 def _ports(match: Match, half: str) -> dict[int, str]:
     """The operand that each of a half's read ports serves. A constant in the middle takes up a port."""
-    sources = [part.name for part in match.form.plan.positionals if part.name[-1] == half and not part.is_result]
+    sources = [
+        part.name for part in match.form.plan.positionals if part.name[-1] == half and not part.is_result
+    ]
     if "readsDestination" in match.form.rows["XY".index(half)].flags:
         sources.append("vdst" + half)
     return dict(enumerate(sources))

@@ -69,7 +69,9 @@ class Slot(dict[str, int]):
 
     __slots__ = ("_literal_shift", "_tally", "contested", "parsed", "placement", "syntax")
 
-    def __init__(self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int) -> None:
+    def __init__(
+        self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int
+    ) -> None:
         """`contested` holds the instruction's bits where a 1 from this operand needs a closer look."""
         self.syntax = syntax
         self.placement = placement

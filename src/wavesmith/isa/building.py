@@ -134,7 +134,9 @@ class _FormBuilder:
             "rules": [self._freezer.entry(rule) for rule in pseudo["FormatRules"] + pseudo["Rules"]],
             "uses": [register["Name"] for register in pseudo["Uses"]],
             "defs": [register["Name"] for register in pseudo["Defs"]],
-            "flags": [name for name in pseudo if name[0].islower() and name != "isPseudo" and pseudo[name] == 1],
+            "flags": [
+                name for name in pseudo if name[0].islower() and name != "isPseudo" and pseudo[name] == 1
+            ],
             "place": f"{os.path.abspath(place.file).removeprefix(self._home)}:{place.line}",
         }
 

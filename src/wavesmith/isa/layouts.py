@@ -44,6 +44,8 @@ class LayoutReader:
                 elif bit == 0:
                     mask |= 1 << position
                 elif bit is not None:
-                    raise fault(real, f"bit {position} of {real.name} is neither a constant nor a field's bit")
+                    raise fault(
+                        real, f"bit {position} of {real.name} is neither a constant nor a field's bit"
+                    )
             self._patterns[key] = mask, tuple((name, tuple(pairs)) for name, pairs in fields.items())
         return self._patterns[key]

@@ -21,7 +21,9 @@ LITERAL64_CODE = 254
 _DWORD = 0xFFFFFFFF
 _INTEGER_CODES = {number: 128 + number if number >= 0 else 192 - number for number in range(-16, 65)}
 
-_FLOAT = re.compile(r"([-+]?)\s*((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+|0[xX][\w.]+[pP][-+]?\d+)")
+_FLOAT = re.compile(
+    r"([-+]?)\s*((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+|0[xX][\w.]+[pP][-+]?\d+)"
+)
 
 # For each `Constants` of the description: the bits that an integer may have, the format of a float, and
 # the format in which an integer is recognised as an inline float.

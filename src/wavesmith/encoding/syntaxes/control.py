@@ -70,7 +70,9 @@ class Message(Integer):
         if len(rest) > 2:
             raise Refusal("`sendmsg` takes a message, an operation and a stream")
         named = self.messages.find(first, scope)
-        number = named["Value"] if named else bounded(first, scope, "a message", 0, 255 if self.is_wide else 15)
+        number = (
+            named["Value"] if named else bounded(first, scope, "a message", 0, 255 if self.is_wide else 15)
+        )
         operations = self._operations(self.messages.by_value.get(number))
         operation = stream = 0
         if rest:
@@ -89,7 +91,9 @@ class Message(Integer):
         return int(number) | operation << 4 | stream << 8
 
     def print_plain(self, value: int, others: Values) -> str:
-        number, operation, stream = (value & 255, 0, 0) if self.is_wide else (value & 15, value >> 4 & 7, value >> 8 & 3)
+        number, operation, stream = (
+            (value & 255, 0, 0) if self.is_wide else (value & 15, value >> 4 & 7, value >> 8 & 3)
+        )
         if number | operation << 4 | stream << 8 != value:
             return str(value)
         if message := self.messages.by_value.get(number):
@@ -120,7 +124,9 @@ class FlagList(Integer):
         return f"{self.operand['Function']}({','.join(names)})"
 
     def describe(self) -> str:
-        return f"`{self.operand['Function']}({','.join(self.operand['Names'])})` with any of those, or a number"
+        return (
+            f"`{self.operand['Function']}({','.join(self.operand['Names'])})` with any of those, or a number"
+        )
 
 
 class Version(Integer):

@@ -64,7 +64,9 @@ class Counters(Integer):
         elsewhere = [each.condition for each in self.operand["Counters"] if each["Name"] == name]
         if elsewhere:
             raise Refusal(lambda: f"`{name}` exists on {self.tables.where(*elsewhere)} only")
-        raise Refusal(lambda: f"expected {listing([*self.counters])}, not `{name}`{did_you_mean(name, self.counters)}")
+        raise Refusal(
+            lambda: f"expected {listing([*self.counters])}, not `{name}`{did_you_mean(name, self.counters)}"
+        )
 
     def counts(self, value: int) -> dict[str, int]:
         return {name: counter.read(value) for name, counter in self.counters.items()}
@@ -88,7 +90,9 @@ class Counters(Integer):
         return self.print_plain(value, others)
 
     def describe(self) -> str:
-        fields = [f"{each.name}({'name' if each.names else span(0, each.most)})" for each in self.counters.values()]
+        fields = [
+            f"{each.name}({'name' if each.names else span(0, each.most)})" for each in self.counters.values()
+        ]
         return f"a number, or any of {listing(fields, 'and')}"
 
 

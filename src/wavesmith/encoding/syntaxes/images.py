@@ -5,7 +5,15 @@ The value has a byte for the first register of each run. Above those, for checks
 
 from __future__ import annotations
 
-from wavesmith.encoding.syntaxes.base import NEEDS_CHECK, WRONG_KIND, Refusal, Undecodable, arguments, inside, listing
+from wavesmith.encoding.syntaxes.base import (
+    NEEDS_CHECK,
+    WRONG_KIND,
+    Refusal,
+    Undecodable,
+    arguments,
+    inside,
+    listing,
+)
 from wavesmith.encoding.syntaxes.register_names import VECTOR, Register
 from wavesmith.encoding.syntaxes.registers import RegisterOperand
 
@@ -63,7 +71,9 @@ class ImageAddress(RegisterOperand):
             cause = ", going by `dim` and `a16`," if "dim" in others else ","
             totals = listing([*dict.fromkeys(str(sum(shape)) for shape in allowed)])
             if sum(lengths) in map(sum, allowed):
-                raise Refusal(f"the address is named in runs of {listing([*map(str, allowed[0])], 'and')} here")
+                raise Refusal(
+                    f"the address is named in runs of {listing([*map(str, allowed[0])], 'and')} here"
+                )
             raise Refusal(f"the address has {totals} registers{cause} not {sum(lengths)}")
 
     def _shapes(self, others: Values) -> list[list[int]]:
@@ -106,4 +116,8 @@ class ImageAddress(RegisterOperand):
         return names[0] if len(names) == 1 else f"[{', '.join(names)}]"
 
     def describe(self) -> str:
-        return "a run of VGPRs" if self.room == 1 else f"a list of {self.least} to {self.room} VGPRs, as in `[v0, v2]`"
+        return (
+            "a run of VGPRs"
+            if self.room == 1
+            else f"a list of {self.least} to {self.room} VGPRs, as in `[v0, v2]`"
+        )

@@ -34,7 +34,8 @@ class TemporalHint(Syntax):
     def __init__(self, operand: Entry, tables: Tables) -> None:
         super().__init__(operand, tables)
         self.hints = {
-            hint["Name"]: (hint["Value"], sum(1 << scope for scope in hint["Scopes"])) for hint in operand["Hints"]
+            hint["Name"]: (hint["Value"], sum(1 << scope for scope in hint["Scopes"]))
+            for hint in operand["Hints"]
         }
 
     def parse(self, text: str, scope: Scope | None) -> int:
@@ -50,10 +51,14 @@ class TemporalHint(Syntax):
     def check(self, value: int, others: Values) -> None:
         if value >> _SCOPES_SHIFT >> others["scope"] & 1:
             names = self._names(value & 7, others["scope"])
-            raise Refusal("this hint does not go with that scope" + "".join(f", but {name} does" for name in names))
+            raise Refusal(
+                "this hint does not go with that scope" + "".join(f", but {name} does" for name in names)
+            )
 
     def _names(self, value: int, scope: int) -> list[str]:
-        return [name for name, (number, scopes) in self.hints.items() if number == value and scopes >> scope & 1]
+        return [
+            name for name, (number, scopes) in self.hints.items() if number == value and scopes >> scope & 1
+        ]
 
     def print_plain(self, value: int, others: Values) -> str:
         names = self._names(value, others["scope"]) or self._names(value, 0)
@@ -69,7 +74,15 @@ _QUAD, _ROTATE, _FFT = 0x8000, 0xC000, 0xE000
 _LANE = 31
 # For each letter of a BITMASK_PERM: its bit in the masks for and, or, and xor.
 _MASK_LETTERS = {"0": (0, 0, 0), "1": (0, 1, 0), "p": (1, 0, 0), "i": (1, 0, 1)}
-_SWIZZLE_ARGUMENTS = {"QUAD_PERM": 4, "BITMASK_PERM": 1, "BROADCAST": 2, "SWAP": 1, "REVERSE": 1, "FFT": 1, "ROTATE": 2}
+_SWIZZLE_ARGUMENTS = {
+    "QUAD_PERM": 4,
+    "BITMASK_PERM": 1,
+    "BROADCAST": 2,
+    "SWAP": 1,
+    "REVERSE": 1,
+    "FFT": 1,
+    "ROTATE": 2,
+}
 
 
 class Swizzle(Integer):
@@ -86,7 +99,9 @@ class Swizzle(Integer):
         if len(rest) != _SWIZZLE_ARGUMENTS[mode]:
             raise Refusal(f"{mode} takes {_SWIZZLE_ARGUMENTS[mode]} values, not {len(rest)}")
         if mode in ("FFT", "ROTATE") and not self.operand["HasRotations"]:
-            raise Refusal(f"{mode} exists on {self.tables.where(self.operand.condition_of('HasRotations'))} only")
+            raise Refusal(
+                f"{mode} exists on {self.tables.where(self.operand.condition_of('HasRotations'))} only"
+            )
         return _pattern(mode, rest, scope)
 
     def print_plain(self, value: int, others: Values) -> str:
@@ -119,7 +134,9 @@ class Swizzle(Integer):
 
 def _pattern(mode: str, given: list[str], scope: Scope | None) -> int:
     if mode == "QUAD_PERM":
-        return _QUAD | sum(bounded(text, scope, "a lane", 0, 3) << 2 * lane for lane, text in enumerate(given))
+        return _QUAD | sum(
+            bounded(text, scope, "a lane", 0, 3) << 2 * lane for lane, text in enumerate(given)
+        )
     if mode == "FFT":
         return _FFT | bounded(given[0], scope, "the FFT swizzle", 0, _LANE)
     if mode == "ROTATE":
@@ -174,7 +191,9 @@ class BufferFormat(Integer):
         if not self.pairs:
             return pair[0] | pair[1] << 4
         if pair not in self.pairs:
-            raise Refusal(f"{self.tables.processor.name} has no format of {self.data[pair[0]]} and {self.numbers[pair[1]]}")
+            raise Refusal(
+                f"{self.tables.processor.name} has no format of {self.data[pair[0]]} and {self.numbers[pair[1]]}"
+            )
         return self.pairs.index(pair)
 
     def print_plain(self, value: int, others: Values) -> str:

@@ -152,7 +152,9 @@ class Enumeration(Syntax):
         if not self.is_modifier:
             raise self.expected(text)
         if self.prefix or not is_number:
-            raise Refusal(lambda: f"expected {self.describe()}, not `{written}`{did_you_mean(name, self.names)}")
+            raise Refusal(
+                lambda: f"expected {self.describe()}, not `{written}`{did_you_mean(name, self.names)}"
+            )
         return bounded(written, scope, f"`{self.keywords[0]}`", 0, len(self.names) - 1)
 
     def print_plain(self, value: int, others: Values) -> str:
@@ -177,7 +179,9 @@ class Array(Syntax):
         self.positions: list[int] = operand["Positions"]
         self.most = (1 << operand["ElementWidth"]) - 1
         self.filler: int = operand["Filler"]
-        self.used = sum(self.most << position for position in self.positions) & operand["Settable"] | self.filler
+        self.used = (
+            sum(self.most << position for position in self.positions) & operand["Settable"] | self.filler
+        )
 
     def parse(self, text: str, scope: Scope | None) -> int:
         keyword = self.keywords[0]
@@ -252,7 +256,9 @@ class Selection(Syntax):
             if choices[0]["Lanes"]:
                 texts.append(f"`{keyword}:[{','.join(['0-3'] * choices[0]['Lanes'])}]`")
             else:
-                texts.append(f"`{keyword}:` {_numbers(choices)}" if choices[0]["First"] >= 0 else f"`{keyword}`")
+                texts.append(
+                    f"`{keyword}:` {_numbers(choices)}" if choices[0]["First"] >= 0 else f"`{keyword}`"
+                )
         return "; ".join(texts)
 
 

@@ -126,7 +126,11 @@ class RegisterNames:
         parts = [None if part.startswith("[") else self.parse(part, scope) for part in arguments(text)]
         first = parts[0]
         for offset, part in enumerate(parts):
-            if not first or not part or (part.file, part.code, part.count) != (first.file, first.code + offset, 1):
+            if (
+                not first
+                or not part
+                or (part.file, part.code, part.count) != (first.file, first.code + offset, 1)
+            ):
                 raise Refusal("a list of registers holds single registers of one kind, in order")
         assert first
         if first.file:

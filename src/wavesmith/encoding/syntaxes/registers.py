@@ -67,7 +67,9 @@ def _pending_literal(value: Deferred, constants: Constants, text: str) -> Pendin
     if constants.has_literal64:
         return Pending(_literal_value(LITERAL64_CODE, 0), "literal64", value)
     if constants.width == 64:
-        raise Refusal(f"`{text}` is not known at this point, and this operand is too wide to be filled in later")
+        raise Refusal(
+            f"`{text}` is not known at this point, and this operand is too wide to be filled in later"
+        )
     return Pending(_literal_value(LITERAL_CODE, 0), "literal32", value)
 
 
@@ -183,7 +185,12 @@ class RegisterOperand(Syntax):
         if code & VECTOR and code & 1 and register.count > 1 and self.is_aligned:
             raise Refusal(f"`{text}` must start at an even register on {self.tables.processor.name}")
         width = register.count if self.width_of else self.dwords
-        return code | width << WIDTH_SHIFT | (0 if code & VECTOR else SCALAR) | (0 if register.file else IS_NAMED)
+        return (
+            code
+            | width << WIDTH_SHIFT
+            | (0 if code & VECTOR else SCALAR)
+            | (0 if register.file else IS_NAMED)
+        )
 
     def _require(self, field: str, text: str) -> None:
         if self.operand[field]:
@@ -261,7 +268,11 @@ class RegisterOperand(Syntax):
     def register(self, value: int, others: Values) -> Register | None:
         """The register that a value names, or None for a constant."""
         code = value & 0xFF if value & SCALAR or not value & VECTOR else value & CODE
-        if not code & VECTOR and self.takes_inline and (code in self.constants.texts or self._is_literal(code)):
+        if (
+            not code & VECTOR
+            and self.takes_inline
+            and (code in self.constants.texts or self._is_literal(code))
+        ):
             return None
         if self.half_in_bit7 and code & VECTOR:
             code &= ~128
@@ -286,7 +297,11 @@ class RegisterOperand(Syntax):
                 raise Undecodable(refusal) from None
             text = register.name
             is_high = self.is_high_half(value)
-            if self.has_halves and register.file == "v" and (self.operand["PrintsHalves"] or (is_high and self.half_in_bit7)):
+            if (
+                self.has_halves
+                and register.file == "v"
+                and (self.operand["PrintsHalves"] or (is_high and self.half_in_bit7))
+            ):
                 text += ".h" if is_high else ".l"
         if value & SEXT:
             return f"sext({text})"
@@ -311,7 +326,9 @@ class RegisterOperand(Syntax):
             for file, is_taken in files.items()
             if is_taken
         ]
-        return listing(kinds + ["an inline constant"] * self.takes_inline + ["a literal"] * self.takes_literal)
+        return listing(
+            kinds + ["an inline constant"] * self.takes_inline + ["a literal"] * self.takes_literal
+        )
 
 
 def _count(dwords: int) -> str:
@@ -339,7 +356,9 @@ class DualResult(RegisterOperand):
 
     def register(self, value: int, others: Values) -> Register | None:
         # Only decoding lacks the low bit, and with it the width.
-        return super().register(value if value >> WIDTH_SHIFT else value | ~others[self.context[0]] & 1, others)
+        return super().register(
+            value if value >> WIDTH_SHIFT else value | ~others[self.context[0]] & 1, others
+        )
 
 
 class TrailingLiteral(Syntax):
