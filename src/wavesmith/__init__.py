@@ -11,14 +11,34 @@ from wavesmith.diagnostics import (
 )
 from wavesmith.encoding import Target, target
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.api import CodeObject, Kernel, load, load_all
+
+# Imported on first use, so that a command pays only for what it needs.
+_LATE = dict.fromkeys(("CodeObject", "Kernel", "load", "load_all"), "wavesmith.api")
+
 __all__ = [
     "AssemblyError",
+    "CodeObject",
     "DecodeError",
     "DescriptionError",
+    "Kernel",
     "ObjectError",
     "TableGenError",
     "Target",
     "TargetError",
     "WavesmithError",
+    "load",
+    "load_all",
     "target",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LATE:
+        raise AttributeError(f"module 'wavesmith' has no attribute {name!r}")
+    from importlib import import_module
+
+    globals()[name] = value = getattr(import_module(_LATE[name]), name)
+    return value

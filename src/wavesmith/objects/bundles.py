@@ -78,7 +78,9 @@ class Bundle:
         *total, self._inflated_size, self._checksum = rest.unpack(fields)
         self._header_size = len(start) + rest.size
         if total:
-            self.stored = cut(self.stored, 0, max(total[0], self._header_size), "a compressed bundle", self.name)
+            self.stored = cut(
+                self.stored, 0, max(total[0], self._header_size), "a compressed bundle", self.name
+            )
         if self._inflated_size > _LARGEST_INFLATED:
             limit = f"the limit is {_LARGEST_INFLATED >> 30} GiB"
             raise ObjectError(f"{self.name} claims to inflate to {self._inflated_size:,} bytes; {limit}")
@@ -99,7 +101,9 @@ class Bundle:
         import zstandard
 
         source = self.stored[self._header_size :]
-        inflater = zlib.decompressobj() if self.method == _ZLIB else zstandard.ZstdDecompressor().decompressobj()
+        inflater = (
+            zlib.decompressobj() if self.method == _ZLIB else zstandard.ZstdDecompressor().decompressobj()
+        )
         result, position = bytearray(), 0
         try:
             while not inflater.eof and position < len(source) and len(result) <= self._inflated_size:

@@ -64,7 +64,13 @@ class Entry:
 class Container:
     """`features` and `description` are passed on to the GPU of each code object."""
 
-    def __init__(self, data: memoryview, name: str, features: str = "", description: str | None = None) -> None:
+    def __init__(
+        self,
+        data: memoryview,
+        name: str,
+        features: str = "",
+        description: str | os.PathLike[str] | None = None,
+    ) -> None:
         self.data = data
         self.name = name
         self.features = features
@@ -81,7 +87,9 @@ class Container:
         if file.machine == elf.EM_AMDGPU:
             # Code object version 2 may leave the GPU out of the header.
             named = file.identity.flags & 0xFF
-            self.entries = [Entry(self, 0, read_target_id(file.identity, name) if named else TargetId("", {}), None)]
+            self.entries = [
+                Entry(self, 0, read_target_id(file.identity, name) if named else TargetId("", {}), None)
+            ]
         elif section := file.section(".hip_fatbin"):
             self._end = section.offset + len(section.data)
             self._read_bundles(section.offset, self._end)
@@ -102,9 +110,13 @@ class Container:
                     self.entries.append(Entry(self, len(self.entries), target_id, (bundle, part)))
         if not self.entries:
             ids = sorted({part.id for bundle in self._bundles for part in bundle.parts})
-            raise ObjectError(f"{self.name} holds no AMD GPU code object; its entries: {', '.join(ids) or 'none'}")
+            raise ObjectError(
+                f"{self.name} holds no AMD GPU code object; its entries: {', '.join(ids) or 'none'}"
+            )
 
-    def select(self, gpu: str | None = None, kernels: Sequence[str] = (), index: int | None = None) -> list[Entry]:
+    def select(
+        self, gpu: str | None = None, kernels: Sequence[str] = (), index: int | None = None
+    ) -> list[Entry]:
         """The entries that meet every condition given. It is an error if there are none."""
         entries = self.entries
         if index is not None:

@@ -35,7 +35,9 @@ class DescriptorError(Exception):
 class Field:
     __slots__ = ("default", "first_bit", "has_directive", "largest", "user_sgprs", "width")
 
-    def __init__(self, first_bit: int, width: int, default: int, user_sgprs: int, has_directive: bool) -> None:
+    def __init__(
+        self, first_bit: int, width: int, default: int, user_sgprs: int, has_directive: bool
+    ) -> None:
         self.first_bit = first_bit
         self.width = width
         self.largest = (1 << width) - 1
@@ -105,7 +107,9 @@ class Layout:
         implied = self.implied_user_sgprs(values)
         room = self.fields["user_sgpr_count"].largest if stated is None else stated
         if implied > room:
-            raise DescriptorError("user_sgpr_count", f"the user SGPRs that are enabled take {implied}, not {room}")
+            raise DescriptorError(
+                "user_sgpr_count", f"the user SGPRs that are enabled take {implied}, not {room}"
+            )
         return implied if stated is None else stated
 
     def _sgpr_blocks(self, values: dict[str, int], xnack: bool) -> int:

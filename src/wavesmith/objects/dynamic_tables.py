@@ -34,7 +34,9 @@ class DynamicTables:
         self.hash = Section(".hash", elf.SHT_HASH, elf.SHF_ALLOC, 4, 4, _sysv_table(self.symbols))
         self.strings = Section(".dynstr", elf.SHT_STRTAB, elf.SHF_ALLOC, data=self.names.data)
         placeholder = bytes(elf.RELOCATION.size * len(load_time))
-        self.relocations = Section(".rela.dyn", elf.SHT_RELA, elf.SHF_ALLOC, 8, elf.RELOCATION.size, placeholder)
+        self.relocations = Section(
+            ".rela.dyn", elf.SHT_RELA, elf.SHF_ALLOC, 8, elf.RELOCATION.size, placeholder
+        )
         self.dynamic = Section(".dynamic", elf.SHT_DYNAMIC, elf.SHF_ALLOC | elf.SHF_WRITE, 8, 16)
         self.read_only = [self.table, self.gnu_hash, self.hash, self.strings]
         if load_time:

@@ -17,7 +17,9 @@ MAGIC = b"\x7fELF"
 # section headers, flags, header size; size and count of each kind of header; the section of section names
 FILE_HEADER = Struct("<4s5B7xHHIQQQI6H")
 PROGRAM_HEADER = Struct("<IIQQQQQQ")  # type, flags, offset, address twice, size in file and memory, alignment
-SECTION_HEADER = Struct("<IIQQQQIIQQ")  # name, type, flags, address, offset, size, link, info, align, entry size
+SECTION_HEADER = Struct(
+    "<IIQQQQIIQQ"
+)  # name, type, flags, address, offset, size, link, info, align, entry size
 SYMBOL = Struct("<IBBHQQ")  # name, binding and type, visibility, section, value, size
 RELOCATION = Struct("<QIIq")  # offset, type, symbol, addend
 NOTE_HEADER = Struct("<III")  # size of the owner's name, size of the contents, type

@@ -119,7 +119,9 @@ class ElfFile:
         """The loaded section with this address in it or, failing that, just at its end."""
         loaded = [section for section in self.sections if section.flags & elf.SHF_ALLOC]
         inside = (each for each in loaded if 0 <= address - each.address < each.size)
-        return next(inside, None) or next((each for each in loaded if address == each.address + each.size), None)
+        return next(inside, None) or next(
+            (each for each in loaded if address == each.address + each.size), None
+        )
 
     def relocations(self) -> Iterator[tuple[Section, Relocation]]:
         """What a linker or the loader still has to fill in, each with the section that it changes."""

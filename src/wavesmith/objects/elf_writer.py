@@ -116,7 +116,9 @@ def write_relocatable(module: Module) -> bytes:
         section: [(each, *_target(each, section_symbols)) for each in section.relocations]
         for section in relocation_tables
     }
-    symbols = _all_symbols(module, section_symbols, [target for rows in entries.values() for _, target, _ in rows])
+    symbols = _all_symbols(
+        module, section_symbols, [target for rows in entries.values() for _, target, _ in rows]
+    )
     by_name = {symbol.name: symbol for symbol in symbols}
     for name, (group, _) in groups.items():
         if name not in by_name:
@@ -141,13 +143,19 @@ def write_relocatable(module: Module) -> bytes:
 def _target(relocation: Relocation, section_symbols: dict[Section, Symbol]) -> tuple[Symbol, int]:
     """A local symbol is replaced by its section, unless a linker may move it within a merged one."""
     symbol, section = relocation.symbol, relocation.symbol.section
-    if section is None or symbol.binding != elf.STB_LOCAL or (section.flags & elf.SHF_MERGE and relocation.addend):
+    if (
+        section is None
+        or symbol.binding != elf.STB_LOCAL
+        or (section.flags & elf.SHF_MERGE and relocation.addend)
+    ):
         return symbol, relocation.addend
     if section not in section_symbols:
         section_symbols[section] = Symbol("", section, type=elf.STT_SECTION)
     return section_symbols[section], (relocation.addend + symbol.value + (1 << 63) & _ALL_BITS) - (1 << 63)
 
 
-def _all_symbols(module: Module, section_symbols: dict[Section, Symbol], targets: list[Symbol]) -> list[Symbol]:
+def _all_symbols(
+    module: Module, section_symbols: dict[Section, Symbol], targets: list[Symbol]
+) -> list[Symbol]:
     files = [symbol for symbol in module.symbols if symbol.type == elf.STT_FILE]
     return list(dict.fromkeys([*files, *section_symbols.values(), *module.symbols, *targets]))

@@ -10,13 +10,22 @@ from wavesmith.objects import descriptor, elf, metadata
 from wavesmith.objects.descriptor import Descriptor
 from wavesmith.objects.elf import Relocation, Section, Symbol
 from wavesmith.objects.elf_reader import ElfFile
-from wavesmith.objects.target_id import TargetId, code_object_version, has_both_sizes, read_target_id, with_wave_size
+from wavesmith.objects.kernels import KernelEntry
+from wavesmith.objects.target_id import (
+    TargetId,
+    code_object_version,
+    has_both_sizes,
+    read_target_id,
+    with_wave_size,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    import os
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
+    from wavesmith.diagnostics import Diagnostic
     from wavesmith.encoding import Target
 
 # In version 2 a kernel starts with an `amd_kernel_code_t` of this size. Its first 64 bytes place the entry
@@ -26,26 +35,17 @@ _LEGACY_PRIVATE_SIZE, _LEGACY_GROUP_SIZE, _LEGACY_KERNARG_SIZE = slice(60, 64), 
 _NEWEST_VERSION = 6
 
 
-class KernelEntry:
-    """Where a kernel lies: its descriptor's symbol, and its code from `start` to `end` of `section`."""
-
-    __slots__ = ("descriptor", "end", "name", "section", "start", "symbol")
-
-    def __init__(self, name: str, symbol: Symbol, fields: Descriptor, section: Section, start: int) -> None:
-        self.name = name
-        self.symbol = symbol
-        self.descriptor = fields
-        self.section = section
-        self.start = self.end = start
-
-
 class Image(ElfFile):
+    kernel_type = KernelEntry
+    # Set by the assembler. From a section's name, an offset, a message and its severity to a diagnostic.
+    source_map: Callable[[str, int, str, str], Diagnostic | None] | None = None
+
     def __init__(
         self,
         data: memoryview,
         name: str,
         features: str = "",
-        description: str | None = None,
+        description: str | os.PathLike[str] | None = None,
         assumed_gpu: str | None = None,
     ) -> None:
         super().__init__(data, name)
@@ -53,25 +53,43 @@ class Image(ElfFile):
             raise ObjectError(f"{name} is not code for an AMD GPU")
         self.version = code_object_version(self.identity)
         if (self.version or 0) > _NEWEST_VERSION:
-            raise ObjectError(f"{name} is of code object version {self.version}; the newest known is {_NEWEST_VERSION}")
+            raise ObjectError(
+                f"{name} is of code object version {self.version}; the newest known is {_NEWEST_VERSION}"
+            )
         if self.identity.flags & 0xFF:
             self.target_id = read_target_id(self.identity, name)
         elif assumed_gpu:
             self.target_id = TargetId.parse(assumed_gpu)
         else:
             raise ObjectError(f"{name} does not say which GPU it is for: name one with --gpu")
-        self._features = features
-        self._description = description
+        self.features = features
+        self.description = description
+
+    def __bytes__(self) -> bytes:
+        return bytes(self.data)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name} for {self.target_id}>"
+
+    def memory(self, base: int = 0, externals: Mapping[str, int] | None = None) -> bytearray:
+        """What the loader puts at `base`. `externals` gives the addresses of undefined symbols."""
+        from wavesmith.objects.loading import load_memory
+
+        return load_memory(self, base, externals or {})
 
     @cached_property
     def gpu(self) -> Target:
-        return target(str(self.target_id), self._features, self._description)
+        return target(str(self.target_id), self.features, self.description)
 
     def gpu_for(self, wave_size: int) -> Target:
         """The GPU in the mode that a kernel runs in, unless the features that were asked for fix it."""
-        if wave_size == self.gpu.wave_size or "wavefrontsize" in self._features or not has_both_sizes(self.gpu):
+        if (
+            wave_size == self.gpu.wave_size
+            or "wavefrontsize" in self.features
+            or not has_both_sizes(self.gpu)
+        ):
             return self.gpu
-        return target(str(self.target_id), with_wave_size(self._features, wave_size), self._description)
+        return target(str(self.target_id), with_wave_size(self.features, wave_size), self.description)
 
     @property
     def may_use_xnack(self) -> bool:
@@ -103,7 +121,14 @@ class Image(ElfFile):
         return merged
 
     @cached_property
-    def kernels(self) -> list[KernelEntry]:
+    def kernel_metadata(self) -> dict[str, dict[str, Any]]:
+        """By the symbol of the descriptor."""
+        listed = self.metadata.get("amdhsa.kernels")
+        entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+        return {str(each.get(".symbol")): each for each in entries}
+
+    @cached_property
+    def kernel_entries(self) -> list[KernelEntry]:
         """In the order of their code."""
         found = (self._kernel(symbol) for symbol in self.symbols if _is_descriptor(symbol))
         kernels = sorted(filter(None, found), key=lambda kernel: (kernel.section.index, kernel.start))
@@ -114,7 +139,9 @@ class Image(ElfFile):
                 sizes[place] = max(symbol.size, sizes.get(place, 0))
         starts = {*sizes, *((kernel.section, kernel.start) for kernel in kernels)}
         ordered = sorted((section.index, start) for section, start in starts if section)
-        following = {this: after[1] for this, after in zip(ordered, ordered[1:], strict=False) if this[0] == after[0]}
+        following = {
+            this: after[1] for this, after in zip(ordered, ordered[1:], strict=False) if this[0] == after[0]
+        }
         for kernel in kernels:
             section, size = kernel.section, sizes.get((kernel.section, kernel.start))
             end = kernel.start + size if size else following.get((section.index, kernel.start), section.size)
@@ -146,13 +173,15 @@ class Image(ElfFile):
             return None
         if not 0 <= start <= section.size:
             raise self.damaged(f"the descriptor `{symbol.name}` points outside the code")
-        return KernelEntry(name, symbol, fields, section, start)
+        return self.kernel_type(self, name, symbol, fields, section, start)
 
     def matching(self, patterns: Sequence[str]) -> list[KernelEntry]:
         """The kernels that any pattern names."""
         from wavesmith.objects.names import matches
 
-        return [kernel for kernel in self.kernels if any(matches(kernel.name, each) for each in patterns)]
+        return [
+            kernel for kernel in self.kernel_entries if any(matches(kernel.name, each) for each in patterns)
+        ]
 
 
 def _is_descriptor(symbol: Symbol) -> bool:

@@ -23,7 +23,14 @@ _PF_X, _PF_W, _PF_R = 1, 2, 4
 
 # Input sections named `<this>.anything` are gathered into one.
 _GATHERED = (".text", ".data.rel.ro", ".data", ".rodata", ".bss", ".init_array", ".fini_array")
-_READ_ONLY_AFTER_LOADING = (".data.rel.ro", ".init_array", ".fini_array", ".dynamic", ".got", ".relro_padding")
+_READ_ONLY_AFTER_LOADING = (
+    ".data.rel.ro",
+    ".init_array",
+    ".fini_array",
+    ".dynamic",
+    ".got",
+    ".relro_padding",
+)
 _READ_ONLY, _CODE, _WRITABLE_CODE, _RELRO, _WRITABLE = range(5)
 _SEGMENT_FLAGS = (_PF_R, _PF_R | _PF_X, _PF_R | _PF_W | _PF_X, _PF_R | _PF_W, _PF_R | _PF_W)
 
@@ -59,11 +66,19 @@ class _Linker:
         self.stop_on_problems()
         self.got.data = bytes(8 * len(self.got_slots))
 
-        tables = DynamicTables([each for each in self.symbols if each.binding != elf.STB_LOCAL], self.load_time)
+        tables = DynamicTables(
+            [each for each in self.symbols if each.binding != elf.STB_LOCAL], self.load_time
+        )
         padding = Section(".relro_padding", elf.SHT_NOBITS, elf.SHF_ALLOC | elf.SHF_WRITE)
         loaded = [each for each in self.sections if each.flags & elf.SHF_ALLOC]
         tables.write_dynamic_section(loaded)
-        loaded = [*tables.read_only, *loaded, tables.dynamic, *([self.got] if self.got_slots else []), padding]
+        loaded = [
+            *tables.read_only,
+            *loaded,
+            tables.dynamic,
+            *([self.got] if self.got_slots else []),
+            padding,
+        ]
         loaded.sort(key=lambda each: (_segment(each), each.type != elf.SHT_NOTE, each.type == elf.SHT_NOBITS))
         table = Section(".symtab", elf.SHT_SYMTAB, 0, 8, elf.SYMBOL.size)
         section_names, strings = Section(".shstrtab", elf.SHT_STRTAB), Section(".strtab", elf.SHT_STRTAB)
@@ -94,7 +109,9 @@ class _Linker:
             cause = "has no address until it is linked: assemble with -c, or give it an offset with `.set`"
             self.refuse(relocation, f"the LDS symbol `{symbol.name}` {cause}")
         elif not symbol.is_defined and not (by_loader and can_be_overridden(symbol)):
-            self.refuse(relocation, f"`{symbol.name}` is not defined; to leave it to a linker, assemble with -c")
+            self.refuse(
+                relocation, f"`{symbol.name}` is not defined; to leave it to a linker, assemble with -c"
+            )
         elif symbol.section and not symbol.section.flags & elf.SHF_ALLOC and section.flags & elf.SHF_ALLOC:
             cause = f'{symbol.section.name} is not loaded: give that section the "a" flag'
             self.refuse(relocation, f"`{symbol.name}` has no address, because {cause}")
@@ -155,7 +172,9 @@ def _gather(module: Module) -> list[Section]:
     for section in inputs:
         if not (section.size or section in named):
             continue
-        name = next((each for each in _GATHERED if section.name.startswith(f"{each}.") or section.name == each), "")
+        name = next(
+            (each for each in _GATHERED if section.name.startswith(f"{each}.") or section.name == each), ""
+        )
         name = name or section.name
         if name not in outputs:
             outputs[name] = Section(name, section.type, section.flags, 1, section.entry_size, bytearray())
@@ -236,7 +255,9 @@ def _lay_out(loaded: list[Section], dynamic: Section, padding: Section) -> list[
                 address = section.address + section.size
             if section.type != elf.SHT_NOBITS:
                 offset = address - shift
-        loads.append(_program_header(_PT_LOAD, _SEGMENT_FLAGS[kind], run, page, from_start=kind == _READ_ONLY))
+        loads.append(
+            _program_header(_PT_LOAD, _SEGMENT_FLAGS[kind], run, page, from_start=kind == _READ_ONLY)
+        )
     place = elf.FILE_HEADER.size
     return [
         elf.PROGRAM_HEADER.pack(_PT_PHDR, _PF_R, place, place, place, headers_size, headers_size, 8),

@@ -41,7 +41,11 @@ class Mapping:
 
 
 _HIDDEN = (
-    *(f"{name}_{axis}" for name in ("block_count", "group_size", "remainder", "global_offset") for axis in "xyz"),
+    *(
+        f"{name}_{axis}"
+        for name in ("block_count", "group_size", "remainder", "global_offset")
+        for axis in "xyz"
+    ),
     *("none", "grid_dims", "printf_buffer", "hostcall_buffer", "heap_v1", "default_queue", "queue_ptr"),
     *("completion_action", "multigrid_sync_arg", "dynamic_lds_size", "private_base", "shared_base"),
 )

@@ -60,7 +60,9 @@ def _events(text: str) -> Iterator[Any]:
         assert mark
         raise MetadataError((mark.line, mark.column, f"invalid YAML: {error.problem}")) from None
     except (yaml.YAMLError, UnicodeError):
-        bad = next((index for index, char in enumerate(text) if not (char.isprintable() or char.isspace())), 0)
+        bad = next(
+            (index for index, char in enumerate(text) if not (char.isprintable() or char.isspace())), 0
+        )
         column = bad - text.rfind("\n", 0, bad) - 1
         raise MetadataError((text.count("\n", 0, bad), column, "YAML cannot hold this character")) from None
 
@@ -123,7 +125,9 @@ def _tagged(event: Any, scalars: _Scalars) -> Any:
     if event.tag == "!float" and type(value) is int:
         return float(value)
     if type(value) is not _TAGGED_TYPES.get(event.tag):
-        raise _error(event, f"`{event.value}` is no `{event.tag}`; the tags are !str, !int, !bool, !float and !nil")
+        raise _error(
+            event, f"`{event.value}` is no `{event.tag}`; the tags are !str, !int, !bool, !float and !nil"
+        )
     return value
 
 

@@ -35,7 +35,9 @@ class TargetId:
         name, *words = text.rpartition("--")[2].split(":")
         for word in words:
             if word[:-1] not in _SETTINGS or word[-1] not in "+-":
-                raise TargetError(f"`{word}` in `{text}` should be one of xnack+, xnack-, sramecc+ and sramecc-")
+                raise TargetError(
+                    f"`{word}` in `{text}` should be one of xnack+, xnack-, sramecc+ and sramecc-"
+                )
         return cls(name, {word[:-1]: word[-1] == "+" for word in words})
 
     @classmethod

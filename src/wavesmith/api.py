@@ -1,0 +1,107 @@
+"""Code objects and kernels as programs use them.
+
+This is the top layer. Its classes add to those of `objects` whatever needs a higher package, and import
+that package only when it is used.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from wavesmith.objects import elf
+from wavesmith.objects.containers import Container, read_file
+from wavesmith.objects.image import Image
+from wavesmith.objects.kernels import KernelEntry, find_kernel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Iterator
+
+    from wavesmith.objects.containers import Entry
+
+    Path = str | os.PathLike[str]
+    Input = Path | bytes | bytearray | memoryview
+
+
+class Kernel(KernelEntry):
+    """A kernel of a `CodeObject`."""
+
+    image: CodeObject
+
+
+class Kernels(dict[str, Kernel]):
+    """By symbol. Looking one up also takes a demangled name, or a glob that matches only one."""
+
+    def __init__(self, code: CodeObject) -> None:
+        super().__init__((each.name, each) for each in code.kernel_entries if isinstance(each, Kernel))
+        self._code = code
+
+    def __missing__(self, pattern: str) -> Kernel:
+        return self[find_kernel(self._code, pattern).name]
+
+
+class CodeObject(Image):
+    """One ELF file of GPU code. `bytes(code)` is what `hipModuleLoadData` takes."""
+
+    kernel_type = Kernel
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        return Kernels(self)
+
+    def linked(self) -> CodeObject:
+        """Itself if it is loadable already."""
+        if self.type != elf.ET_REL:
+            return self
+        from wavesmith.objects.loading import link_relocatable
+
+        data = memoryview(link_relocatable(self.data, self.name))
+        return CodeObject(data, self.name, self.features, self.description)
+
+    def save(self, path: Path) -> None:
+        from wavesmith.files import write_atomically
+
+        write_atomically(path, [bytes(self)])
+
+
+def load(
+    source: Input,
+    gpu: str | None = None,
+    *,
+    kernel: str | None = None,
+    index: int | None = None,
+    features: str = "",
+    description: Path | None = None,
+) -> CodeObject:
+    """The one code object in a file, or in its bytes, that is for `gpu` and has `kernel`."""
+    container = _container(source, features, description)
+    entries = container.select(gpu, [kernel] if kernel else [], index)
+    return _code_object(container.only(entries, "choose with gpu=, kernel= or index=, or use load_all"))
+
+
+def load_all(
+    source: Input,
+    gpu: str | None = None,
+    *,
+    kernel: str | None = None,
+    features: str = "",
+    description: Path | None = None,
+) -> Iterator[CodeObject]:
+    """Every such code object. Each is read when it is reached, so a large library takes little memory."""
+    return map(
+        _code_object, _container(source, features, description).select(gpu, [kernel] if kernel else [])
+    )
+
+
+def _container(source: Input, features: str, description: Path | None) -> Container:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Container(memoryview(bytes(source)), "<bytes>", features, description)
+    return Container(read_file(source), str(source), features, description)
+
+
+def _code_object(entry: Entry) -> CodeObject:
+    container = entry.container
+    return CodeObject(
+        entry.data(), entry.name, container.features, container.description, container.assumed_gpu
+    )
