@@ -54,9 +54,9 @@ class Comparison:
             # We take either spelling of a 16-bit register in either mode.
             for mode in "+-":
                 features = f"{self.features},{mode}real-true16"
-                gpu = wavesmith.target(self.name, features)
+                other = Comparison(self.name, features)
                 lenient = [each for each in unequal if isinstance(each.theirs, str)]
-                respelled = [str(gpu.decode(each.ours)) for each in lenient]
+                respelled = [other.decode(each.ours)[0] for each in lenient]
                 answers = zip(lenient, respelled, llvm.assemble(self.name, features, respelled), strict=True)
                 excused = {
                     each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)

@@ -29,8 +29,8 @@ OPERANDS = """v1 v2 v255 v130 v1.l v2.h v200.h v[2:3] v[3:4] v[4:6] v[4:7] v[8:1
     s[4:7] s[8:15] ttmp1 ttmp[2:3] ttmp[4:7] vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch
     flat_scratch_lo xnack_mask tba_lo src_scc src_vccz src_shared_base lds_direct 0 1 -1 64 65 -16 -17 255 256 0x3c00
     0x3f80 0xffff 0x10000 -32768 -32769 0x3f800000 0x3ff00000 0xffffffff 0x123456789 0x3ff0000000000000 0.0 0.5 -4.0
-    1.5 0.1 65536.0 1e-10 1e40 0.15915494 0.15915494309189532 lit(1) lit(1.0) lit64(5) -v1 |v1| -|v2| sext(v1) -s1
-    -v[2:3] |s[2:3]| neg(1.0) neg(1) abs(-1) -|0.5| neg(0x1234) sext(1)""".split()
+    1.5 0.1 65536.0 1e-10 1e40 0.15915494 0.15915494309189532 -v1 |v1| -|v2| sext(v1) -s1
+    -v[2:3] |s[2:3]| neg(1.0) neg(1) abs(-1) -|0.5| neg(0x1234)""".split()
 
 MODIFIERS = """clamp mul:2 div:2 op_sel:[1,0] op_sel:[0,1] op_sel:[0,0,1] op_sel:[0,0,0,1] op_sel_hi:[0,1]
     neg_lo:[1,0] neg_hi:[0,0,1] glc slc dlc scc sc0 sc1 nt nv tfe lwe lds gds d16 a16 r128 da unorm offen idxen

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.encoding.plans import Planner
-from wavesmith.encoding.slots import CHECK, LITERAL64, LITERALS, REFUSED, SCALARS, TALLY_BITS
+from wavesmith.encoding.slots import CHECK, HALF, LITERAL64, LITERALS, REFUSED, SCALARS, TALLY_BITS, WHOLE
 from wavesmith.isa.tables import SUFFIXES
 
 TYPE_CHECKING = False
@@ -27,7 +27,8 @@ class Sizes(dict[int, int]):
     def __missing__(self, tally: int) -> int:
         literals = (tally & LITERALS).bit_count()
         is_plain = literals <= 1 and literals + (tally & SCALARS).bit_count() <= self._scalars_allowed
-        self[tally] = self.of(tally) if is_plain and not tally & (CHECK | REFUSED) else 0
+        is_doubtful = tally & (CHECK | REFUSED) or (tally & HALF and tally & WHOLE)
+        self[tally] = self.of(tally) if is_plain and not is_doubtful else 0
         return self[tally]
 
 

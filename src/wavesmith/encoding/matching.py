@@ -5,7 +5,7 @@ from __future__ import annotations
 from wavesmith.encoding.rules import check_rules
 from wavesmith.encoding.slots import CHECK, TALLY, TALLY_BITS
 from wavesmith.encoding.splitting import Piece
-from wavesmith.encoding.syntaxes.base import HAS_LITERAL, WRONG_DETAIL, WRONG_KIND, Pending, Refusal
+from wavesmith.encoding.syntaxes.base import HAS_LITERAL, NAMES_HALF, NAMES_WHOLE, WRONG_DETAIL, WRONG_KIND, Pending, Refusal
 from wavesmith.encoding.syntaxes.registers import IS_LITERAL64, LITERAL_SHIFT
 
 TYPE_CHECKING = False
@@ -136,6 +136,7 @@ class Match:
         culprit = ""
         try:
             self._check_agreement()
+            self._check_halves()
             for part in self.pieces:
                 culprit = part.name
                 part.syntax.check(self.values[culprit], self.values)
@@ -166,8 +167,14 @@ class Match:
                     raise Refusal(message, WRONG_DETAIL, part.name)
                 literal = value, piece
 
-    def text_of(self, part: Part) -> str:
-        return self.pieces[part].text
+    def _check_halves(self) -> None:
+        half, whole = (
+            [part for part in self.pieces if part.syntax.effects(self.values[part.name]) & spelling]
+            for spelling in (NAMES_HALF, NAMES_WHOLE)
+        )
+        if half and whole:
+            named, bare = self.pieces[half[0]].text, self.pieces[whole[0]].text
+            raise Refusal(f"`{bare}` needs `.l` or `.h`, as `{named}` has", WRONG_DETAIL, whole[0].name)
 
 
 def _same_literal(value: int, piece: Piece, other_value: int, other: Piece) -> bool:

@@ -10,6 +10,8 @@ from __future__ import annotations
 from wavesmith.encoding.syntaxes.base import (
     HAS_LITERAL,
     HAS_LITERAL64,
+    NAMES_HALF,
+    NAMES_WHOLE,
     NEEDS_CHECK,
     USES_BUS,
     Pending,
@@ -28,8 +30,8 @@ if TYPE_CHECKING:
 MOST_POSITIONS = 12
 SCALARS = (1 << MOST_POSITIONS) - 1
 LITERALS = SCALARS << MOST_POSITIONS
-LITERAL64, CHECK, REFUSED = (1 << 2 * MOST_POSITIONS + bit for bit in range(3))
-TALLY_BITS = 2 * MOST_POSITIONS + 3
+LITERAL64, CHECK, REFUSED, HALF, WHOLE = (1 << 2 * MOST_POSITIONS + bit for bit in range(5))
+TALLY_BITS = 2 * MOST_POSITIONS + 5
 TALLY = (1 << TALLY_BITS) - 1
 
 # Literals and offsets need not repeat, so a table that reaches this size starts again.
@@ -83,6 +85,8 @@ class Slot(dict[str, int]):
             HAS_LITERAL: 1 << MOST_POSITIONS + position,
             HAS_LITERAL64: LITERAL64,
             NEEDS_CHECK: CHECK,
+            NAMES_HALF: HALF,
+            NAMES_WHOLE: WHOLE,
         }
 
     def __missing__(self, text: str) -> int:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     Values = Mapping[str, int]
 
 # What a value means for the rest of its instruction. An instruction with none of these needs no checks.
-USES_BUS, HAS_LITERAL, HAS_LITERAL64, NEEDS_CHECK = 1, 2, 4, 8
+USES_BUS, HAS_LITERAL, HAS_LITERAL64, NEEDS_CHECK, NAMES_HALF, NAMES_WHOLE = (1 << bit for bit in range(6))
 
 # How near a refused operand came to fitting, which picks the form whose complaint is shown.
 WRONG_KIND, WRONG_DETAIL = range(2)

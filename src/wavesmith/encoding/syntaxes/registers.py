@@ -12,6 +12,8 @@ from wavesmith.diagnostics import DescriptionError
 from wavesmith.encoding.syntaxes.base import (
     HAS_LITERAL,
     HAS_LITERAL64,
+    NAMES_HALF,
+    NAMES_WHOLE,
     NEEDS_CHECK,
     USES_BUS,
     WRONG_KIND,
@@ -142,8 +144,8 @@ class RegisterOperand(Syntax):
         if self.half_in_bit7 and register.file == "v":
             if register.index > 127:
                 raise Refusal(f"`{bare}` is out of reach: this form has v0 to v127 for 16-bit operands")
-            return value | 128 if half == ".h" else value
-        return value | (HIGH | STATED if half == ".h" else STATED if half else 0)
+        high = 128 if self.half_in_bit7 else HIGH
+        return value | (high | STATED if half == ".h" else STATED if half else 0)
 
     def _peel(self, text: str) -> tuple[int, str]:
         if (inner := _enclosed(text, "sext")) is not None:
@@ -247,6 +249,8 @@ class RegisterOperand(Syntax):
         if value & IS_LITERAL:
             return literal_effects(value)
         effects = NEEDS_CHECK if self.width_of and value >> WIDTH_SHIFT & 63 != self.dwords else 0
+        if self.has_halves and not value & SCALAR:
+            return NAMES_HALF if value & STATED else NAMES_WHOLE
         if self.reads_bus and value & SCALAR and not value & IS_CONSTANT:
             # lds_direct has rules of its own.
             return effects | (NEEDS_CHECK if value & CODE == LITERAL64_CODE else USES_BUS)
