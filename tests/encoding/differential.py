@@ -10,6 +10,7 @@ import re
 
 import wavesmith
 from tests.encoding import generating, llvm
+from tests.encoding.deliberate import is_deliberate
 
 Difference = collections.namedtuple("Difference", "kind text ours theirs")
 
@@ -62,7 +63,9 @@ class Comparison:
                     each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)
                 }
                 unequal = [each for each in unequal if each not in excused]
-        self.differences += unequal
+        unexplained = [each for each in unequal if not is_deliberate(self.name, *each[1:])]
+        self.counts["deliberate"] += len(unequal) - len(unexplained)
+        self.differences += unexplained
 
     def windows(self, windows, kind):
         """Where LLVM's text for some bytes assembles back to them, we agree both ways."""

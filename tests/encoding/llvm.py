@@ -10,7 +10,7 @@ from tests.references import llvm_tool
 
 WINDOW = 24
 _ERROR = re.compile(r"^<stdin>:(\d+):\d+: error: (.*)$", re.MULTILINE)
-_ENCODING = re.compile(r"; encoding: \[(.*)\]")
+_ENCODING = re.compile(r"^case(\d+):\n.*; encoding: \[(.*)\]", re.MULTILINE)
 
 
 def assemble(gpu, features, lines):
@@ -18,7 +18,9 @@ def assemble(gpu, features, lines):
     if not lines:
         return []
     command = [llvm_tool("llvm-mc"), "-triple=amdgcn", f"-mcpu={gpu}", f"-mattr={features}", "-show-encoding"]
-    done = subprocess.run(command, input="\n".join(lines) + "\n", capture_output=True, text=True)
+    # After an error LLVM may skip a line, so each instruction gets a label and an empty line of its own.
+    source = "".join(f"case{index}:\n{line}\n\n" for index, line in enumerate(lines))
+    done = subprocess.run(command, input=source, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         half = len(lines) // 2
         return (
@@ -26,9 +28,9 @@ def assemble(gpu, features, lines):
             if half
             else ["crash"]
         )
-    errors = {int(number) - 1: message for number, message in _ERROR.findall(done.stderr)}
-    encodings = iter(_ENCODING.findall(done.stdout))
-    return [errors.get(index) or _bytes(next(encodings)) for index in range(len(lines))]
+    errors = {(int(number) - 1) // 3: message for number, message in _ERROR.findall(done.stderr)}
+    encodings = {int(index): _bytes(listed) for index, listed in _ENCODING.findall(done.stdout)}
+    return [errors.get(index) or encodings.get(index, "no encoding") for index in range(len(lines))]
 
 
 def _bytes(listed):

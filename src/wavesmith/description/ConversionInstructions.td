@@ -105,7 +105,9 @@ class Widening8<ValueType result, ValueType source, Predicate clamp, Predicate o
   let SDWAModifiers = (ins Clamp:$clamp, OutputModifier:$omod, Hidden<6, 7>:$dst_sel, Src0Sel:$src0_sel);
 }
 class FromByte<Predicate clamp> : Widening8<f32, i32, clamp, Never, (ins SourceByte:$byte_sel)>;
-def FROM_TWO_BYTES : Widening8<v2f32, ValueType<1, "b32", isHalf = true>, GFX940, GFX12, (ins)>;
+def FROM_TWO_BYTES : Widening8<v2f32, ValueType<1, "b32", isHalf = true>, GFX940, GFX12, (ins)> {
+  let HasDPP = AllOf<[HasDPP64, Before<GFX10>]>;
+}
 class ToTwoBytes<Predicate clamp> : Narrowing<i16, [f32, f32], clamp>;
 class ToByte<Predicate clamp> : Narrowing<i32, [f32, i32], clamp, Never> {
   let LongModifiers = (ins Only<GFX940, Array<"op_sel", [0, 1, 2, 3]>>:$op_sel, ResultByte:$byte_sel,
@@ -118,7 +120,7 @@ def HALF_TO_BYTE : Narrowing<i32, [f16, i32]> {
   let LongModifiers = (ins OpSel<2, Always, 0b0011>:$op_sel, ResultByte:$byte_sel);
 }
 def HALVES_FROM_BYTES : Profile<i32, [i16]> { let PrintsSuffix = false; }
-def HALVES_TO_BYTES : Narrowing<i16, [v2f16], clamp = Always>;
+def HALVES_TO_BYTES : Narrowing<i16, [ValueType<1, "v2f16_literal", true>], clamp = Always>;
 
 let Uses = [MODE, EXEC] in {
   let Predicates = [HasFP8] in {

@@ -74,7 +74,7 @@ multiclass NarrowDual<Profile p, int op, list<Family> families = [RDNA3, RDNA4]>
 
 // gfx1250's longer format has negation and a third source, and no literal.
 class WideDualSource<ValueType type, bit first> : Source<type, When<first>, Never, false> {
-  let TakesNeg = type.IsFloat;
+  let TakesNeg = type.HasModifiers;
 }
 
 multiclass WideDual<ValueType type, int sources, int op, string halves = "XY", dag extra = (ins)> {

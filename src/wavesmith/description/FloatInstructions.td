@@ -177,6 +177,8 @@ let Uses = [MODE, EXEC] in {
 
 //===--- Transcendental functions -----------------------------------------------------------===//
 
+def F64_FUNCTION : Profile<f64, [f64], dpp = Before<GFX10>>;
+
 // The vector unit computes these for scalar code.
 class OnScalars<ValueType type> : Plain<InSgpr<type>, [InSgpr<type>]>;
 multiclass ScalarFunction<Op op> {
@@ -202,9 +204,9 @@ let Uses = [MODE, EXEC] in {
   defm V_SIN_F32       : VOP1<F32_F32, Op<si=0x35, vi=0x29, gfx10=0x35>>;
   defm V_COS_F32       : VOP1<F32_F32, Op<si=0x36, vi=0x2a, gfx10=0x36>>;
 
-  defm V_RCP_F64        : VOP1<F64_F64, Op<si=0x2f, vi=0x25, gfx10=0x2f>>;
-  defm V_RSQ_F64        : VOP1<F64_F64, Op<si=0x31, vi=0x26, gfx10=0x31>>;
-  defm V_SQRT_F64       : VOP1<F64_F64, Op<si=0x34, vi=0x28, gfx10=0x34>>;
+  defm V_RCP_F64        : VOP1<F64_FUNCTION, Op<si=0x2f, vi=0x25, gfx10=0x2f>>;
+  defm V_RSQ_F64        : VOP1<F64_FUNCTION, Op<si=0x31, vi=0x26, gfx10=0x31>>;
+  defm V_SQRT_F64       : VOP1<F64_FUNCTION, Op<si=0x34, vi=0x28, gfx10=0x34>>;
   defm V_TRIG_PREOP_F64 : VOP3<Plain<f64, [f64, i32]>, Op<si=0x174, vi=0x292, gfx10=0x174, gfx11=0x32f>>;
 
   defm V_LOG_CLAMP_F32  : VOP1<F32_F32, Op<si=0x26, vi=None>>;

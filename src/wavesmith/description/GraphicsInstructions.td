@@ -57,7 +57,7 @@ let Predicates = [HasGraphics], Uses = [M0, EXEC] in {
   defm V_INTERP_P1LV_F16 : VOP3<Interpolation<Coordinate, WithSum>, Op<vi=0x275, gfx10=0x343, gfx11=None>>;
   defm V_INTERP_P2_LEGACY_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never>, Op<vi=0x276, gfx10=None>>;
   let Predicates = [HasGraphics, GFX9] in
-  defm V_INTERP_P2_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never, opSel = Always>, Op<vi=0x277, gfx10=0x35a, gfx11=None>>;
+  defm V_INTERP_P2_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never, opSel = Before<GFX10>>, Op<vi=0x277, gfx10=0x35a, gfx11=None>>;
 }
 
 //===--- From gfx11 on, parameters are loaded into registers and interpolated there ---------===//
@@ -105,7 +105,7 @@ class VINTERPLayout<bits<7> op> : Layout<"VINTERP", op, 8> {
   let Shared{14-11} = {vdst{High}, src2{High}, src1{High}, src0{High}};
 }
 
-class Parameter<ValueType type> : Typed<type> { let TakesNeg = true; }
+class Parameter<ValueType type> : Typed<type> { let TakesNeg = Always; }
 
 multiclass VINTERP<string name, ValueType result, list<ValueType> sources, int op> {
   def "" : Pseudo<name, (outs Result<result, false>:$vdst),

@@ -203,8 +203,8 @@ multiclass ImageStore<Op op, bit mip = false, bit halves = true> {
   defm "" : Image<ImageData<false>, false, Holds<last = mip>, JustImage, StorePolicy, op, halves>;
 }
 
-multiclass ImageAtomic<Op op> {
-  let mayLoad = true, mayStore = true, isAtomic = true, readsDestination = true, Rules = [AtomicChannels] in
+multiclass ImageAtomic<Op op, Rule channels = OneValue> {
+  let mayLoad = true, mayStore = true, isAtomic = true, readsDestination = true, Rules = [channels] in
   defm "" : Image<ImageData<false>, true, Holds<>, JustImage, EitherAtomicPolicy, op, halves = false>;
 }
 
@@ -244,7 +244,7 @@ let Predicates = [HasImages] in {
                                  Op<si=0x0e, gfx11=0x17>, halves = false>;
 
   defm IMAGE_ATOMIC_SWAP        : ImageAtomic<Op<si=0x0f, vi=0x10, gfx10=0x0f, gfx11=0x0a>>;
-  defm IMAGE_ATOMIC_CMPSWAP     : ImageAtomic<Op<si=0x10, vi=0x11, gfx10=0x10, gfx11=0x0b>>;
+  defm IMAGE_ATOMIC_CMPSWAP     : ImageAtomic<Op<si=0x10, vi=0x11, gfx10=0x10, gfx11=0x0b>, TwoValues>;
   defm IMAGE_ATOMIC_ADD         : ImageAtomic<Op<si=0x11, vi=0x12, gfx10=0x11, gfx11=0x0c>>;
   defm IMAGE_ATOMIC_SUB         : ImageAtomic<Op<si=0x12, vi=0x13, gfx10=0x12, gfx11=0x0d>>;
   defm IMAGE_ATOMIC_RSUB        : ImageAtomic<Op<si=0x13, vi=None>>;
@@ -257,7 +257,7 @@ let Predicates = [HasImages] in {
   defm IMAGE_ATOMIC_XOR         : ImageAtomic<Op<si=0x1a, gfx11=0x14>>;
   defm IMAGE_ATOMIC_INC         : ImageAtomic<Op<si=0x1b, gfx11=0x15>>;
   defm IMAGE_ATOMIC_DEC         : ImageAtomic<Op<si=0x1c, gfx11=0x16>>;
-  defm IMAGE_ATOMIC_FCMPSWAP    : ImageAtomic<Op<si=0x1d, vi=None, gfx10=0x1d, gfx11=None>>;
+  defm IMAGE_ATOMIC_FCMPSWAP    : ImageAtomic<Op<si=0x1d, vi=None, gfx10=0x1d, gfx11=None>, TwoValues>;
   defm IMAGE_ATOMIC_FMIN        : ImageAtomic<Op<si=0x1e, vi=None, gfx10=0x1e, gfx11=None, gfx12=0x84>>;
   defm IMAGE_ATOMIC_FMAX        : ImageAtomic<Op<si=0x1f, vi=None, gfx10=0x1f, gfx11=None, gfx12=0x85>>;
   defm IMAGE_ATOMIC_ADD_FLT     : ImageAtomic<Op<gfx12=0x83>>;

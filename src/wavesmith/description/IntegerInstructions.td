@@ -59,6 +59,7 @@ def I32_MULTIPLY : Profile<i32, [i32, i32], dpp = Never>;
 def I16_LEGACY_MAD : Saturating<i16, [i16, i16, i16]>;
 def I32_I16_I16_I32 : Selecting<i32, [i16, i16, i32]>;
 def WIDENING_MAD : WithCarryOut<i64, [i32, i32, i64]>;
+def FULL_MAD : Profile<i32, [i32, i32, i32], dpp = HasDPP64> { let Control = DPP64Control; }
 def I64_I32_I32_I64 : Saturating<i64, [i32, i32, i64]>;
 
 let isCommutable = true in {
@@ -90,7 +91,7 @@ let isCommutable = true in {
   }
   let Predicates = [GFX1250] in {
     defm V_MUL_U64        : VOP2<Profile<i64, [i64, i64], dpp = Never>, Op<gfx12=0x2a>>;
-    defm V_MAD_U32        : VOP3<Profile<i32, [i32, i32, i32], dpp = HasDPP64>, Op<gfx12=0x235>>;
+    defm V_MAD_U32        : VOP3<FULL_MAD, Op<gfx12=0x235>>;
     defm V_MAD_NC_U64_U32 : VOP3<I64_I32_I32_I64, Op<gfx12=0x2fa>>;
     defm V_MAD_NC_I64_I32 : VOP3<I64_I32_I32_I64, Op<gfx12=0x2fb>>;
   }
@@ -290,7 +291,11 @@ class ByLane<ValueType result, ValueType source> : Plain<result, [source, InSgpr
   let LongIns = (ins Either<GFX10, LongSource<source, Always, GFX10, true>,
                                   LongSource<source, Always, GFX10, source.InVector>>:$src0, LaneNumber:$src1);
 }
-def READ_LANE : ByLane<InSgpr<i32>, InVgpr<i32>>;
+defvar LaneValue = (outs SReg<1, ["m0"]>:$vdst);
+let ShortOuts = LaneValue, LongOuts = LaneValue in {
+  def READ_LANE : ByLane<InSgpr<i32>, InVgpr<i32>>;
+  def READ_FIRST_LANE : Plain<InSgpr<i32>, [InVgpr<i32>]>;
+}
 def WRITE_LANE : ByLane<i32, InSgpr<i32>> { let BusRules = [LaneSelectBus, WideBus]; }
 
 multiclass LaneAccess<Profile p, int si, Op op> {
@@ -298,13 +303,14 @@ multiclass LaneAccess<Profile p, int si, Op op> {
   defm "" : VOP3<p, op>;
 }
 
-defm V_READFIRSTLANE_B32 : VOP1Only<Plain<InSgpr<i32>, [InVgpr<i32>]>, Op<si=0x02>>;
+defm V_READFIRSTLANE_B32 : VOP1Only<READ_FIRST_LANE, Op<si=0x02>>;
 defm V_READLANE_B32      : LaneAccess<READ_LANE, 0x01, Op<vi=0x289, gfx10=0x360>>;
 let readsDestination = true in
 defm V_WRITELANE_B32 : LaneAccess<WRITE_LANE, 0x02, Op<vi=0x28a, gfx10=0x361>>;
 
 // The first two bits of `op_sel` are `fi` and `bound_ctrl`.
 class Permute<list<ValueType> selectors> : Plain<i32, [InVgpr<i32>] # selectors> {
+  let LongIns = Sources<!foreach(type, SourceTypes, !cast<Operand>(LongSource<type, Always, GFX10, false>))>.ret;
   let LongModifiers = (ins Array<"op_sel", [0, 1]>:$op_sel);
 }
 def PERMUTE_BY_SGPRS : Permute<[InSgpr<i32>, InSgpr<i32>]>;

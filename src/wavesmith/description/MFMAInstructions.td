@@ -209,7 +209,6 @@ let Predicates = [GFX950] in {
 
 //===--- Products of 8-, 6- and 4-bit floats, with and without scales -----------------------===//
 
-def ScaleSource : Source<i32, Always, Never, false>;
 def ScaleHalves : PerSource<"op_sel", 3, 0b011>;
 def ScaleBytes : PerSource<"op_sel_hi", 3, 0b011> { let AlwaysPrinted = true; }
 
@@ -219,7 +218,7 @@ multiclass NarrowFloatProduct<string shape, int result, int op> {
   defvar sources = (ins FormattedFactor<8, "cbsz", Always>:$src0, FormattedFactor<8, "blgp", Always>:$src1,
                         Addend<result, "b32">:$src2);
   defvar formats = (ins BroadcastSize:$cbsz, LanePattern:$blgp);
-  defvar scales = (ins ScaleSource:$scale0, ScaleSource:$scale1, ScaleHalves:$op_sel, ScaleBytes:$op_sel_hi);
+  defvar scales = (ins VReg<1>:$scale0, VReg<1>:$scale1, ScaleHalves:$op_sel, ScaleBytes:$op_sel_hi);
   defvar plain = NAME # "_" # shape;
   defvar scaled = NAME # "_SCALE_" # shape;
 

@@ -67,6 +67,7 @@ class Array<string keyword, list<int> positions, int elementWidth = 1> : Modifie
   list<int> Positions = positions;
   int ElementWidth = elementWidth;
   int Settable = -1;  // the bits of the value that may be 1
+  int RepeatsLast = None;  // an element with no bit of its own, which may repeat the last one
   int Filler = 0;     // bits outside the array, which are written as 1 and ignored when decoding
 }
 

@@ -18,11 +18,14 @@ class RegisterFile<list<string> prefixes, int firstCode, int count, Predicate wh
   list<string> Prefixes = prefixes;
   int FirstCode = firstCode;
   int Count = count;
+  int End = count;  // a run stops before this number
   list<int> Widths = !range(1, 13) # [16, 32];  // of a run
   let Predicates = [where];
 }
 
-def : RegisterFile<["v"], 256, 256>;
+def : RegisterFile<["v"], 256, 256, Before<GFX1250>>;
+// A mode register gives the upper bits of the number, so a run may cross into the next 256.
+def : RegisterFile<["v"], 256, 256, GFX1250> { let End = 1024; }
 def : RegisterFile<["a", "acc"], !or(256, !shl(1, Acc)), 256, GFX908>;
 def : RegisterFile<["s"], 0, 104, Before<GFX8>>;
 def : RegisterFile<["s"], 0, 102, Between<GFX8, GFX10>>;
@@ -108,7 +111,8 @@ def InverseTwoPi : InlineFloat<248, "0.15915494", GFX8> { let DoubleText = "0.15
 class ValueType<int dwords, string constants, bit isFloat = false, bit isHalf = false> {
   int Dwords = dwords;
   string Constants = constants;
-  bit IsFloat = isFloat;  // takes `-` and `|...|`
+  bit IsFloat = isFloat;
+  Predicate HasModifiers = When<IsFloat>;  // `-` and `|...|`
   bit IsHalf = isHalf;    // is half a VGPR from gfx11 on
   bit InVector = true;
   bit InScalar = true;
@@ -169,8 +173,8 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
   bit AlwaysLiteral64 = false;
 
   // What may be put around it.
-  bit TakesNeg = false;
-  bit TakesAbs = false;
+  Predicate TakesNeg = Never;
+  Predicate TakesAbs = Never;
   bit TakesSext = false;
   bit IgnoresSext = false;
   // There are no bits for `-` and `|...|`, but a constant may have them worked into it.

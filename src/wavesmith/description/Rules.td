@@ -42,6 +42,7 @@ class ChannelMask<list<int> masks, string summary> : Rule<"channel_mask", summar
   list<int> Masks = masks;
 }
 def OneChannel : ChannelMask<[1, 2, 4, 8], "dmask selects exactly one channel">;
-def AtomicChannels : ChannelMask<[1, 3, 15], "dmask is 0x1, 0x3 or 0xf">;
+def OneValue : ChannelMask<[1, 3], "dmask is 0x1, or 0x3 for 64 bits">;
+def TwoValues : ChannelMask<[3, 15], "dmask is 0x3, or 0xf for 64 bits">;
 
 def MultisampleOnly : Rule<"multisample_only", "dim is a multisample one">;

@@ -113,7 +113,7 @@ multiclass SMEM<string name, dag results, dag first, bit buffer, dag modifiers, 
   defvar address = !con(first, ScalarBase<buffer>.ret);
   defvar scaling = !if(scales, (ins ScaleOffset:$scale_offset), (ins));
   def _IMM : Pseudo<name, results,
-                    !con(address, (ins PlainOffset<buffer>:$offset, NoOffsetRegister:$soffset), modifiers)>;
+                    !con(address, (ins PlainOffset<buffer>:$offset, NoOffsetRegister:$soffset), scaling, modifiers)>;
   def _SGPR : Pseudo<name, results, !con(address, (ins SReg<1>:$soffset), modifiers)>;
   def _SGPR_IMM : Pseudo<name, results,
                          !con(address, (ins SReg<1>:$soffset, NamedOffset<buffer>:$offset), scaling, modifiers)> {
@@ -245,7 +245,7 @@ defm S_DCACHE_INV_VOL : ScalarControl<NOTHING, Op<si=0x1d, vi=0x22, gfx10=None>>
 
 multiclass Probe<Op op, bit buffer = false> {
   let hasSideEffects = true in
-  defm "" : SMEM<NAME, (outs), (ins Immediate<3, "small">:$sdata), buffer, (ins), op>;
+  defm "" : SMEM<NAME, (outs), (ins Immediate<7, "small">:$sdata), buffer, (ins), op>;
 }
 defm S_ATC_PROBE        : Probe<Op<vi=0x26, gfx11=0x22>>;
 defm S_ATC_PROBE_BUFFER : Probe<Op<vi=0x27, gfx11=0x23>, buffer = true>;

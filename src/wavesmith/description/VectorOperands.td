@@ -28,8 +28,8 @@ class ShortSource<ValueType type, bit first> : Source<type, When<first>, When<fi
 
 class LongSource<ValueType type, Predicate scalar, Predicate literal, bit first>
     : Source<type, scalar, literal, first> {
-  let TakesNeg = type.IsFloat;
-  let TakesAbs = type.IsFloat;
+  let TakesNeg = type.HasModifiers;
+  let TakesAbs = type.HasModifiers;
   let HasLiteral64 = Never;
 }
 
@@ -118,6 +118,7 @@ class SDWASelector<string keyword>
 }
 
 def DstSel : SDWASelector<"dst_sel">;
+def WholeDstSel : SDWASelector<"dst_sel"> { let Names = !listsplat("", 6) # ["DWORD"]; }
 def Src0Sel : SDWASelector<"src0_sel">;
 def Src1Sel : SDWASelector<"src1_sel">;
 def DstUnused : Enumeration<"dst_unused", ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"]> {
@@ -191,15 +192,17 @@ class Saturating<ValueType result, list<ValueType> sources> : Profile<result, so
 class Selecting<ValueType result, list<ValueType> sources, Predicate omod = When<result.IsFloat>>
     : Profile<result, sources, clamp = Always, omod = omod, opSel = GFX9>;
 
+class AccumulatorOpSel<ValueType result> : OpSel<3, When<result.IsHalf, GFX11>, 0b1011> { let RepeatsLast = 2; }
 class Accumulating<ValueType result, list<ValueType> sources>
     : Profile<result, sources, sdwa = Before<GFX9>> {
   // The result is the third source too.
-  let LongModifiers = (ins OpSel<3, When<result.IsHalf, GFX11>, 0b1011>:$op_sel, Clamp:$clamp, OutputModifier:$omod);
+  let LongModifiers = (ins AccumulatorOpSel<result>:$op_sel, Clamp:$clamp, OutputModifier:$omod);
+  let SDWAModifiers = !con((ins Clamp:$clamp, WholeDstSel:$dst_sel, DstUnused:$dst_unused), SourceSelectors);
 }
 
 // Source modifiers without `abs`, whose bits a carry takes.
 class NegatedOnly<ValueType type, bit first> : LongSource<type, Always, GFX10, first> {
-  let TakesAbs = false;
+  let TakesAbs = Never;
 }
 
 class WithCarryOut<ValueType result, list<ValueType> sources, Predicate clamp = GFX8>

@@ -114,8 +114,8 @@ class Match:
             is_past_operands = is_past_operands or not (part and part.syntax.operand["MayComeEarly"])
             if part is None:
                 self.problems.append((UnknownModifier("", WRONG_KIND), piece))
-            elif part in self.pieces:
-                self.problems.append((Refusal(f"`{self.pieces[part].text}` has already settled this"), piece))
+            elif earlier := self._settling(part):
+                self.problems.append((Refusal(f"`{earlier.text}` has already settled this"), piece))
             else:
                 self.pieces[part] = piece
         if len(given) < len(wanted):
@@ -125,6 +125,13 @@ class Match:
             message = f"too few operands: expected {len(wanted)}, and the next is {syntax.describe()}"
             self.problems.append((Refusal(message, WRONG_KIND), _end_of(statement)))
         self.pieces = dict(zip(wanted, given, strict=False)) | self.pieces
+
+    def _settling(self, modifier: Part) -> Piece | None:
+        """The modifier, among those met so far, that states the same thing."""
+        for part, piece in self.pieces.items():
+            if part is modifier or part.placement.mask & modifier.placement.mask:
+                return piece
+        return None
 
     def _complete(self) -> None:
         form = self.form

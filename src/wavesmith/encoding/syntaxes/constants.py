@@ -37,6 +37,7 @@ _TYPES = {
     "v2i16": (32, "f32", "f32"),
     "v2f16": (32, "f16", "f16"),
     "v2f16_splat": (32, "f16", "splat"),
+    "v2f16_literal": (32, "f16", "f16"),
     "v2bf16": (32, "bf16", "bf16"),
     "v2b32": (32, "f32", "f32"),
     "i64": (64, "f64", "f64"),
@@ -103,6 +104,8 @@ class Constants:
             else:
                 self._float_codes[float(text)] = row["Code"]
         self.bits_of = {code: bits for bits, code in self._codes.items()}
+        if name == "v2f16_literal":
+            self._codes.clear()
 
     def _inline_bits(self, number: float) -> int:
         # The hardware cuts 1/(2*pi) short for bf16, where a written number is rounded.
@@ -116,6 +119,8 @@ class Constants:
         """The bits of the whole operand."""
         if isinstance(number, float):
             exact = self._float_codes.get(number)
+            if self.name == "i16":
+                float_bits(number, "f16")  # read as a 32-bit constant, but only in a half's range
             return self.bits_of[exact] if exact else float_bits(number, self._format)
         if self.width < 64 and not -(1 << self.width - 1) <= number <= self._mask:
             raise Refusal(f"`{text}` does not fit this {self.width}-bit operand")

@@ -159,11 +159,11 @@ class Enumeration(Syntax):
 
     def print_plain(self, value: int, others: Values) -> str:
         if value >= len(self.names) or not self.names[value]:
-            raise Undecodable(f"{value} is none of {listing(self.names)}")
+            raise Undecodable(f"{value} is none of {self.describe()}")
         return self.keyed(self.prefix + self.names[value])
 
     def describe(self) -> str:
-        return (f"`{self.keywords[0]}:` " if self.is_modifier else "") + listing(self.names)
+        return (f"`{self.keywords[0]}:` " if self.is_modifier else "") + listing([*filter(None, self.names)])
 
 
 def _elements(text: str, keyword: str) -> list[str]:
@@ -192,6 +192,9 @@ class Array(Syntax):
         if any(numbers[count:]) or len(numbers) > max(count, 4) or (self.most > 1 and len(numbers) < count):
             raise Refusal(f"`{keyword}` has {count} elements here, not {len(numbers)}")
         value = self.filler
+        repeating = self.operand["RepeatsLast"]
+        if repeating >= 0 and len(numbers) == count and numbers[repeating] == numbers[-1]:
+            numbers[repeating] = 0
         for index, (number, position) in enumerate(zip(numbers, self.positions, strict=False)):
             if number << position & ~self.used:
                 raise Refusal(f"element {index} of `{keyword}` must be 0 for this instruction")

@@ -66,7 +66,7 @@ class RegisterNames:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._files = {prefix: row for row in tables.rows("RegisterFile") for prefix in row["Prefixes"]}
-        self._ranges = [(row["Prefixes"][0], row["FirstCode"], row["Count"]) for row in self._files.values()]
+        self._ranges = [(row["Prefixes"][0], row["FirstCode"], row["Count"], row["End"]) for row in self._files.values()]
         named = tables.rows("NamedRegister")
         self._by_name = {name: row for row in named for name in row["Names"]}
         self._by_code = {(row["Code"], width): row for row in named for width in row["Widths"]}
@@ -97,8 +97,8 @@ class RegisterNames:
         return text in self._by_name or bool(numbered and numbered[1] in self._files)
 
     def decode(self, code: int, count: int) -> Register:
-        for prefix, first, size in self._ranges:
-            if first <= code and code + count <= first + size:
+        for prefix, first, size, end in self._ranges:
+            if first <= code < first + size and code + count <= first + end:
                 register = Register(prefix, code - first, count, code)
                 if register.index % register.alignment:
                     raise Undecodable(f"{register} is not aligned")
@@ -111,7 +111,7 @@ class RegisterNames:
         row = self._files[prefix]
         if count < 1:
             raise Refusal(f"`{text}` ends before it starts")
-        if start < 0 or start + count > row["Count"]:
+        if not 0 <= start < row["Count"] or start + count > row["End"]:
             gpu = self._tables.processor.name
             raise Refusal(f"`{text}` is out of range: {gpu} has {prefix}0 to {prefix}{row['Count'] - 1}")
         register = Register(row["Prefixes"][0], start, count, row["FirstCode"] + start)

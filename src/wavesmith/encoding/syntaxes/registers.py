@@ -229,7 +229,7 @@ class RegisterOperand(Syntax):
         if code:
             return value | code
         self._require_literal(text)
-        if modifiers and isinstance(number, int) and constants.width == 64:
+        if modifiers and isinstance(number, int) and constants.width == 64 and not forced:
             raise Refusal(_AMBIGUOUS.format(text))
         as_literal = constants.whole_literal if self.operand["AlwaysLiteral64"] else constants.literal
         return value | _literal_value(*as_literal(number, bits, text, forced))

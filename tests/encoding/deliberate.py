@@ -1,0 +1,51 @@
+"""The differences from LLVM that docs/differences.md explains, so that a comparison can leave them out."""
+
+import re
+
+# We refuse, with this in the message, what LLVM accepts by dropping or cutting a part of it.
+LLVM_LOSES_SOMETHING = re.compile(
+    r"""does\ not\ fit\ this\ operand's\ field      # src_scc in seven bits
+      | is\ -?\d+\ to\ \d+\ here                    # a number that is cut to the field's width
+      | expected\ an\ integer,\ not\ a\ floating    # a float's low bits, which are zero
+      | is\ not\ an\ inline\ constant               # a literal in a format that has none
+      | elements\ here,\ not                        # op_sel beyond the operands
+      | `exec`\ cannot\ be\ used\ here              # read as `off`
+      | an\ instruction\ has\ one\ literal,\ and\ .*lit\(
+      | is\ a\ symbol,\ and\ none\ is\ defined
+      | not\ `TH_ATOMIC_RETURN`                     # with no register to return to
+      | `dlc`\ exists\ on
+    """,
+    re.VERBOSE,
+)
+
+# Texts for which the answers may differ in any way: (GPUs, text).
+OWN_READING = [
+    # LLVM forgets `lit` under a modifier, and does not read it on some operands that it prints it for.
+    ("", r"(\||neg\()lit(64)?\(|^v_(pk_fmac_f16|cvt_pk_f32_[bf][pf]8).*lit\("),
+    # In DPP, LLVM takes a register of any width.
+    ("gfx9[045][a02]|gfx9-4|gfx125", r"_dpp|dpp8|row_|quad_perm", r"expected \d registers? here"),
+    # LLVM puts a float's 32 bits where the instruction reads 16.
+    ("", r"^s_\w+_f16\w* .*\d\.\d|^s_\w+_f16\w* .*\de-?\d"),
+    # LLVM drops `sc1` from these atomics, or refuses them, when the data is in AGPRs.
+    ("gfx9[045][a02]|gfx9-4", r"^(global|flat)_atomic_\w+_f(16|32|64) a.*(sc0|glc)"),
+    # LLVM checks the wrong operands for bank conflicts.
+    ("gfx125", r"v_dual_dot2acc"),
+]
+
+# We accept what LLVM refuses, though the hardware has it and LLVM prints it.
+LLVM_DOES_NOT_READ = [
+    ("gfx[67]", r"^v_cvt_f32_f16"),
+    ("", r"^image_gather4.* tfe .*d16"),
+    ("", r"_[iub]16.*0\.15915494"),
+    ("", r"^v_ldexp_f16.*sext\(-?\d"),
+    ("gfx1[12]", r"^v_(fmac_f16|cndmask_b16|cmpx?_\w+16).*op_sel"),
+]
+
+
+def is_deliberate(gpu, text, ours, theirs):
+    """`ours` and `theirs` are bytes, or the reason for a refusal."""
+    refusal = ours if isinstance(ours, str) else ""
+    if LLVM_LOSES_SOMETHING.search(refusal):
+        return True
+    rules = OWN_READING + (LLVM_DOES_NOT_READ if isinstance(theirs, str) else [])
+    return any(all(map(re.search, rule, (gpu, text, refusal))) for rule in rules)
