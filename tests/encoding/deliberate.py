@@ -14,6 +14,9 @@ LLVM_LOSES_SOMETHING = re.compile(
       | is\ a\ symbol,\ and\ none\ is\ defined
       | not\ `TH_ATOMIC_RETURN`                     # with no register to return to
       | `dlc`\ exists\ on
+      | does\ not\ fit\ this\ \d+-bit\ operand
+      | cannot\ be\ given\ `(sext|\|)
+      | expected\ `m0`
     """,
     re.VERBOSE,
 )
@@ -22,6 +25,8 @@ LLVM_LOSES_SOMETHING = re.compile(
 OWN_READING = [
     # LLVM forgets `lit` under a modifier, and does not read it on some operands that it prints it for.
     ("", r"(\||neg\()lit(64)?\(|^v_(pk_fmac_f16|cvt_pk_f32_[bf][pf]8).*lit\("),
+    # LLVM gives VOP3 a 64-bit literal, which that format does not have.
+    ("gfx125", r"^v_.*lit\("),
     # In DPP, LLVM takes a register of any width.
     ("gfx9[045][a02]|gfx9-4|gfx125", r"_dpp|dpp8|row_|quad_perm", r"expected \d registers? here"),
     # LLVM puts a float's 32 bits where the instruction reads 16.
@@ -37,8 +42,9 @@ LLVM_DOES_NOT_READ = [
     ("gfx[67]", r"^v_cvt_f32_f16"),
     ("", r"^image_gather4.* tfe .*d16"),
     ("", r"_[iub]16.*0\.15915494"),
+    ("", r"^v_(fma|mad)[am]k.*(neg|abs|\|)"),
     ("", r"^v_ldexp_f16.*sext\(-?\d"),
-    ("gfx1[12]", r"^v_(fmac_f16|cndmask_b16|cmpx?_\w+16).*op_sel"),
+    ("gfx1[12]", r"16.*op_sel"),
 ]
 
 

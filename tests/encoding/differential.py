@@ -63,9 +63,14 @@ class Comparison:
                     each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)
                 }
                 unequal = [each for each in unequal if each not in excused]
-        unexplained = [each for each in unequal if not is_deliberate(self.name, *each[1:])]
-        self.counts["deliberate"] += len(unequal) - len(unexplained)
-        self.differences += unexplained
+        for difference in unequal:
+            self.note(difference)
+
+    def note(self, difference):
+        if is_deliberate(self.name, *difference[1:]):
+            self.counts[f"deliberately different when {difference.kind}"] += 1
+        else:
+            self.differences.append(difference)
 
     def windows(self, windows, kind):
         """Where LLVM's text for some bytes assembles back to them, we agree both ways."""
@@ -81,9 +86,9 @@ class Comparison:
             if data == window[:size]:
                 self.counts["mapped both ways by LLVM"] += 1
                 if (ours := self.encode(text)) != data:
-                    self.differences.append(Difference(kind, text, ours, data))
+                    self.note(Difference(kind, text, ours, data))
                 elif (ours := self.decode(window)) != (text, size):
-                    self.differences.append(Difference(kind, text, ours[0], data))
+                    self.note(Difference(kind, text, ours[0], data))
         return None
 
     def run(self, rounds, share=1.0, sweep=True, respell=False):

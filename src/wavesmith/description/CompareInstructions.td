@@ -70,7 +70,7 @@ defm V_CMP : IntegerCompares<"U64", i64, Op<si=0xe0, vi=0xe8, gfx10=0xe0, gfx11=
 multiclass ClassTest<string name, list<ValueType> sources, Op op> {
   defm "" : CompareAndMask<"_CLASS_" # name, sources, op, [0x10, 1, 0x10, 0x80, 0x80], clamp = Never>;
 }
-def half_mask : ValueType<1, "b32", isHalf = true> { let HasModifiers = GFX11; }
+def half_mask : Narrowed<"f16"> { let HasModifiers = GFX11; }
 defm V_CMP : ClassTest<"F16", [f16, half_mask], Op<vi=0x14, gfx10=0x8f, gfx11=0x7d>>;
 defm V_CMP : ClassTest<"F32", [f32, i32], Op<si=0x88, vi=0x10, gfx10=0x88, gfx11=0x7e>>;
 defm V_CMP : ClassTest<"F64", [f64, i32], Op<si=0xa8, vi=0x12, gfx10=0xa8, gfx11=0x7f>>;

@@ -180,7 +180,9 @@ let Uses = [MODE, EXEC] in {
 def F64_FUNCTION : Profile<f64, [f64], dpp = Before<GFX10>>;
 
 // The vector unit computes these for scalar code.
-class OnScalars<ValueType type> : Plain<InSgpr<type>, [InSgpr<type>]>;
+class OnScalars<ValueType type> : Plain<InSgpr<type>, [WholeRegister<type>]> {
+  let LongOuts = (outs SReg<1, ["exec"]>:$vdst);
+}
 multiclass ScalarFunction<Op op> {
   defm _F32 : VOP3<OnScalars<f32>, op>;
   defm _F16 : VOP3<OnScalars<f16>, Next<op>>;

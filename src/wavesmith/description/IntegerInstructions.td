@@ -59,7 +59,7 @@ def I32_MULTIPLY : Profile<i32, [i32, i32], dpp = Never>;
 def I16_LEGACY_MAD : Saturating<i16, [i16, i16, i16]>;
 def I32_I16_I16_I32 : Selecting<i32, [i16, i16, i32]>;
 def WIDENING_MAD : WithCarryOut<i64, [i32, i32, i64]>;
-def FULL_MAD : Profile<i32, [i32, i32, i32], dpp = HasDPP64> { let Control = DPP64Control; }
+def FULL_MAD : Profile<i32, [i32, i32, i32], dpp = HasDPP64> { let IsWide = true; }
 def I64_I32_I32_I64 : Saturating<i64, [i32, i32, i64]>;
 
 let isCommutable = true in {
@@ -185,7 +185,7 @@ let Predicates = [Gfx950Or1250] in {
 }
 
 def SHIFT64 : Profile<i64, [i64, i32]>;
-def SHIFT64_REV : Profile<i64, [i32, i64]> { let BusRules = [NarrowBus, ShiftBus]; }
+def SHIFT64_REV : Profile<i64, [i32, i64]> { let BusRules = [NarrowBus, ShiftBus, WideBus]; }
 
 defm V_LSHR_B32 : VOP2<I32_I32_I32, Op<si=0x15, vi=None>>;
 defm V_ASHR_I32 : VOP2<I32_I32_I32, Op<si=0x17, vi=None>>;
@@ -209,7 +209,7 @@ defm V_LSHL_OR_B32 : VOP3<I32_I32_I32_I32, Op<vi=0x200, gfx10=0x36f, gfx11=0x256
 
 //===--- Bit fields and counts --------------------------------------------------------------===//
 
-def ALIGN : Profile<i32, [i32, i32, ValueType<1, "b32", isHalf = true>], clamp = GFX9, opSel = GFX9>;
+def ALIGN : Profile<i32, [i32, i32, Narrowed<"i16">], clamp = GFX9, opSel = GFX9>;
 
 defm V_BFE_U32          : VOP3<I32_I32_I32_I32, Op<si=0x148, vi=0x1c8, gfx10=0x148, gfx11=0x210>>;
 defm V_BFE_I32          : VOP3<I32_I32_I32_I32, Op<si=0x149, vi=0x1c9, gfx10=0x149, gfx11=0x211>>;
@@ -291,7 +291,8 @@ class ByLane<ValueType result, ValueType source> : Plain<result, [source, InSgpr
   let LongIns = (ins Either<GFX10, LongSource<source, Always, GFX10, true>,
                                   LongSource<source, Always, GFX10, source.InVector>>:$src0, LaneNumber:$src1);
 }
-defvar LaneValue = (outs SReg<1, ["m0"]>:$vdst);
+defvar LaneValue = (outs SReg<1, ["m0", "src_shared_base", "src_shared_limit", "src_private_base",
+                                  "src_private_limit"]>:$vdst);
 let ShortOuts = LaneValue, LongOuts = LaneValue in {
   def READ_LANE : ByLane<InSgpr<i32>, InVgpr<i32>>;
   def READ_FIRST_LANE : Plain<InSgpr<i32>, [InVgpr<i32>]>;

@@ -111,6 +111,7 @@ def InverseTwoPi : InlineFloat<248, "0.15915494", GFX8> { let DoubleText = "0.15
 class ValueType<int dwords, string constants, bit isFloat = false, bit isHalf = false> {
   int Dwords = dwords;
   string Constants = constants;
+  string HalfConstants = constants;  // where it is half a VGPR
   bit IsFloat = isFloat;
   Predicate HasModifiers = When<IsFloat>;  // `-` and `|...|`
   bit IsHalf = isHalf;    // is half a VGPR from gfx11 on
@@ -138,10 +139,15 @@ def scalar_f16_in_b32 : ValueType<1, "f16_as_b32">;
 // A pair for which an inline float fills both halves.
 def splat_v2f16 : ValueType<1, "v2f16_splat">;
 
+// A dword of which only 16 bits matter, which gfx11 makes a half.
+class Narrowed<string constants> : ValueType<1, "b32", isHalf = true> { let HalfConstants = constants; }
+
 // A run of VGPRs whose elements do not matter to the syntax.
 class Vgprs<int dwords> : ValueType<dwords, "b32"> { let InScalar = false; }
 
-class Like<ValueType type> : ValueType<type.Dwords, type.Constants, type.IsFloat, type.IsHalf>;
+class Like<ValueType type> : ValueType<type.Dwords, type.Constants, type.IsFloat, type.IsHalf> {
+  let HalfConstants = type.HalfConstants;
+}
 class InVgpr<ValueType type> : Like<type> { let InScalar = false; }
 class InSgpr<ValueType type> : Like<type> { let InVector = false; let IsHalf = false; }
 class NoModifiers<ValueType type> : Like<type> { let IsFloat = false; }
@@ -182,6 +188,7 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
 
   // `.l` or `.h`. In the short formats the half takes bit 7, which leaves 128 VGPRs.
   Predicate HasHalves = Never;
+  string HalfConstants = constants;
   Predicate PrintsHalves = True16;
   bit HalfInBit7 = false;
 

@@ -245,7 +245,7 @@ defm S_DCACHE_INV_VOL : ScalarControl<NOTHING, Op<si=0x1d, vi=0x22, gfx10=None>>
 
 multiclass Probe<Op op, bit buffer = false> {
   let hasSideEffects = true in
-  defm "" : SMEM<NAME, (outs), (ins Immediate<7, "small">:$sdata), buffer, (ins), op>;
+  defm "" : SMEM<NAME, (outs), (ins Either<GFX12, Immediate<5, "small">, Immediate<7, "small">>:$sdata), buffer, (ins), op>;
 }
 defm S_ATC_PROBE        : Probe<Op<vi=0x26, gfx11=0x22>>;
 defm S_ATC_PROBE_BUFFER : Probe<Op<vi=0x27, gfx11=0x23>, buffer = true>;

@@ -5,6 +5,7 @@
 class Typed<ValueType type> : RegisterOperand<type.Dwords, type.Constants> {
   let TakesVgpr = When<type.InVector>;
   let HasHalves = When<type.IsHalf, GFX11>;
+  let HalfConstants = type.HalfConstants;
 }
 
 class Result<ValueType type, bit short> : Typed<type> {

@@ -74,7 +74,7 @@ def _scalars_read_low(rule: Entry, match: Match) -> None:
         name = f"src{index}"
         register = _register(match, name)
         selects_high = (match.values["op_sel"] | match.values["op_sel_hi"]) >> index & 1
-        if register and register.file == "s" and selects_high:
+        if register and not register.code & VECTOR and register.group != "null" and selects_high:
             raise _broken(rule, name)
 
 

@@ -49,10 +49,10 @@ _AMBIGUOUS = "`{}` is only part of a double, so it cannot have modifiers: write 
 _constants: dict[tuple[Tables, str, bool], Constants] = {}
 
 
-def _constants_of(operand: Entry, tables: Tables, has_literal64: bool) -> Constants:
-    key = tables, operand["Constants"], has_literal64
+def _constants_of(name: str, tables: Tables, has_literal64: bool) -> Constants:
+    key = tables, name, has_literal64
     if key not in _constants:
-        _constants[key] = Constants(operand["Constants"], tables, has_literal64)
+        _constants[key] = Constants(name, tables, has_literal64)
     return _constants[key]
 
 
@@ -130,7 +130,8 @@ class RegisterOperand(Syntax):
 
     @property
     def constants(self) -> Constants:
-        return _constants_of(self.operand, self.tables, self.operand["HasLiteral64"])
+        name = self.operand["HalfConstants" if self.has_halves else "Constants"]
+        return _constants_of(name, self.tables, self.operand["HasLiteral64"])
 
     def parse(self, text: str, scope: Scope | None) -> int:
         modifiers, bare = (0, text) if text[:1] == "v" else self._peel(text)
@@ -373,7 +374,7 @@ class TrailingLiteral(Syntax):
 
     def __init__(self, operand: Entry, tables: Tables) -> None:
         super().__init__(operand, tables)
-        self.constants = _constants_of(operand, tables, True)
+        self.constants = _constants_of(operand["Constants"], tables, True)
 
     def parse(self, text: str, scope: Scope | None) -> int:
         forced, text = _forced(text)
