@@ -246,7 +246,7 @@ class ImpliedVcc<int dwords, string name, bit optional> : SReg<dwords> {
 }
 class Vcc<bit optional = false> : ByWave<ImpliedVcc<1, "vcc_lo", optional>, ImpliedVcc<2, "vcc", optional>>;
 
-class MaskSource<int dwords> : SReg<dwords, ["exec"]> { let ReadsConstantBus = true; }
+class MaskSource<int dwords> : SReg<dwords> { let ReadsConstantBus = true; }
 def LaneMaskOut : ByWave<SReg<1>, SReg<2>>;
 def LaneMaskIn : ByWave<MaskSource<1>, MaskSource<2>>;
 
