@@ -16,7 +16,9 @@ LLVM_LOSES_SOMETHING = re.compile(
       | `dlc`\ exists\ on
       | does\ not\ fit\ this\ \d+-bit\ operand
       | cannot\ be\ given\ `(sext|\|)
-      | expected\ `m0`
+      | expected\ (`m0`|an\ SGPR,\ not\ `[-\d])  # read as a register's code
+      | GPRs[^,]*(,[^,]*)?,\ not\ `src_           # state as a matrix
+      | `src_lds_direct`\ exists\ on
     """,
     re.VERBOSE,
 )
@@ -31,6 +33,11 @@ OWN_READING = [
     ("gfx9[045][a02]|gfx9-4|gfx125", r"_dpp|dpp8|row_|quad_perm", r"expected \d registers? here"),
     # LLVM puts a float's 32 bits where the instruction reads 16.
     ("", r"^s_\w+_f16\w* .*\d\.\d|^s_\w+_f16\w* .*\de-?\d"),
+    ("", r"^s_setreg_imm32.*(\d\.\d|\de-?\d)"),
+    # LLVM drops the modifier.
+    ("gfx9", r"^v_pk_fmac_f16.*op_sel"),
+    # LLVM prints a float's constant with a double's digits.
+    ("gfx1[12]", r"^v_wmma.*0\.15915494"),
     # LLVM drops `sc1` from these atomics, or refuses them, when the data is in AGPRs.
     ("gfx9[045][a02]|gfx9-4", r"^(global|flat)_atomic_\w+_f(16|32|64) a.*(sc0|glc)"),
     # LLVM checks the wrong operands for bank conflicts.
@@ -42,7 +49,7 @@ LLVM_DOES_NOT_READ = [
     ("gfx[67]", r"^v_cvt_f32_f16"),
     ("", r"^image_gather4.* tfe .*d16"),
     ("", r"_[iub]16.*0\.15915494"),
-    ("", r"^v_(fma|mad)[am]k.*(neg|abs|\|)"),
+    ("", r"^v_(fma[am]k|mad[am]k|dual).*(neg|abs|\|)"),
     ("", r"^v_ldexp_f16.*sext\(-?\d"),
     ("gfx1[12]", r"16.*op_sel"),
 ]

@@ -105,7 +105,7 @@ class Widening8<ValueType result, ValueType source, Predicate clamp, Predicate o
   let SDWAModifiers = (ins Clamp:$clamp, OutputModifier:$omod, Hidden<6, 7>:$dst_sel, Src0Sel:$src0_sel);
 }
 class FromByte<Predicate clamp> : Widening8<f32, i32, clamp, Never, (ins SourceByte:$byte_sel)>;
-def FROM_TWO_BYTES : Widening8<v2f32, Narrowed<"i16">, GFX940, GFX12, (ins)> {
+def FROM_TWO_BYTES : Widening8<v2f32, Narrowed<"f16">, GFX940, GFX12, (ins)> {
   let HasDPP = AllOf<[HasDPP64, Before<GFX10>]>;
 }
 class ToTwoBytes<Predicate clamp> : Narrowing<i16, [f32, f32], clamp>;

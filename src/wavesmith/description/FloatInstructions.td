@@ -181,7 +181,7 @@ def F64_FUNCTION : Profile<f64, [f64], dpp = Before<GFX10>>;
 
 // The vector unit computes these for scalar code.
 class OnScalars<ValueType type> : Plain<InSgpr<type>, [WholeRegister<type>]> {
-  let LongOuts = (outs SReg<1, ["exec"]>:$vdst);
+  let LongOuts = (outs SReg<1, ["exec", "aperture"]>:$vdst);
 }
 multiclass ScalarFunction<Op op> {
   defm _F32 : VOP3<OnScalars<f32>, op>;

@@ -33,7 +33,7 @@ def Coordinate : LongSource<InVgpr<f32>, Never, Never, false>;
 class Interpolation<Operand first, dag others = (ins), Predicate omod = Always, Predicate opSel = Never>
     : Plain<f32, []> {
   let LongIns = !con((ins first:$src1, Attribute:$src0), others);
-  let LongModifiers = (ins Clamp:$clamp, Only<omod, OutputModifier>:$omod, OpSel<3, opSel>:$op_sel);
+  let LongModifiers = (ins Clamp:$clamp, Only<omod, OutputModifier>:$omod, OpSel<3, opSel, 0b1101>:$op_sel);
 }
 
 multiclass VINTRP<Operand short, Operand long, int op> {

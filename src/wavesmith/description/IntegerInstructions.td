@@ -291,8 +291,7 @@ class ByLane<ValueType result, ValueType source> : Plain<result, [source, InSgpr
   let LongIns = (ins Either<GFX10, LongSource<source, Always, GFX10, true>,
                                   LongSource<source, Always, GFX10, source.InVector>>:$src0, LaneNumber:$src1);
 }
-defvar LaneValue = (outs SReg<1, ["m0", "src_shared_base", "src_shared_limit", "src_private_base",
-                                  "src_private_limit"]>:$vdst);
+defvar LaneValue = (outs SReg<1, ["m0", "aperture"]>:$vdst);
 let ShortOuts = LaneValue, LongOuts = LaneValue in {
   def READ_LANE : ByLane<InSgpr<i32>, InVgpr<i32>>;
   def READ_FIRST_LANE : Plain<InSgpr<i32>, [InVgpr<i32>]>;

@@ -71,10 +71,10 @@ class ReadOnly<string name, int code_, Predicate where, list<int> widths = [1, 2
 
 def : ReadOnly<"flat_scratch_base_lo", 230, GFX1250>;
 def : ReadOnly<"flat_scratch_base_hi", 231, GFX1250, [1]>;
-def : ReadOnly<"shared_base", 235, GFX9>;
-def : ReadOnly<"shared_limit", 236, GFX9>;
-def : ReadOnly<"private_base", 237, GFX9>;
-def : ReadOnly<"private_limit", 238, GFX9>;
+def : ReadOnly<"shared_base", 235, GFX9, group = "aperture">;
+def : ReadOnly<"shared_limit", 236, GFX9, group = "aperture">;
+def : ReadOnly<"private_base", 237, GFX9, group = "aperture">;
+def : ReadOnly<"private_limit", 238, GFX9, group = "aperture">;
 def : ReadOnly<"pops_exiting_wave_id", 239, Between<GFX9, GFX11>>;
 def : ReadOnly<"vccz", 251, Before<GFX11>>;
 def : ReadOnly<"execz", 252, Before<GFX11>>;

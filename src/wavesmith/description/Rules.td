@@ -40,9 +40,10 @@ def EvenData : Rule<"even_data", "the data register is even"> { let Predicates =
 
 class ChannelMask<list<int> masks, string summary> : Rule<"channel_mask", summary> {
   list<int> Masks = masks;
+  list<int> WithStatus = masks;  // with `tfe`
 }
 def OneChannel : ChannelMask<[1, 2, 4, 8], "dmask selects exactly one channel">;
 def OneValue : ChannelMask<[1, 3], "dmask is 0x1, or 0x3 for 64 bits">;
-def TwoValues : ChannelMask<[3, 15], "dmask is 0x3, or 0xf for 64 bits">;
+def TwoValues : ChannelMask<[3, 15], "dmask is 0x3, or 0xf for 64 bits"> { let WithStatus = [1, 3, 15]; }
 
 def MultisampleOnly : Rule<"multisample_only", "dim is a multisample one">;

@@ -18,7 +18,7 @@ def READS_S32_S32 : ScalarProfile<untyped, [i32, i32]>;
 def READS_S16_S16 : ScalarProfile<untyped, [scalar_f16, scalar_f16]>;
 def READS_S64_S32 : ScalarProfile<untyped, [i64, i32]>;
 def READS_S64_S64 : ScalarProfile<untyped, [i64, i64]>;
-def READS_ADDRESS : Signature<(outs), (ins SReg<2, ["state"]>:$src0)>;
+def READS_ADDRESS : Signature<(outs), (ins SReg<2, ["state", "aperture"]>:$src0)>;
 
 //===--- Integer arithmetic -----------------------------------------------------------------===//
 
@@ -144,7 +144,7 @@ let Uses = [SCC] in {
 
 // `m0` is added to a register's number.
 class RelativeSource<int dwords>
-    : Signature<(outs SReg<dwords>:$sdst), (ins SReg<dwords, !if(!eq(dwords, 2), ["state"], [])>:$src0)>;
+    : Signature<(outs SReg<dwords>:$sdst), (ins SReg<dwords, ["aperture"] # !if(!eq(dwords, 2), ["state"], [])>:$src0)>;
 let Uses = [M0] in {
   defm S_MOVRELS_B32    : SOP1<RelativeSource<1>, Op<si=0x2e, vi=0x2a, gfx10=0x2e, gfx11=0x40>>;
   defm S_MOVRELS_B64    : SOP1<RelativeSource<2>, Op<si=0x2f, vi=0x2b, gfx10=0x2f, gfx11=0x41>>;

@@ -91,9 +91,10 @@ let Uses = [MODE, EXEC], Predicates = [Before<GFX1250>] in {
     defm V_SWMMAC_I32_16X16X32_IU8   : VOP3P<Sparse<8, 2, INTEGERS, KeyByWave>, Op<gfx12=0x54>>;
     defm V_SWMMAC_I32_16X16X32_IU4   : VOP3P<Sparse<8, 1, INTEGERS, IndexKey<1>>, Op<gfx12=0x55>>;
     defm V_SWMMAC_I32_16X16X64_IU4   : VOP3P<Sparse<8, 2, INTEGERS, Only<Wave64, IndexKey<1>>>, Op<gfx12=0x56>>;
-    defm V_SWMMAC_F32_16X16X32       : EightBitTypes<Sparse<8, 2, NARROW_FLOATS, KeyByWave>, Op<gfx12=0x57>>;
   }
 }
+let readsDestination = true, Uses = [MODE, EXEC] in
+defm V_SWMMAC_F32_16X16X32 : EightBitTypes<Sparse<8, 2, NARROW_FLOATS, KeyByWave>, Op<gfx12=0x57>>;
 
 //===--- gfx1250 ----------------------------------------------------------------------------===//
 

@@ -74,7 +74,7 @@ def _scalars_read_low(rule: Entry, match: Match) -> None:
         name = f"src{index}"
         register = _register(match, name)
         selects_high = (match.values["op_sel"] | match.values["op_sel_hi"]) >> index & 1
-        if register and not register.code & VECTOR and register.group != "null" and selects_high:
+        if register and not register.code & VECTOR and register.group != "null" and register.file != "ttmp" and selects_high:
             raise _broken(rule, name)
 
 
@@ -126,7 +126,7 @@ def _even_data(rule: Entry, match: Match) -> None:
 
 
 def _channel_mask(rule: Entry, match: Match) -> None:
-    if match.values["dmask"] not in rule["Masks"]:
+    if match.values["dmask"] not in rule["WithStatus" if match.values.get("tfe") else "Masks"]:
         raise _broken(rule, "dmask")
 
 
