@@ -28,7 +28,9 @@ def compare(path, include_dirs=(), defines=()):
     command += [f"-I{each}" for each in include_dirs] + [f"-D{each}" for each in defines]
     theirs = subprocess.run(command, capture_output=True)
     try:
-        ours = database_of(Request(read_root(str(path)), include_dirs, list(defines), True), use_cache=False)
+        ours = database_of(
+            Request(read_root(str(path)), ["", *include_dirs], list(defines), True), use_cache=False
+        )
     except TableGenError as error:
         ours = error
     if theirs.returncode not in (0, 1):

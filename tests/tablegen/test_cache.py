@@ -99,8 +99,8 @@ def test_cached_records_print_as_evaluated_ones_do(evaluations, tmp_path):
     (tmp_path / "root.td").write_text(
         random_programs.program(3) + "def u { int a; field int b = !add(a, 1); }"
     )
-    database_of(Request(read_root("root.td"), [], []), use_cache=True)
-    request = Request(read_root("root.td"), [], [], with_class_texts=True)
+    database_of(Request(read_root("root.td"), [""], []), use_cache=True)
+    request = Request(read_root("root.td"), [""], [], with_class_texts=True)
     evaluated, cached = (database_of(request, use_cache=True) for _ in range(2))
     assert len(evaluations) == 2
     for chunks in (text_chunks, json_chunks):

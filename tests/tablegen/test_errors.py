@@ -34,7 +34,8 @@ def test_cond_with_arms_of_different_types():
         "class S<int d> { int q = !cond(!eq(d, 0) : 0, !div(48, d) : 1); } def Z : S<0>;",
         "class S<int d> { int e = d; int q = !cond(!eq(e, 0) : 0, true : !div(48, d)); } def Z : S<0>;",
         "class S<list<int> l> { int q = !cond(!empty(l) : 0, true : !head(l)); } def Z : S<[]>;",
-        "class D<int d> { int r = !div(1, d); } class S<int d> { int q = !cond(d : D<d>.r, true : 0); } def Z : S<0>;",
+        "class D<int d> { int r = !div(1, d); }"
+        "class S<int d> { int q = !cond(d : D<d>.r, true : 0); } def Z : S<0>;",
         "def Z { int q = !cond(true : 0, false : !div(48, 0)); }",
         "class S<int d> { int q = !cond(!eq(d, 0) : 0, true : S<!sub(d, 1)>.q); } def Z : S<0>;",
     ],

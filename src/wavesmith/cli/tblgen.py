@@ -69,7 +69,9 @@ def run(arguments: argparse.Namespace) -> int:
     root = (
         SourceFile("<stdin>", normalized(sys.stdin.buffer.read())) if is_piped else read_root(arguments.file)
     )
-    request = Request(root, arguments.include_dirs, arguments.defines, arguments.back_end == "print-records")
+    request = Request(
+        root, ["", *arguments.include_dirs], arguments.defines, arguments.back_end == "print-records"
+    )
     with room_to_work():
         with _progress(root.path) as progress:
             database = database_of(request, use_cache=not (is_piped or arguments.no_cache), progress=progress)

@@ -74,6 +74,21 @@ class Analyzer:
         self.bound: list[str] = []
         self.type_aliases: dict[str, Type] = {}
         self.bindings = Bindings(world, in_record=False)
+        self._analyses: dict[type[syntax.Expression], Callable[[Any, Type | None], Value]] = {
+            syntax.Number: self._number,
+            syntax.Text: self._text,
+            syntax.Question: self._question,
+            syntax.Name: self._name,
+            syntax.BitsLiteral: self._bits,
+            syntax.ListLiteral: self._list,
+            syntax.DagLiteral: self._dag,
+            syntax.Reference: self._call,
+            syntax.Bang: self._bang,
+            syntax.BitSelection: self._bit_selection,
+            syntax.Slice: self._slice,
+            syntax.Member: self._member,
+            syntax.Paste: self._paste,
+        }
 
     @contextmanager
     def binding(self, names: dict[str, Value]) -> Iterator[None]:
@@ -106,7 +121,7 @@ class Analyzer:
 
     def value(self, node: syntax.Expression, expected: Type | None = None) -> Value:
         """`expected` gives lists their element type. It is for the caller to cast the result."""
-        return _ANALYSES[type(node)](self, node, expected)
+        return self._analyses[type(node)](node, expected)
 
     def arguments(
         self, node: syntax.Reference, signature: Signature, *, are_cast: bool = True
@@ -170,6 +185,17 @@ class Analyzer:
         """The bits that a range list selects, starting at the least significant of the selection."""
         return self.indices(ranges)[::-1]
 
+    def scope_of(self, name: str) -> Scope | None:
+        """The scope that gives a name its meaning here, unless that is global."""
+        scope = self.scope
+        while scope and not (
+            name in scope.variables
+            or name in scope.arguments
+            or (scope.record and name in scope.record.shape.index)
+        ):
+            scope = scope.outer
+        return scope
+
     def _number(self, node: syntax.Number, expected: Type | None) -> Value:
         return constant_bits[node.value, node.width] if node.width else integers[node.value]
 
@@ -180,15 +206,13 @@ class Analyzer:
         return UNSET
 
     def _name(self, node: syntax.Name, expected: Type | None) -> Value:
-        name, scope = node.name, self.scope
-        while scope:
+        name = node.name
+        if scope := self.scope_of(name):
             if name in scope.variables:
                 return scope.variables[name]
             if scope.record and name in (shape := scope.record.shape).index:
                 return variables[name, shape.types[shape.index[name]]]
-            if name in scope.arguments:
-                return scope.arguments[name]
-            scope = scope.outer
+            return scope.arguments[name]
         if node.is_verbatim:
             return strings[name]
         if found := self.world.defs.get(name) or self.world.variables.get(name):
@@ -241,6 +265,9 @@ class Analyzer:
         template = self.template(node)
         return call(self.bindings, template, *self.arguments(node, template), node.at)
 
+    def _bang(self, node: syntax.Bang, expected: Type | None) -> Value:
+        return signatures.analyze(self, node, expected)
+
     def _bit_selection(self, node: syntax.BitSelection, expected: Type | None) -> Value:
         subject = self.value(node.subject, expected)
         indices = self.bit_indices(node.ranges)
@@ -279,7 +306,9 @@ class Analyzer:
         return OPERATORS["..."].apply(self.bindings, INT.list_of(), *ends) if node.last else ends[0]
 
     def _member(self, node: syntax.Member, expected: Type | None) -> Value:
-        subject = self.value(node.subject, expected)
+        return self._field_of(self.value(node.subject, expected), node)
+
+    def _field_of(self, subject: Value, node: syntax.Member) -> Value:
         has_it = isinstance(subject, Def) and node.name in subject.shape.index
         if not (has_it or self.world.field_type(subject.type, node.name)):
             raise Problem(f"{subject}, of type '{subject.type}', has no field '{node.name}'", node.at)
@@ -312,20 +341,3 @@ def _not_verbatim(node: syntax.Expression) -> syntax.Expression:
     if isinstance(node, syntax.Member | syntax.Slice):
         return replace(node, subject=_not_verbatim(node.subject))
     return replace(node, left=_not_verbatim(node.left)) if isinstance(node, syntax.Paste) else node
-
-
-_ANALYSES: dict[type[syntax.Expression], Callable[[Analyzer, Any, Type | None], Value]] = {
-    syntax.Number: Analyzer._number,
-    syntax.Text: Analyzer._text,
-    syntax.Question: Analyzer._question,
-    syntax.Name: Analyzer._name,
-    syntax.BitsLiteral: Analyzer._bits,
-    syntax.ListLiteral: Analyzer._list,
-    syntax.DagLiteral: Analyzer._dag,
-    syntax.Reference: Analyzer._call,
-    syntax.Bang: signatures.analyze,
-    syntax.BitSelection: Analyzer._bit_selection,
-    syntax.Slice: Analyzer._slice,
-    syntax.Member: Analyzer._member,
-    syntax.Paste: Analyzer._paste,
-}

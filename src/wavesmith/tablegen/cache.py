@@ -14,11 +14,12 @@ import marshal
 import os
 import sys
 import zlib
+from typing import Any
 
 from wavesmith.files import cache_directory, write_atomically
 from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Database, Request
-from wavesmith.tablegen.source import find_include, read_text
+from wavesmith.tablegen.source import read_text
 
 _MOST_ENTRIES = 500
 _MOST_BYTES = 1 << 30
@@ -28,60 +29,94 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode("latin-1")).digest()
 
 
+def _code_digest(folder: str) -> str:
+    sources = sorted(glob.glob(os.path.join(glob.escape(folder), "**", "*.py"), recursive=True))
+    return _digest("".join(map(read_text, sources))).hex()
+
+
 def _entry_path(request: Request) -> str:
-    sources = sorted(
-        glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "**", "*.py"), recursive=True)
-    )
-    evaluator = map(read_text, sources)
     question = (
         sys.version,
+        _code_digest(os.path.dirname(__file__)),
         os.getcwd(),
         request.root.path,
-        request.include_dirs,
+        request.search_path,
         sorted(set(request.defines)),
     )
-    return os.path.join(
-        cache_directory(), "tablegen", _digest(ascii(question) + "".join(evaluator)).hex()[:32]
-    )
+    return os.path.join(cache_directory(), "tablegen", _digest(ascii(question)).hex()[:32])
 
 
 def _checksum(body: bytes) -> bytes:
     return b"wstg" + zlib.crc32(body).to_bytes(4)
 
 
-def find(request: Request) -> Database | None:
-    try:
-        path = _entry_path(request)
-        with open(path, "rb") as file:
-            checksum, body = file.read(len(_checksum(b""))), file.read()
-        if checksum != _checksum(body):
-            return None
-        includes, digests, records = marshal.loads(body)
-        if any(find_include(name, request.include_dirs) != found for name, found in includes.items()):
-            return None
-        texts = {
-            each: request.root.text if each == request.root.path else read_text(each) for each in digests
-        }
-    except OSError:
-        return None
-    if any(_digest(text) != digests[each] for each, text in texts.items()):
-        return None
-    database = storage.from_bytes(records, includes, texts)
-    if request.with_class_texts and database.class_texts is None:
-        return None
+def _read(path: str) -> Any:
+    """What `_write` left there, or None."""
+    with open(path, "rb") as file:
+        checksum, body = file.read(len(_checksum(b""))), file.read()
     with contextlib.suppress(OSError):
         os.utime(path)
-    return database
+    return marshal.loads(body) if checksum == _checksum(body) else None
+
+
+def _write(path: str, content: Any) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    body = marshal.dumps(content)
+    write_atomically(path, [_checksum(body), body])
+    _drop_least_recently_used(os.path.dirname(path))
+
+
+def _digests(texts: dict[str, str]) -> dict[str, bytes]:
+    return {path: _digest(text) for path, text in texts.items()}
+
+
+def find(request: Request) -> Database | None:
+    files, root = request.files, request.root
+    try:
+        if (entry := _read(_entry_path(request))) is None:
+            return None
+        includes, digests, records = entry
+        if any(files.find(name, request.search_path) != found for name, found in includes.items()):
+            return None
+        texts = {path: root.text if path == root.path else files.read(path) for path in digests}
+    except OSError:
+        return None
+    if _digests(texts) != digests:
+        return None
+    database = storage.from_bytes(records, includes, texts)
+    return None if request.with_class_texts and database.class_texts is None else database
 
 
 def keep(request: Request, database: Database) -> None:
     with contextlib.suppress(OSError, RecursionError):
-        path = _entry_path(request)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        digests = {each: _digest(text) for each, text in database.texts.items()}
-        body = marshal.dumps((database.includes, digests, storage.to_bytes(database)))
-        write_atomically(path, [_checksum(body), body])
-        _drop_least_recently_used(os.path.dirname(path))
+        _write(
+            _entry_path(request), (database.includes, _digests(database.texts), storage.to_bytes(database))
+        )
+
+
+class Annex:
+    """Something derived from a database, kept beside it. It goes stale with the database's input, with the
+    code in `code_folder`, and with `inputs`.
+    """
+
+    def __init__(
+        self, request: Request, database: Database, name: str, code_folder: str, inputs: str = ""
+    ) -> None:
+        self._request = request
+        self._name = name
+        self._stamp = (database.includes, _digests(database.texts), _code_digest(code_folder), inputs)
+
+    def find(self) -> Any:
+        with contextlib.suppress(OSError):
+            entry = _read(f"{_entry_path(self._request)}.{self._name}")
+            if entry and entry[0] == self._stamp:
+                return entry[1]
+        return None
+
+    def keep(self, content: Any) -> None:
+        """`content` is anything that `marshal` takes."""
+        with contextlib.suppress(OSError):
+            _write(f"{_entry_path(self._request)}.{self._name}", (self._stamp, content))
 
 
 def _drop_least_recently_used(directory: str) -> None:

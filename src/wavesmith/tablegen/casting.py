@@ -42,6 +42,8 @@ class Cast(Operation):
         else:
             operator, type = self.operator, self.type
             result = operator.fold(bindings, type, operand) or operator.pending(type, (operand,))
+            if bindings.world.lookups is not None and operand.type is STRING:
+                bindings.world.lookups[self].add(result)
         memo[self] = result
         return result
 

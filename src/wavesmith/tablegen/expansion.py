@@ -13,7 +13,7 @@ from wavesmith.tablegen.bindings import Bindings, substitution
 from wavesmith.tablegen.operators.choices import Choice
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.prototypes import Check, Prototype, Signature
-from wavesmith.tablegen.values import QUERY, List, Value, combined, flag_of
+from wavesmith.tablegen.values import QUERY, List, Turns, Value, combined, flag_of
 from wavesmith.tablegen.world import World
 
 
@@ -78,6 +78,7 @@ class Expansion:
         self._is_final = is_final
         self._is_immediate = is_immediate
         self._count = 0
+        self._turns_so_far: Turns = ()
 
     def expand(self, entries: list[Entry], given: dict[str, Value], site: Trail) -> None:
         """`site` is added to the trail of each record."""
@@ -93,6 +94,7 @@ class Expansion:
                     instance = entry.instance(bindings, trail)
                 except Problem as problem:
                     raise problem.blame(trail) from None
+                instance.turns = entry.turns + self._turns_so_far
                 self._emit(instance)
             elif isinstance(entry, Loop):
                 self._loop(entry, given, bindings, (~site[0],) if site and site[0] >= 0 else site)
@@ -109,24 +111,24 @@ class Expansion:
         if not isinstance(items, List):
             waiting = Loop(loop.at, loop.variable, items)
             inner = Expansion(self._world, waiting.entries.append, is_final=False)
+            inner._turns_so_far = self._turns_so_far
             inner._entries(loop.entries, given, bindings, site)
             self._emit(waiting)
         elif loop.variable is not None:
-            self._turns(loop.variable, items, loop.entries, given, site)
+            self._turns(loop, loop.variable, items, given, site)
         elif items.items:
             self._entries(loop.entries, given, bindings, site)
 
-    def _turns(
-        self, variable: str, items: List, entries: list[Entry], given: dict[str, Value], site: Trail
-    ) -> None:
+    def _turns(self, loop: Loop, variable: str, items: List, given: dict[str, Value], site: Trail) -> None:
         """What the first turn works out without the loop's variable is handed to all the others."""
-        flag, invariant = flag_of[variable], None
+        flag, invariant, outer_turns = flag_of[variable], None, self._turns_so_far
         for item in items.items:
             inner = {**given, variable: item}
             bindings = substitution(self._world, inner)
             if invariant:
                 bindings.memo = invariant.copy()
-            self._entries(entries, inner, bindings, site)
+            self._turns_so_far = (*outer_turns, (loop.at, item))
+            self._entries(loop.entries, inner, bindings, site)
             if invariant is None and len(items.items) > 1:
                 is_captured = combined(given.values()) & flag
                 invariant = (
@@ -134,6 +136,7 @@ class Expansion:
                     if is_captured
                     else {old: new for old, new in bindings.memo.items() if not old.free & flag}
                 )
+        self._turns_so_far = outer_turns
 
     def _items(self, loop: Loop, bindings: Bindings) -> Value:
         items = bindings.one(loop.items)

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
 
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.source import CODE, STRING, TOKEN, SourceFile, SourceMap, find_include, read_text
+from wavesmith.tablegen.database import Request
+from wavesmith.tablegen.source import CODE, STRING, TOKEN, SourceFile, SourceMap
 
 END = "<end of input>"
 BROKEN = "<broken input>"
@@ -43,14 +43,15 @@ class _Fault(Exception):
 class TokenStream:
     """`includes` maps each name asked for to the path found, and `texts` each path to what was read."""
 
-    def __init__(self, root: SourceFile, include_dirs: Sequence[str], defines: Iterable[str]) -> None:
+    def __init__(self, request: Request) -> None:
+        root = request.root
         self.tokens: list[str] = []
         self.map = SourceMap()
         self.includes: dict[str, str] = {}
         self.texts = {root.path: root.text}
         self.fault = ""
-        self.macros = set(defines)
-        self._include_dirs = include_dirs
+        self.macros = set(request.defines)
+        self._request = request
         self._open_files: list[tuple[str, int]] = []
         self._inclusions = 0
         try:
@@ -73,7 +74,7 @@ class TokenStream:
             self.tokens += found
 
     def include(self, name: str, parent: SourceFile, offset: int) -> None:
-        path = self.includes.get(name) or find_include(name, self._include_dirs)
+        path = self.includes.get(name) or self._request.files.find(name, self._request.search_path)
         if path is None:
             raise _Fault(f"could not find include file '{_as_source(name)}'", parent, offset)
         # Macros are never undefined, so a file that meets itself with no new one will do so for ever.
@@ -88,7 +89,7 @@ class TokenStream:
             raise _Fault(f"the input has more than {limit}", parent, offset)
         if path not in self.texts:
             try:
-                self.texts[path] = read_text(path)
+                self.texts[path] = self._request.files.read(path)
             except OSError as error:
                 raise _Fault(f"cannot read '{_as_source(path)}': {error.strerror}", parent, offset) from None
         self.includes[name] = path

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from wavesmith.diagnostics import TableGenError
-from wavesmith.tablegen.database import Database, Request
+from wavesmith.tablegen.database import Database, Progress, Request
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.records import Records
-from wavesmith.tablegen.source import SourceFile, normalized, read_text
+from wavesmith.tablegen.source import DISK, Files, SourceFile, normalized
 
 StrPath = str | os.PathLike[str]
 
@@ -22,7 +22,7 @@ def load(
     Includes are looked for in the working directory, in `include_dirs`, and last beside the file.
     """
     path = os.fspath(path)
-    directories = [*map(_path_text, include_dirs), os.path.dirname(path)]
+    directories = ["", *(os.fspath(each) for each in include_dirs), os.path.dirname(path)]
     return Records(database_of(Request(read_root(path), directories, list(defines)), use_cache=cache))
 
 
@@ -32,24 +32,20 @@ def loads(
     """Evaluate a text, or raise `TableGenError`. Messages call it `name`."""
     root = SourceFile(name, normalized(text.encode(errors="replace")))
     return Records(
-        database_of(Request(root, [*map(_path_text, include_dirs)], list(defines)), use_cache=False)
+        database_of(
+            Request(root, ["", *(os.fspath(each) for each in include_dirs)], list(defines)), use_cache=False
+        )
     )
 
 
-def _path_text(path: StrPath) -> str:
-    return os.fspath(path)
-
-
-def read_root(path: str) -> SourceFile:
+def read_root(path: str, files: Files = DISK) -> SourceFile:
     try:
-        return SourceFile(path, read_text(path))
+        return SourceFile(path, files.read(path))
     except OSError as error:
         raise TableGenError(f"cannot read '{path}': {error.strerror}") from None
 
 
-def database_of(
-    request: Request, *, use_cache: bool, progress: Callable[[float], None] | None = None
-) -> Database:
+def database_of(request: Request, *, use_cache: bool, progress: Progress = None) -> Database:
     # Start-up is most of the time of a cached answer or a small file, so each half is imported when needed.
     with room_to_work():
         if use_cache:

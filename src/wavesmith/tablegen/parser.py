@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from wavesmith.tablegen import syntax
 from wavesmith.tablegen.lexer import END, TokenStream
@@ -10,29 +11,64 @@ from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.value_parser import BODY_STARTS, ValueParser
 
 _MULTICLASS_STATEMENTS = ("assert", "def", "defm", "defvar", "dump", "foreach", "if", "let")
+_DEFINITIONS = frozenset({"class", "def", "defm", "multiclass"})
+
+_S = TypeVar("_S", bound=syntax.Statement)
 
 
-def parse(stream: TokenStream) -> Iterator[syntax.Statement]:
-    """The top-level statements, one at a time, so that the tree of a large input need not be kept."""
+def parse(
+    stream: TokenStream, on_fault: Callable[[Problem], None] | None = None
+) -> Iterator[syntax.Statement]:
+    """The top-level statements, one at a time, so that the tree of a large input need not be kept.
+
+    With `on_fault`, a fault is handed to it, and parsing goes on at the next definition.
+    """
     parser = _Parser(stream)
-    try:
-        while parser.tokens[parser.at] != END:
-            yield parser.statement()
-    except RecursionError:
-        raise Problem("this is nested too deeply", parser.at) from None
+    while parser.tokens[parser.at] != END:
+        first = parser.at
+        try:
+            try:
+                statement = parser.statement()
+            except RecursionError:
+                raise Problem("this is nested too deeply", parser.at) from None
+        except Problem as problem:
+            if on_fault is None:
+                raise
+            on_fault(problem)
+            rest = range(max(parser.at, first + 1), len(parser.tokens))
+            following = next((at for at in rest if parser.tokens[at] in _DEFINITIONS), None)
+            if following is None:
+                return
+            parser.at = following
+        else:
+            yield statement
 
 
 class _Parser(ValueParser):
     """Each statement's method starts after its keyword."""
+
+    def __init__(self, stream: TokenStream) -> None:
+        super().__init__(stream)
+        self._head_ends: list[int] = []
 
     def statement(self) -> syntax.Statement:
         method = _STATEMENTS.get(self.tokens[self.at])
         if method is None:
             raise self.unexpected("a statement such as 'class', 'def' or 'let'")
         self.at += 1
-        return method(self)
+        self._head_ends.append(0)
+        first = self.at - 1
+        return self._placed(method(self), first, self._head_ends.pop())
+
+    def _placed(self, node: _S, first: int, head_end: int = 0) -> _S:
+        node.first, node.head_end, node.end = first, head_end or self.at, self.at
+        return node
+
+    def _end_head(self) -> None:
+        self._head_ends[-1] = self._head_ends[-1] or self.at
 
     def _block(self) -> list[syntax.Statement]:
+        self._end_head()
         if not self.accept("{"):
             return [self.statement()]
         opening, body = self.at - 1, []
@@ -52,10 +88,11 @@ class _Parser(ValueParser):
         return parameters
 
     def _declaration(self) -> syntax.Declaration:
-        is_field = self.accept("field")
+        first, is_field = self.at, self.accept("field")
         type_name = self.type_name()
         at, name = self.at, self.identifier("a name after the type")
-        return syntax.Declaration(at, name, type_name, self.value() if self.accept("=") else None, is_field)
+        value = self.value() if self.accept("=") else None
+        return self._placed(syntax.Declaration(at, name, type_name, value, is_field), first)
 
     def _parents(self) -> list[syntax.Reference]:
         if not self.accept(":"):
@@ -66,6 +103,7 @@ class _Parser(ValueParser):
         return parents
 
     def _record_body(self) -> list[syntax.Statement]:
+        self._end_head()
         if self.accept(";"):
             return []
         self.expect("{", "or ';' after the record's name and classes")
@@ -87,7 +125,7 @@ class _Parser(ValueParser):
         at, name = self.at, self.identifier("a field name after 'let'")
         ranges = self.ranges(closer) if self.accept(opener) else []
         self.expect("=", "after the field's name")
-        return syntax.Assignment(at, name, ranges, self.value())
+        return self._placed(syntax.Assignment(at, name, ranges, self.value()), at)
 
     def _record_name(self) -> syntax.Expression | None:
         return None if self.tokens[self.at] in BODY_STARTS else self.value(is_name=True)
@@ -109,6 +147,7 @@ class _Parser(ValueParser):
     def multiclass(self) -> syntax.Multiclass:
         at, name = self.at, self.identifier("a name after 'multiclass'")
         result = syntax.Multiclass(at, name, self._parameters(), self._parents(), [])
+        self._end_head()
         if result.parents and self.accept(";"):
             return result
         self.expect("{", "to start the multiclass")

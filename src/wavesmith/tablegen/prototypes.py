@@ -22,6 +22,7 @@ from wavesmith.tablegen.values import (
     RESTLESS,
     UNSET,
     Bits,
+    Turns,
     Value,
     Variable,
     free_of,
@@ -99,12 +100,14 @@ class Prototype:
         "parents",
         "shape",
         "trail",
+        "turns",
         "values",
     )
 
     def __init__(self, name: Value, trail: Trail, is_anonymous: bool = False) -> None:
         self.name = name
         self.trail = trail
+        self.turns: Turns = ()
         self.is_anonymous = is_anonymous
         self.parents: tuple[Class, ...] = ()
         self.checks: tuple[Check, ...] = ()

@@ -190,8 +190,8 @@ class Records(Mapping[str, Record]):
         """The records that derive from a class, in the order of their definition."""
         if class_name not in self._database.classes:
             raise KeyError(f"there is no class named '{class_name}'")
-        views, lineages = self._immutable, self._lineages
-        return [views[each] for each in self._database.defs.values() if class_name in lineages[each.parents]]
+        views, defs = self._immutable, self._database.defs
+        return [views[defs[name]] for name in self._database.instances(class_name)]
 
     def _python(self, value: values.Value) -> Any:
         # Each reader gets its own list, which it may change.

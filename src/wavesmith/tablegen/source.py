@@ -43,10 +43,20 @@ def normalized(data: bytes) -> str:
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("latin-1")
 
 
-def find_include(name: str, directories: Sequence[str]) -> str | None:
-    """The working directory is searched first, as llvm-tblgen does."""
-    candidates = (os.path.join(directory, name) for directory in ("", *directories))
-    return next(filter(os.path.isfile, candidates), None)
+class Files:
+    """Where text comes from: the disk, or in a subclass an editor's buffers or a git revision."""
+
+    def exists(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def read(self, path: str) -> str:
+        return read_text(path)
+
+    def find(self, name: str, search_path: Sequence[str]) -> str | None:
+        return next(filter(self.exists, (os.path.join(directory, name) for directory in search_path)), None)
+
+
+DISK = Files()
 
 
 class SourceFile:
@@ -93,13 +103,33 @@ class SourceMap:
         self.first_tokens.append(first_token)
         self.stretches.append((file, start, end))
 
+    def tokens(self) -> list[str]:
+        """The text of every token, by its place."""
+        tokens: list[str] = []
+        for first, (file, start, end) in zip(self.first_tokens, self.stretches, strict=True):
+            tokens[first:] = TOKEN.findall(file.text, start, end)
+        return tokens
+
+    def spans_of(self, stretch: int) -> list[tuple[int, int]]:
+        """The offsets at which each token of a stretch starts and ends, and then some empty spans."""
+        if stretch not in self._spans:
+            file, start, end = self.stretches[stretch]
+            self._spans[stretch] = [match.span(1) for match in TOKEN.finditer(file.text, start, end)]
+        return self._spans[stretch]
+
     def span(self, place: int) -> tuple[SourceFile, int, int]:
         """The file, and the offsets at which the token starts and ends."""
         index = bisect_right(self.first_tokens, place) - 1
-        file, start, end = self.stretches[index]
-        if index not in self._spans:
-            self._spans[index] = [match.span(1) for match in TOKEN.finditer(file.text, start, end)]
-        return file, *self._spans[index][place - self.first_tokens[index]]
+        return self.stretches[index][0], *self.spans_of(index)[place - self.first_tokens[index]]
+
+    def excerpt(self, first: int, end: int) -> str:
+        """The tokens from `first` up to `end` as they were written, but on one line and with no comments."""
+        pieces, previous_end = [], None
+        for place in range(first, end):
+            file, start, stop = self.span(place)
+            pieces.append(" " * (previous_end not in (None, start)) + file.text[start:stop])
+            previous_end = stop
+        return readable(" ".join("".join(pieces).split("\n")))
 
     def location(self, place: int) -> Location:
         file, start, end = self.span(place)

@@ -8,9 +8,12 @@ from typing import Any
 from wavesmith.tablegen import syntax
 from wavesmith.tablegen.analysis import Analyzer, Scope
 from wavesmith.tablegen.casting import fitted
+from wavesmith.tablegen.database import Progress
 from wavesmith.tablegen.expansion import Entry, Expansion, Loop, Multiclass, check_size, prototypes_in
 from wavesmith.tablegen.expressions import Operation, names_in
+from wavesmith.tablegen.lexer import TokenStream
 from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.parser import parse
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.prototypes import Check, Parameter, Prototype, Signature, Template, mismatch
 from wavesmith.tablegen.typesystem import BIT, INT, STRING, BitsType, ListType, RecordType, Type, bits_type
@@ -31,6 +34,8 @@ from wavesmith.tablegen.world import World
 
 
 class Interpreter(Analyzer):
+    """A subclass may watch any step by extending its method."""
+
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self._multiclasses: dict[str, Multiclass] = {}
@@ -38,10 +43,34 @@ class Interpreter(Analyzer):
         self._loops: list[Loop] = []
         self._lets: list[tuple[str, list[int], Value, int]] = []
         self._defsets: list[tuple[syntax.Defset, Type, list[Value]]] = []
+        self._statements: dict[type[syntax.Statement], Callable[[Any], None]] = {
+            syntax.Assert: self._check_statement,
+            syntax.Class: self._class,
+            syntax.Def: self._def,
+            syntax.Defm: self._defm,
+            syntax.Defset: self._defset,
+            syntax.Deftype: self._deftype,
+            syntax.Defvar: self._defvar,
+            syntax.Dump: self._check_statement,
+            syntax.Foreach: self._foreach,
+            syntax.If: self._if,
+            syntax.Let: self._let,
+            syntax.Multiclass: self._multiclass_statement,
+        }
+
+    def run_all(self, stream: TokenStream, progress: Progress, problems: list[Problem]) -> None:
+        """Run the input up to its first fault, which is added to `problems`."""
+        try:
+            for statement in parse(stream):
+                self.run(statement)
+                if progress:
+                    progress(statement.at / len(stream.tokens))
+        except Problem as problem:
+            problems.append(problem)
 
     def run(self, statement: syntax.Statement) -> None:
         try:
-            _STATEMENTS[type(statement)](self, statement)
+            self._statements[type(statement)](statement)
         except Problem as problem:
             if problem.at is None:
                 problem.at = statement.at
@@ -146,7 +175,7 @@ class Interpreter(Analyzer):
             elif isinstance(item, syntax.Assert | syntax.Dump):
                 prototype.checks += (self._check(item),)
             else:
-                _STATEMENTS[type(item)](self, item)
+                self._statements[type(item)](item)
         self.scope = self.scope and self.scope.outer
         self.record_scope = self.own_name = None
         self.bindings.in_record = False
@@ -353,19 +382,3 @@ def _is_no_default(value: Value) -> bool:
             return True
         parts = value.operands if len(value.operands) == 3 or value.operator.name == "cond" else ()
     return value is UNSET or any(map(_is_no_default, parts))
-
-
-_STATEMENTS: dict[type[syntax.Statement], Callable[[Interpreter, Any], None]] = {
-    syntax.Assert: Interpreter._check_statement,
-    syntax.Class: Interpreter._class,
-    syntax.Def: Interpreter._def,
-    syntax.Defm: Interpreter._defm,
-    syntax.Defset: Interpreter._defset,
-    syntax.Deftype: Interpreter._deftype,
-    syntax.Defvar: Interpreter._defvar,
-    syntax.Dump: Interpreter._check_statement,
-    syntax.Foreach: Interpreter._foreach,
-    syntax.If: Interpreter._if,
-    syntax.Let: Interpreter._let,
-    syntax.Multiclass: Interpreter._multiclass_statement,
-}

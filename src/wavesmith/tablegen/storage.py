@@ -30,6 +30,7 @@ from wavesmith.tablegen.values import (
     Int,
     List,
     String,
+    Turns,
     Value,
     Variable,
 )
@@ -38,13 +39,15 @@ _ROWS_IN_A_PAGE = 256
 _CONSTANTS = (UNSET, ZERO, ONE)
 
 
-def _paged(rows: list[Any]) -> list[bytes]:
+def paged(rows: list[Any]) -> list[bytes]:
     compress = zstandard.ZstdCompressor(level=1).compress
     starts = range(0, len(rows), _ROWS_IN_A_PAGE)
     return [compress(marshal.dumps(rows[start : start + _ROWS_IN_A_PAGE])) for start in starts]
 
 
-class _Table:
+class Table:
+    """The rows that were given to `paged`."""
+
     def __init__(self, pages: list[bytes]) -> None:
         self._pages: Memo[int, list[Any]] = Memo(
             lambda page: marshal.loads(zstandard.decompress(pages[page]))
@@ -63,6 +66,9 @@ class _Numbering(dict[Value, int]):
 
     def packed(self, values: Any) -> bytes:
         return array("I", list(map(self.__getitem__, values))).tobytes()
+
+    def turns(self, turns: Turns) -> list[tuple[int, int]] | tuple[()]:
+        return [(at, self[item]) for at, item in turns] if turns else ()
 
     def __missing__(self, value: Value) -> int:
         row: tuple[Any, ...]
@@ -93,7 +99,14 @@ def to_bytes(database: Database) -> bytes:
     shapes: Memo[Shape, int] = Memo(lambda _: len(shapes))
     parents: Memo[tuple[Class, ...], int] = Memo(lambda _: len(parents))
     records = [
-        (shapes[each.shape], numbering.packed(each.values), each.trail, each.is_anonymous) for each in defs
+        (
+            shapes[each.shape],
+            numbering.packed(each.values),
+            each.trail,
+            each.is_anonymous,
+            numbering.turns(each.turns),
+        )
+        for each in defs
     ]
     return marshal.dumps(
         {
@@ -105,9 +118,9 @@ def to_bytes(database: Database) -> bytes:
             },
             "class texts": database.class_texts
             and zstandard.compress(marshal.dumps(database.class_texts()), 1),
-            "records": _paged(records),
-            "values": _paged(numbering.rows),
-            "shapes": _paged(
+            "records": paged(records),
+            "values": paged(numbering.rows),
+            "shapes": paged(
                 [[(name, type.name, mark) for name, type, mark in each.fields] for each in shapes]
             ),
             "messages": [_diagnostic_row(message) for message in database.messages],
@@ -150,7 +163,8 @@ def from_bytes(data: bytes, includes: dict[str, str], texts: dict[str, str]) -> 
     packed_texts = stored["class texts"]
     class_texts = (lambda: marshal.loads(zstandard.decompress(packed_texts))) if packed_texts else None
     messages = [_diagnostic(*row) for row in stored["messages"]]
-    return Database(includes, texts, source_map, classes, class_texts, _StoredDefs(stored, classes), messages)
+    defs = _StoredDefs(stored, classes)
+    return Database(includes, texts, source_map, classes, class_texts, defs, defs.parents, messages)
 
 
 class _Printed(Value):
@@ -187,12 +201,12 @@ class _StoredDefs(Mapping[str, Def]):
         self._rows = {name: row for row, name in enumerate(self._names)}
         self._parents = [tuple([classes[name] for name in names]) for names in stored["parents"]]
         self._parents_of_defs = array("I", stored["parents of defs"])
-        self._records, self._value_rows = _Table(stored["records"]), _Table(stored["values"])
+        self._records, self._value_rows = Table(stored["records"]), Table(stored["values"])
         self._values = Memo(self._value)
         self._values.update(enumerate(_CONSTANTS, len(self._names)))
         self._types = Memo(Type)
         self._types.update({BIT.name: BIT, STRING.name: STRING})
-        shape_rows = _Table(stored["shapes"])
+        shape_rows = Table(stored["shapes"])
         self._shapes: Memo[int, Shape] = Memo(
             lambda row: Shape([(name, self._types[type], mark) for name, type, mark in shape_rows[row]])
         )
@@ -208,8 +222,15 @@ class _StoredDefs(Mapping[str, Def]):
     def __len__(self) -> int:
         return len(self._names)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._rows
+
+    def parents(self) -> Iterator[tuple[Class, ...]]:
+        return map(self._parents.__getitem__, self._parents_of_defs)
+
     def unpack(self, record: Def, row: int) -> None:
-        shape, values, record.trail, record.is_anonymous = self._records[row]
+        shape, values, record.trail, record.is_anonymous, turns = self._records[row]
+        record.turns = tuple([(at, self._values[item]) for at, item in turns]) if turns else ()
         record.shape, record.values = self._shapes[shape], list(self._unpacked(values))
 
     def _unpacked(self, numbers: bytes) -> tuple[Value, ...]:

@@ -6,13 +6,13 @@ token after the node. `SourceMap` turns either into a line and a column.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
 
 
-@dataclass_transform(eq_default=False)
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
 def _node(cls: type[_T]) -> type[_T]:
     return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
 
@@ -85,6 +85,7 @@ class DagLiteral(Expression):
 class Argument(Node):
     name: str | None
     value: Expression
+    end: int
 
 
 @_node
@@ -93,6 +94,7 @@ class Reference(Expression):
 
     name: str
     arguments: list[Argument]
+    end: int
 
 
 @_node
@@ -136,8 +138,13 @@ class Paste(Expression):
     right: Expression | None
 
 
+@_node
 class Statement(Node):
-    __slots__ = ()
+    """`first` is the place of its first token, and `head_end` that after the last one before its body."""
+
+    first: int = field(init=False)
+    head_end: int = field(init=False)
+    end: int = field(init=False)
 
 
 @_node

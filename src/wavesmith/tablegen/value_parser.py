@@ -220,10 +220,9 @@ class ValueParser:
 
     def reference(self) -> syntax.Reference:
         tokens = self.tokens
-        result = syntax.Reference(self.at, self.identifier("the name of a class"), [])
-        if not self.accept("<") or self.accept(">"):
-            return result
-        while True:
+        result = syntax.Reference(self.at, self.identifier("the name of a class"), [], self.at)
+        more = self.accept("<") and not self.accept(">")
+        while more:
             at, name = self.at, None
             if tokens[at] in self._identifiers and tokens[at + 1] == "=":
                 name = tokens[at]
@@ -231,10 +230,11 @@ class ValueParser:
             value = self.value()
             if name is None and isinstance(value, syntax.Text) and self.accept("="):
                 name, value = value.value, self.value()
-            result.arguments.append(syntax.Argument(at, name, value))
-            if not self.accept(","):
+            result.arguments.append(syntax.Argument(at, name, value, self.at))
+            if not (more := self.accept(",")):
                 self.expect(">", "or ',' after a template argument")
-                return result
+        result.end = self.at
+        return result
 
     def range(self) -> syntax.Range:
         at, first = self.at, self.value()

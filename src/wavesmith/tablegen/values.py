@@ -166,16 +166,21 @@ strings: Memo[str, String] = memo_table(String)
 code_strings: Memo[str, String] = memo_table(lambda text: String(text, is_code=True))
 
 
+# For each `foreach` that a record came through: the place of its variable, and that variable's value.
+Turns = tuple[tuple[int, Value], ...]
+
+
 class Def(Value):
     """A record. It is the one value that is built in place, and equal only to itself."""
 
-    __slots__ = ("is_anonymous", "name", "parents", "shape", "trail", "values")
+    __slots__ = ("is_anonymous", "name", "parents", "shape", "trail", "turns", "values")
 
     name: str
     parents: tuple[Class, ...]
     shape: Shape
     values: list[Value]
     trail: Trail
+    turns: Turns
     is_anonymous: bool
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from itertools import islice
 
 from wavesmith.tablegen import limits
@@ -19,6 +20,8 @@ class World:
 
     `unsettled_answers` counts the questions about records that a later definition could answer otherwise.
     A result is remembered only if it did not rise meanwhile.
+
+    `lookups`, if someone wants it kept, maps each `!cast` of a name to all that it became.
     """
 
     def __init__(self) -> None:
@@ -28,6 +31,7 @@ class World:
         self.messages: list[tuple[str, Problem]] = []
         self.failed_assertions: list[Problem] = []
         self.unsettled_answers = 0
+        self.lookups: defaultdict[Value, set[Value]] | None = None
         self._instances: dict[Type, tuple[int, list[Def]]] = {}
         self.is_tentative = False
         self._anonymous_names = 0
@@ -90,7 +94,11 @@ class World:
             prototype.shared_shape(),
             prototype.values,
         )
-        record.trail, record.is_anonymous = prototype.trail, prototype.is_anonymous
+        record.trail, record.turns, record.is_anonymous = (
+            prototype.trail,
+            prototype.turns,
+            prototype.is_anonymous,
+        )
         bindings = Completion(self, record, renamed)
         name = bindings.one(prototype.name)
         if not isinstance(name, String):
