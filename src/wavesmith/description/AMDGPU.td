@@ -37,4 +37,9 @@ include "ImageMemory.td"
 include "Mnemonics.td"
 include "CodeObjects.td"
 
+include "InstructionSets.td"
+include "Counters.td"
+include "Hazards.td"
+include "MatrixHazards.td"
+
 #endif

@@ -1,0 +1,9 @@
+"""Control flow, waits and hazards: one model, from which `check` reports and the compiler inserts.
+
+Every pass answers one question, what must be inserted where, and goes on as if it had been. Checking is
+asking that of finished code.
+"""
+
+from wavesmith.analysis.insertion import Fence, insertions
+
+__all__ = ["Fence", "insertions"]

@@ -1,0 +1,202 @@
+"""Finds the registers that are used while an operation on them is still in flight.
+
+For each kind of event there is a queue of the registers that those in flight hold, the newest last. An
+entry with `n` newer ones that stay in order with it is over once the counter is down to `n`, whatever else
+the counter counts: were it not, those `n` would be in flight too. Where paths meet, queues are laid side by
+side from their newest ends.
+"""
+
+from __future__ import annotations
+
+import functools
+from itertools import zip_longest
+
+from wavesmith.analysis import registers
+from wavesmith.analysis.graph import Need
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.analysis.effects import Effect, Kind
+    from wavesmith.analysis.graph import Graph, Place
+    from wavesmith.analysis.model import Model
+    from wavesmith.analysis.rules import Event
+
+    Queues = dict[Event, list[int]]
+
+CALLERS_REGISTERS = registers.NUMBERED_SGPRS | registers.VECTORS
+
+
+@functools.cache
+def _plan(model: Model, kind: Kind) -> tuple[list[Event], list[Event]] | None:
+    """The events that the kind ends and those that it starts, or None if it has no part in any."""
+    events = model.rules.events
+    ended = events if kind.is_call else [each for each in events if each.ended_by in kind.sets]
+    started = [each for each in events if each.who in kind.sets]
+    return (ended, started) if ended or started or kind.waits else None
+
+
+def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
+    plans = {kind: _plan(model, kind) for kind in graph.kinds}
+    needs: dict[int, list[Need]] = {}
+    is_strict = model.is_strict
+
+    def run(block: int, state: Queues) -> Queues:
+        queues = {event: list(queue) for event, queue in state.items()}
+        unreadable, unwritable = _held(queues)
+        found = []
+        for index, effect in enumerate(graph.blocks[block]):
+            kind = effect.kind
+            plan = plans[kind]
+            if plan and queues and (kind.waits or plan[0]) and not kind.is_call:
+                _wait(queues, kind.waits)
+                for event in plan[0]:
+                    queues.pop(event, None)
+                unreadable, unwritable = _held(queues)
+            if (effect.reads & unreadable or effect.writes & unwritable) and (
+                blocking := _blocking(queues, effect)
+            ):
+                need = _need(model, graph, (block, index), blocking)
+                found.append(need)
+                _wait(queues, need.counts)
+                unreadable, unwritable = _held(queues)
+            if plan:
+                for event in plan[1]:
+                    held = _holds(event, effect)
+                    _start(queues, event, held, is_strict)
+                    unwritable |= held
+                    if not event.held:
+                        unreadable |= held
+                if kind.is_call:  # a function waits for everything, and leaves nothing in flight
+                    queues.clear()
+                    unreadable = unwritable = 0
+        needs[block] = found
+        return queues
+
+    inherited = [event for event in model.rules.events if not event.held] if graph.is_called else []
+    graph.solve({event: [CALLERS_REGISTERS] for event in inherited}, run, _merge)
+    return needs
+
+
+def _holds(event: Event, effect: Effect) -> int:
+    return effect.reads & event.held if event.held else effect.writes | event.memory
+
+
+def _held(queues: Queues) -> tuple[int, int]:
+    """The registers that cannot be read, and those that cannot be written."""
+    results = sources = 0
+    for event, queue in queues.items():
+        if event.held:
+            for mask in queue:
+                sources |= mask
+        else:
+            for mask in queue:
+                results |= mask
+    return results, results | sources
+
+
+def _start(queues: Queues, event: Event, held: int, is_strict: bool) -> None:
+    queue = queues.get(event)
+    if queue is None:
+        queues[event] = [held]
+    elif event.order:
+        _push(queue, held, event.most, is_strict)
+    else:
+        queue[0] |= held
+    for peer in event.peers:
+        if peer in queues:
+            _push(queues[peer], 0, peer.most, is_strict)
+
+
+def _push(queue: list[int], held: int, most: int, is_strict: bool) -> None:
+    """A full counter holds up the next instruction until the oldest is over (RDNA 4 manual, 5.7.1)."""
+    queue.append(held)
+    if len(queue) > most:
+        oldest = queue.pop(0)
+        if is_strict:
+            queue[0] |= oldest
+
+
+def _wait(queues: Queues, counts: dict[str, int]) -> None:
+    for event in list(queues):
+        count = counts.get(event.counter)
+        if event.ends_before in counts:
+            # That counter does not count the peers, so their places in the queue would mislead.
+            later = counts[event.ends_before]
+            if not later or not any(peer in queues for peer in event.peers):
+                count = later if count is None else min(count, later)
+        if count == 0:
+            del queues[event]
+        elif count and event.order:
+            del queues[event][:-count]
+
+
+def _blocking(queues: Queues, effect: Effect) -> list[tuple[int, Event, int]]:
+    """For each event in the way: the count to wait for, the event, and the registers."""
+    found = []
+    for event, queue in queues.items():
+        used = 0 if event.may_overwrite in effect.kind.sets else effect.writes
+        if not event.held:
+            used |= effect.reads
+        for age, mask in enumerate(reversed(queue)):
+            if mask & used:
+                found.append((age, event, mask & used))
+                break
+    return found
+
+
+def _need(model: Model, graph: Graph, place: Place, blocking: list[tuple[int, Event, int]]) -> Need:
+    counts: dict[str, int] = {}
+    for age, event, _ in blocking:
+        counts[event.counter] = min(age, counts.get(event.counter, age))
+    for _, event, _ in blocking:
+        others = [each for _, each, _ in blocking if each.counter == event.counter]
+        if all(counts.get(each.ends_before) == 0 for each in others):
+            counts.pop(event.counter, None)
+    _, event, shared = min(blocking, key=lambda each: (bool(each[1].held), each[0]))
+    return Need(
+        place[1], model.waiting(counts), shared, lambda: _cause(graph, place, event, shared), counts=counts
+    )
+
+
+def _cause(graph: Graph, place: Place, event: Event, shared: int) -> Place | None:
+    """Going back, `room` is how many more of the event's stream may be in flight."""
+
+    def step(room: int, effect: Effect, _: Place) -> int | bool:
+        kind = effect.kind
+        if event.who in kind.sets and _holds(event, effect) & shared:
+            return True
+        if (
+            event.order
+            and room <= event.most
+            and any(each.who in kind.sets for each in (event, *event.peers))
+        ):
+            room -= 1
+        count = kind.waits.get(event.counter, room)
+        room = min(room, count) if event.order or not count else room
+        return room or False
+
+    return graph.search_back(place, event.most + 1, step)
+
+
+def _merge(first: Queues, second: Queues) -> Queues:
+    merged = dict(first)
+    for event, queue in second.items():
+        known = first.get(event)
+        if known is None:
+            merged[event] = _newest_only(queue[::-1])
+        elif known != queue:
+            pairs = zip_longest(reversed(known), reversed(queue), fillvalue=0)
+            merged[event] = _newest_only([one | other for one, other in pairs])
+    return merged
+
+
+def _newest_only(newest_first: list[int]) -> list[int]:
+    """A queue without what it says twice, which would otherwise grow on each turn of a loop."""
+    seen = 0
+    queue = []
+    for mask in newest_first:
+        queue.append(mask & ~seen)
+        seen |= mask
+    while len(queue) > 1 and not queue[-1]:
+        queue.pop()
+    return queue[::-1]
