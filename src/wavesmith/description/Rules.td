@@ -21,6 +21,7 @@ def LdsDirectUnreversed
 
 def ScalarPairsSplat : ScalarRule<"scalars_read_low", "both results read the lower half of a scalar source, so its op_sel and op_sel_hi are 0"> {
   int Limit = 0;
+  list<string> Exempt = ["null", "ttmp"];
   let Predicates = [GFX1250];
 }
 

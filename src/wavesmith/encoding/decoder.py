@@ -9,49 +9,54 @@ from __future__ import annotations
 from wavesmith.diagnostics import DecodeError
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.base import Undecodable
+from wavesmith.encoding.syntaxes.literals import MARK, with_literal
 from wavesmith.encoding.syntaxes.modifiers import Branch
-from wavesmith.encoding.syntaxes.registers import LITERAL64_MARK, LITERAL_MARK
 from wavesmith.isa.tables import GROUP_SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from wavesmith.encoding.forms import Form, Forms
     from wavesmith.encoding.instruction import Instruction
 
 LONGEST_INSTRUCTION = 20
 _DWORD = 0xFFFFFFFF
+_from_bytes = int.from_bytes
+
+
+_joiners: dict[int, Callable[..., Callable[[int], str]]] = {}
+
+
+def _joiner(count: int) -> Callable[..., Callable[[int], str]]:
+    """Makes functions that join a mnemonic and `count` printers' texts, twice as fast as a loop would."""
+    if count not in _joiners:
+        parameters = "".join(f", printer{index}, mask{index}" for index in range(count))
+        fields = "".join(f"{{printer{index}[word & mask{index}]}}" for index in range(count))
+        _joiners[count] = eval(f"lambda mnemonic{parameters}: lambda word: f'{{mnemonic}}{fields}'")
+    return _joiners[count]
 
 
 class Reader:
     """Prints the instructions of one form."""
 
-    __slots__ = ("bits", "form", "is_branch", "is_prefix", "mask", "printers", "size")
+    __slots__ = ("bits", "form", "is_branch", "is_prefix", "mask", "show", "size")
 
     def __init__(self, form: Form) -> None:
         self.form = form
         self.mask = form.mask
         self.bits = form.bits
         self.size = form.plan.size
-        self.printers = [(printer, printer.mask) for printer in form.plan.printers()]
+        self.show: Callable[[int], str] = self._show_first
         self.is_branch = any(isinstance(part.syntax, Branch) for part in form.plan.positionals)
         # Whether a longer instruction starts with this one.
         self.is_prefix = False
 
-    def with_literal(self, texts: list[str], word: int) -> tuple[str, int]:
-        """The text and size, where the operands' `texts` have marks for the literal."""
-        literal = word >> 8 * self.size
-        sizes = set()
-        for index, text in enumerate(texts):
-            for mark, size in (LITERAL_MARK, 4), (LITERAL64_MARK, 8):
-                if mark in text:
-                    syntax = self.printers[index][0].first
-                    texts[index] = text.replace(
-                        mark, syntax.show_literal(literal & (1 << 8 * size) - 1, size)
-                    )
-                    sizes.add(size)
-        if len(sizes) > 1:
-            raise Undecodable("its operands disagree on the size of the literal")
-        return self.form.mnemonic + "".join(texts), self.size + sum(sizes)
+    def _show_first(self, word: int) -> str:
+        printers = self.form.plan.printers()
+        arguments = [each for printer in printers for each in (printer, printer.mask)]
+        self.show = _joiner(len(printers))(self.form.mnemonic, *arguments)
+        return self.show(word)
 
 
 class _Group(dict[int, list[Reader]]):
@@ -117,13 +122,13 @@ class Decoder:
         for reader in group[first & group.mask]:
             if word & reader.mask == reader.bits:
                 try:
-                    texts = [printer[word & mask] for printer, mask in reader.printers]
-                    text = "".join(texts)
-                    if LITERAL_MARK in text or LITERAL64_MARK in text:
-                        return (*reader.with_literal(texts, word), reader)
+                    text = reader.show(word)
+                    if MARK not in text:
+                        return text, reader.size, reader
+                    text, more = with_literal(text, word >> 8 * reader.size)
                 except Undecodable:
                     continue
-                return reader.form.mnemonic + text, reader.size, reader
+                return text, reader.size + more, reader
         return None
 
     def decode(self, data: bytes | bytearray | memoryview, offset: int = 0) -> Instruction:
@@ -157,7 +162,7 @@ class Decoder:
         cause = f"bit {(stray & -stray).bit_length() - 1} has a value that it cannot have"
         try:
             if not stray:
-                reader.with_literal([printer[word & mask] for printer, mask in reader.printers], word)
+                with_literal(reader.show(word), word >> 8 * reader.size)
         except Undecodable as error:
             cause = str(error)
         return DecodeError(
@@ -169,6 +174,7 @@ class Decoder:
         texts = self._texts
         if len(texts) > 4 * MOST_REMEMBERED:
             texts.clear()
+            self._branches.clear()
         pieces: list[bytes] = []
         position, end = 0, len(code)
         while position < end:
@@ -182,9 +188,9 @@ class Decoder:
         return pieces
 
     def _first_piece(self, window: bytes) -> bytes:
-        if window[:12] in self._texts:
-            return window[:12]
-        found = self._read(int.from_bytes(window, "little"))
+        if (piece := window[:12]) in self._texts:
+            return piece
+        found = self._read(_from_bytes(window, "little"))
         if found is None or found[1] > len(window):
             return window[:4]
         text, size, reader = found

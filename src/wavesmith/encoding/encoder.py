@@ -1,23 +1,28 @@
 """From one instruction's text to its bytes.
 
-Text that is spaced as the disassembler prints it goes through table look-ups alone. Whatever those do not
-settle goes to `matching`, which accepts everything that they do and gives the same bytes.
+There are three ways, each slower and more general than the one before. Text that is spaced as the
+disassembler prints it goes through table look-ups alone. Symbols, other spacing and dual instructions add
+a little work for each operand. Whatever those do not settle goes to `matching`, which accepts everything
+that they do and gives the same bytes.
 """
 
 from __future__ import annotations
 
+from wavesmith.encoding.fixups import with_fixups
 from wavesmith.encoding.forms import DUAL_JOINT
 from wavesmith.encoding.matching import Match
+from wavesmith.encoding.rules import Fields, check_rules
 from wavesmith.encoding.slots import REFUSED, TALLY, TALLY_BITS
-from wavesmith.encoding.splitting import statements
+from wavesmith.encoding.splitting import cut_at_commas, statements
+from wavesmith.encoding.syntaxes.base import Pending, Refusal
 from wavesmith.encoding.syntaxes.register_names import register_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from wavesmith.encoding.fixups import Unresolved
     from wavesmith.encoding.forms import Form, Forms
-    from wavesmith.encoding.matching import Unresolved
     from wavesmith.encoding.splitting import Statement
     from wavesmith.expressions import Scope
 
@@ -27,7 +32,7 @@ _NO_FORMS: list[Form] = []
 class Encoder:
     def __init__(self, forms: Forms) -> None:
         self._forms = forms
-        self._candidates: dict[tuple[str, ...], list[tuple[int, ...]]] = {}
+        self._candidates: dict[str, list[tuple[int, ...]]] = {}
         # By mnemonic, the forms that have been tried so far. They are always the first of its candidates.
         self._tried: dict[str, list[Form]] = {}
 
@@ -44,11 +49,38 @@ class Encoder:
             encoded = form.encoded | form.modifiers[modifiers]
             for slot, piece in zip(slots, pieces):  # noqa: B905 (the lengths are equal, and this is the hot loop)
                 encoded |= slot[piece]
-            if size := form.sizes[encoded & TALLY]:
+            size = form.sizes[encoded & TALLY]
+            if size > 0:
                 return (encoded >> TALLY_BITS).to_bytes(size, "little")
             if not encoded & REFUSED:
                 break
-        return self.match(text, scope).result()
+        return self._operand_by_operand(text, scope) or self.match(text, scope).result()
+
+    def _operand_by_operand(self, text: str, scope: Scope | None) -> bytes | Unresolved | None:
+        mnemonics, pieces, modifiers = cut_at_commas(text)
+        for form in self._forms_named(mnemonics):
+            if form.takes_rest and pieces:
+                pieces, modifiers = [text.strip()[len(mnemonics) :].strip()], ""
+            if len(form.slots) != len(pieces):
+                continue
+            try:
+                encoded = form.encoded | form.modifiers.encode(modifiers, scope)
+                values = [slot.parse(piece, scope) for slot, piece in zip(form.slots, pieces, strict=True)]
+            except Refusal:
+                continue
+            waiting = []
+            for slot, piece, value in zip(form.slots, pieces, values, strict=True):
+                known = slot.get(piece, REFUSED)
+                encoded |= slot.encode(value) if known & REFUSED else known
+                if isinstance(value, Pending):
+                    waiting.append((value, text.rfind(piece)))
+            size = form.sizes[encoded & TALLY]
+            if size < 0 and _keeps_rules(Fields(form, encoded >> TALLY_BITS, values)):
+                size = -size
+            if size <= 0:
+                break
+            return with_fixups((encoded >> TALLY_BITS).to_bytes(size, "little"), form, waiting)
+        return None
 
     def match(self, text: str, scope: Scope | None = None) -> Match:
         """The first form that the text fits."""
@@ -62,15 +94,19 @@ class Encoder:
         raise explain(text, written, list(self.forms_for(written)), self._forms, scope)
 
     def forms_for(self, written: list[Statement]) -> Iterator[Form]:
+        return self._forms_named(DUAL_JOINT.join([statement.mnemonic.text for statement in written]))
+
+    def _forms_named(self, mnemonics: str) -> Iterator[Form]:
         """Each is made ready only when the ones before it have not fitted."""
-        mnemonics = tuple([statement.mnemonic.text.lower() for statement in written])
+        mnemonics = mnemonics.lower()
         candidates = self._candidates.get(mnemonics)
         if candidates is None:
-            candidates = self._forms.candidates(*mnemonics) if all(mnemonics) else []
+            halves = mnemonics.split(DUAL_JOINT, 1)
+            candidates = self._forms.candidates(*halves) if all(halves) else []
             if not candidates:
                 return
             self._candidates[mnemonics] = candidates
-        tried = self._tried.setdefault(DUAL_JOINT.join(mnemonics), [])
+        tried = self._tried.setdefault(mnemonics, [])
         yield from tried
         for numbers in candidates[len(tried) :]:
             tried.append(self._forms.form(*numbers))
@@ -88,3 +124,11 @@ class Encoder:
                 if register.file in highest:
                     highest[register.file] = max(highest[register.file], register.index + register.count - 1)
         return highest["s"], highest["v"], highest["a"]
+
+
+def _keeps_rules(fields: Fields) -> bool:
+    try:
+        check_rules(fields.form.every_use_rules, fields)
+    except Refusal:
+        return False
+    return True

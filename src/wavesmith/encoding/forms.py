@@ -15,10 +15,14 @@ DUAL_JOINT = "::"
 
 
 class Sizes(dict[int, int]):
-    """From a tally to the instruction's size, or to 0 if the tally alone does not show that it is valid."""
+    """From a tally to the instruction's size, or to 0 if the tally alone does not show that it is valid.
 
-    def __init__(self, size: int, scalars_allowed: int) -> None:
+    The size is negated where it stands only if the rules that check every use are kept too.
+    """
+
+    def __init__(self, size: int, scalars_allowed: int, has_more_rules: bool) -> None:
         self._size = size
+        self._sign = -1 if has_more_rules else 1
         self._scalars_allowed = scalars_allowed
 
     def of(self, tally: int) -> int:
@@ -28,7 +32,7 @@ class Sizes(dict[int, int]):
         literals = (tally & LITERALS).bit_count()
         is_plain = literals <= 1 and literals + (tally & SCALARS).bit_count() <= self._scalars_allowed
         is_doubtful = tally & (CHECK | REFUSED) or (tally & HALF and tally & WHOLE)
-        self[tally] = self.of(tally) if is_plain and not is_doubtful else 0
+        self[tally] = self._sign * self.of(tally) if is_plain and not is_doubtful else 0
         return self[tally]
 
 
@@ -48,11 +52,21 @@ class Form:
         self.slots = plan.slots
         self.modifiers = plan.modifiers
         self.encoded = (row.bits | rows[-1].bits) << TALLY_BITS
-        self.sizes = Sizes(plan.size, min(map(self._scalars_allowed, self.rules), default=len(plan.slots)))
+        self.every_use_rules = [rule for rule in self.rules if rule["ChecksEveryUse"]]
+        scalars_allowed = min(map(self._scalars_allowed, self.rules), default=len(plan.slots))
+        self.sizes = Sizes(plan.size, scalars_allowed, bool(self.every_use_rules))
+        self.positional_names = [part.name for part in plan.positionals]
+        self.takes_rest = len(plan.slots) == 1 and plan.slots[0].syntax.takes_rest
+        self.ports = [self._ports(half) for half in "XY"] if len(rows) > 1 else []
+
+    def _ports(self, half: str) -> list[str]:
+        """The operand that each of a half's read ports serves. A constant in the middle takes up a port."""
+        sources = [
+            part.name for part in self.plan.positionals if part.name[-1] == half and not part.is_result
+        ]
+        return sources + ["vdst" + half] * ("readsDestination" in self.rows["XY".index(half)].flags)
 
     def _scalars_allowed(self, rule: Entry) -> int:
-        if rule["ChecksEveryUse"]:
-            return -1
         return int(rule.get("Limit", len(self.slots))) - len(self.implied_by(rule))
 
     def implied_by(self, rule: Entry) -> list[str]:

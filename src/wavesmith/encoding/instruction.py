@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from wavesmith.encoding.syntaxes.images import ImageAddress
+from wavesmith.encoding.syntaxes.literals import with_literal
 from wavesmith.encoding.syntaxes.modifiers import Branch, Hidden, Word
 from wavesmith.encoding.syntaxes.registers import (
     ABS,
-    LITERAL64_MARK,
-    LITERAL_MARK,
     NEG,
     SEXT,
     RegisterOperand,
@@ -56,10 +55,9 @@ class Operand:
         self.is_high_half = is_source and isinstance(syntax, RegisterOperand) and syntax.is_high_half(field)
         if isinstance(syntax, RegisterOperand | TrailingLiteral) and not self.registers:
             self.value = syntax.constants.bits_of.get(field & 0xFF)
-            for mark, size in (LITERAL_MARK, 4), (LITERAL64_MARK, 8):
-                if mark in self.text:
-                    self.text = self.text.replace(mark, syntax.show_literal(literal, size))
-                    self.value = literal << 32 if size == 4 and syntax.constants.name == "f64" else literal
+            self.text, size = with_literal(self.text, literal)
+            if size:
+                self.value = literal << 32 if size == 4 and syntax.constants.name == "f64" else literal
 
     @property
     def register(self) -> Register | None:

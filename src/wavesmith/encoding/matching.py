@@ -2,40 +2,28 @@
 
 from __future__ import annotations
 
-from wavesmith.encoding.rules import check_rules
-from wavesmith.encoding.slots import CHECK, TALLY, TALLY_BITS
+from wavesmith.encoding.fixups import with_fixups
+from wavesmith.encoding.rules import Fields, check_rules
+from wavesmith.encoding.slots import HALF, TALLY, TALLY_BITS, WHOLE
 from wavesmith.encoding.splitting import Piece
-from wavesmith.encoding.syntaxes.base import HAS_LITERAL, NAMES_HALF, NAMES_WHOLE, WRONG_DETAIL, WRONG_KIND, Pending, Refusal
+from wavesmith.encoding.syntaxes.base import (
+    HAS_LITERAL,
+    NAMES_HALF,
+    NAMES_WHOLE,
+    WRONG_DETAIL,
+    WRONG_KIND,
+    Pending,
+    Refusal,
+)
 from wavesmith.encoding.syntaxes.registers import IS_LITERAL64, LITERAL_SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from wavesmith.encoding.fixups import Unresolved
     from wavesmith.encoding.forms import Form
     from wavesmith.encoding.plans import Part
     from wavesmith.encoding.splitting import Statement
-    from wavesmith.expressions import Deferred, Scope
-
-
-class Fixup:
-    """A field that waits for `value`, `offset` bytes into its instruction."""
-
-    __slots__ = ("column", "kind", "offset", "value")
-
-    def __init__(self, offset: int, kind: str, value: Deferred, column: int) -> None:
-        self.offset = offset
-        self.kind = kind
-        self.value = value
-        self.column = column
-
-
-class Unresolved:
-    """An instruction with fields that are still zero."""
-
-    __slots__ = ("data", "fixups")
-
-    def __init__(self, data: bytes, fixups: list[Fixup]) -> None:
-        self.data = data
-        self.fixups = fixups
+    from wavesmith.expressions import Scope
 
 
 class UnknownModifier(Refusal):
@@ -70,16 +58,10 @@ class Match:
 
     def result(self) -> bytes | Unresolved:
         data = (self._encoded >> TALLY_BITS).to_bytes(self.form.sizes.of(self._encoded & TALLY), "little")
-        if not self._encoded & CHECK:
-            return data
-        fixups = [
-            Fixup(
-                0 if value.kind == "branch" else self.form.plan.size, value.kind, value.value, piece.start + 1
-            )
-            for part, piece in self.pieces.items()
-            if isinstance(value := self.values[part.name], Pending)
-        ]
-        return Unresolved(data, fixups[:1]) if fixups else data
+        values = ((self.values[part.name], piece.start) for part, piece in self.pieces.items())
+        return with_fixups(
+            data, self.form, [(value, at) for value, at in values if isinstance(value, Pending)]
+        )
 
     def _assign(self, written: list[Statement]) -> None:
         positionals = self.form.plan.positionals
@@ -136,22 +118,26 @@ class Match:
     def _complete(self) -> None:
         form = self.form
         self._encoded |= form.modifiers.defaults(self.pieces) << TALLY_BITS
-        if form.sizes[self._encoded & TALLY]:
+        if form.sizes[self._encoded & TALLY] > 0:
             return
         for part in form.plan.parts:
             self.values.setdefault(part.name, part.syntax.default)
+        fields = Fields(form, 0)
+        fields.update(self.values)
+        fields.texts = {part.name: piece.text for part, piece in self.pieces.items()}
         culprit = ""
         try:
             self._check_agreement()
-            self._check_halves()
+            if self._encoded & HALF and self._encoded & WHOLE:
+                self._refuse_mixed_halves()
             for part in self.pieces:
                 culprit = part.name
                 part.syntax.check(self.values[culprit], self.values)
-            check_rules(self)
+            check_rules(form.rules, fields)
         except Refusal as refusal:
-            part = form.plan.by_name.get(refusal.operand or culprit)
+            by_name = {part.name: piece for part, piece in self.pieces.items()}
             self.problems.append(
-                (refusal, self.pieces.get(part) if part in self.pieces else self._written[0].mnemonic)
+                (refusal, by_name.get(refusal.operand or culprit, self._written[0].mnemonic))
             )
 
     def _check_agreement(self) -> None:
@@ -160,12 +146,13 @@ class Match:
         literal: tuple[int, Piece] | None = None
         for part, piece in self.pieces.items():
             value = self.values[part.name]
-            mask, bits = part.placement.place(part.syntax.stated(value)), part.placement.place(value)
-            for other_mask, other_bits, other in claims:
-                if (bits ^ other_bits) & mask & other_mask:
-                    message = f"`{piece.text}` disagrees with `{other.text}`, whose bits it shares"
-                    raise Refusal(message, WRONG_DETAIL, part.name)
-            claims.append((mask, bits, piece))
+            if part.placement.mask & self.form.plan.shared:
+                mask, bits = part.placement.place(part.syntax.stated(value)), part.placement.place(value)
+                for other_mask, other_bits, other in claims:
+                    if (bits ^ other_bits) & mask & other_mask:
+                        message = f"`{piece.text}` disagrees with `{other.text}`, whose bits it shares"
+                        raise Refusal(message, WRONG_DETAIL, part.name)
+                claims.append((mask, bits, piece))
             if part.syntax.effects(value) & HAS_LITERAL:
                 if literal and not _same_literal(value, piece, *literal):
                     message = (
@@ -174,14 +161,13 @@ class Match:
                     raise Refusal(message, WRONG_DETAIL, part.name)
                 literal = value, piece
 
-    def _check_halves(self) -> None:
+    def _refuse_mixed_halves(self) -> None:
         half, whole = (
             [part for part in self.pieces if part.syntax.effects(self.values[part.name]) & spelling]
             for spelling in (NAMES_HALF, NAMES_WHOLE)
         )
-        if half and whole:
-            named, bare = self.pieces[half[0]].text, self.pieces[whole[0]].text
-            raise Refusal(f"`{bare}` needs `.l` or `.h`, as `{named}` has", WRONG_DETAIL, whole[0].name)
+        named, bare = self.pieces[half[0]].text, self.pieces[whole[0]].text
+        raise Refusal(f"`{bare}` needs `.l` or `.h`, as `{named}` has", WRONG_DETAIL, whole[0].name)
 
 
 def _same_literal(value: int, piece: Piece, other_value: int, other: Piece) -> bool:

@@ -12,13 +12,14 @@ from wavesmith.encoding.slots import (
     Printer,
     Slot,
 )
-from wavesmith.encoding.syntaxes import syntax_of
+from wavesmith.encoding.syntaxes import Refusal, syntax_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from wavesmith.encoding.syntaxes import Syntax
+    from wavesmith.expressions import Scope
     from wavesmith.isa import Entry, FormRow, Tables
 
 # Modifiers are printed together while their bits have no more combinations than this many bits have.
@@ -60,21 +61,34 @@ class Modifiers(dict[str, int]):
         return word
 
     def __missing__(self, text: str) -> int:
+        try:
+            encoded = self._put_together(text, None)
+        except Refusal:
+            encoded = REFUSED
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        self[text] = encoded
+        return encoded
+
+    def encode(self, text: str, scope: Scope | None) -> int:
+        known = self[text]
+        return self._put_together(text, scope) if known & REFUSED else known
+
+    def _put_together(self, text: str, scope: Scope | None) -> int:
+        """Its refusals have no message: `matching` finds the cause."""
         encoded = 0
         given: list[Part] = []
         for word in text.split():
             part = self.by_keyword.get(word.partition(":")[0])
             if part is None or part in given:
-                encoded = REFUSED
-                break
+                raise Refusal("")
             given.append(part)
-            encoded |= part.slot[word]
-        if any(part not in given for part in self.required):
-            encoded = REFUSED
-        if len(self) >= MOST_REMEMBERED:
-            self.clear()
-        self[text] = encoded = encoded | self.defaults(given) << TALLY_BITS
-        return encoded
+            known = part.slot[word]
+            encoded |= part.slot.encode(part.slot.parse(word, scope)) if known & REFUSED else known
+        for part in self.required:
+            if part not in given:
+                raise Refusal("")
+        return encoded | self.defaults(given) << TALLY_BITS
 
 
 class Plan:
@@ -91,26 +105,38 @@ class Plan:
             raise DescriptionError(f"an instruction has at most {MOST_POSITIONS} comma-separated operands")
         self.unused_mask = self.mask = mask
         self.bits = 0
+        # The bits that more than one operand places.
+        self.shared = placed = 0
         for part in parts:
-            self.mask |= part.placement.place(part.syntax.fixed_mask)
-            self.bits |= part.placement.place(part.syntax.fixed_bits & part.syntax.fixed_mask)
+            self.shared |= placed & part.placement.mask
+            placed |= part.placement.mask
+        self._context = {name for part in self.positionals for name in part.syntax.context}
+        for part in parts:
+            if part.syntax.fixed_mask:
+                self.mask |= part.placement.place(part.syntax.fixed_mask)
+                self.bits |= part.placement.place(part.syntax.fixed_bits & part.syntax.fixed_mask)
             position = 0 if part.syntax.is_modifier else self.positionals.index(part)
             part.slot = planner.slot(part, position, size, self._contested(part))
         self.slots = [part.slot for part in self.positionals]
         self.modifiers = planner.modifiers([part for part in parts if part.syntax.is_modifier])
         self._planner = planner
+        self._printers: list[Printer] = []
 
     def _contested(self, part: Part) -> int:
         """A modifier that is written is always looked at, so operands need not watch for modifiers."""
+        if part.syntax.is_modifier:
+            return part.placement.mask & (-1 if part.name in self._context else self.shared)
         mask = 0
-        for other in self.parts:
-            if other is not part and (part.syntax.is_modifier or not other.syntax.is_modifier):
+        for other in self.positionals if self.shared else ():
+            if other is not part:
                 mask |= part.placement.mask & other.placement.mask
-            if part.name in other.syntax.context and part.syntax.is_modifier and other in self.positionals:
-                mask |= part.placement.mask
         return mask
 
     def printers(self) -> list[Printer]:
+        self._printers = self._printers or self._grouped_printers()
+        return self._printers
+
+    def _grouped_printers(self) -> list[Printer]:
         groups: list[list[Part]] = []
         for part in self.parts:
             joined = [*groups[-1], part] if groups else [part]

@@ -30,8 +30,13 @@ if TYPE_CHECKING:
 MOST_POSITIONS = 12
 SCALARS = (1 << MOST_POSITIONS) - 1
 LITERALS = SCALARS << MOST_POSITIONS
-LITERAL64, CHECK, REFUSED, HALF, WHOLE = (1 << 2 * MOST_POSITIONS + bit for bit in range(5))
-TALLY_BITS = 2 * MOST_POSITIONS + 5
+# Above those come an operand's other effects, in their own order.
+_FLAGS_SHIFT = 2 * MOST_POSITIONS
+LITERAL64, CHECK, HALF, WHOLE = (
+    effect >> 2 << _FLAGS_SHIFT for effect in (HAS_LITERAL64, NEEDS_CHECK, NAMES_HALF, NAMES_WHOLE)
+)
+REFUSED = WHOLE << 1
+TALLY_BITS = REFUSED.bit_length()
 TALLY = (1 << TALLY_BITS) - 1
 
 # Literals and offsets need not repeat, so a table that reaches this size starts again.
@@ -69,7 +74,7 @@ class Placement:
 class Slot(dict[str, int]):
     """From text to the encoded operand, which is `REFUSED` for text that does not fit or needs symbols."""
 
-    __slots__ = ("_literal_shift", "_tally", "contested", "parsed", "placement", "syntax")
+    __slots__ = ("_literal_shift", "_parsed", "_position", "_unheld", "contested", "placement", "syntax")
 
     def __init__(
         self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int
@@ -78,16 +83,10 @@ class Slot(dict[str, int]):
         self.syntax = syntax
         self.placement = placement
         self.contested = contested
-        self.parsed: dict[str, int] = {}
+        self._parsed = syntax.parsed
+        self._unheld = ~(placement.placed | syntax.unstored | syntax.implied)
         self._literal_shift = 8 * size
-        self._tally = {
-            USES_BUS: 1 << position,
-            HAS_LITERAL: 1 << MOST_POSITIONS + position,
-            HAS_LITERAL64: LITERAL64,
-            NEEDS_CHECK: CHECK,
-            NAMES_HALF: HALF,
-            NAMES_WHOLE: WHOLE,
-        }
+        self._position = position
 
     def __missing__(self, text: str) -> int:
         try:
@@ -100,27 +99,27 @@ class Slot(dict[str, int]):
         return encoded
 
     def parse(self, text: str, scope: Scope | None) -> int:
-        value = self.parsed.get(text)
-        if value is not None:
-            return value
-        if not text:
-            raise self.syntax.expected(text)
-        consulted = 0 if scope is None else len(scope.consulted)
-        value = self.syntax.parse(text, scope)
-        if value & ~(self.placement.placed | self.syntax.unstored | self.syntax.implied):
+        value = self._parsed.get(text)
+        if value is None:
+            if not text:
+                raise self.syntax.expected(text)
+            consulted = 0 if scope is None else len(scope.consulted)
+            value = self.syntax.parse(text, scope)
+            if (scope is None or len(scope.consulted) == consulted) and not isinstance(value, Pending):
+                if len(self._parsed) >= MOST_REMEMBERED:
+                    self._parsed.clear()
+                self._parsed[text] = value
+        if value & self._unheld:
             raise Refusal(f"`{text}` does not fit this operand's field")
-        if (scope is None or len(scope.consulted) == consulted) and not isinstance(value, Pending):
-            if len(self.parsed) >= MOST_REMEMBERED:
-                self.parsed.clear()
-            self.parsed[text] = value
         return value
 
     def encode(self, value: int) -> int:
         word = self.placement.place(value)
         tally = CHECK if word & self.contested or (self.contested and self.syntax.is_modifier) else 0
         if effects := self.syntax.effects(value):
-            tally |= sum(bit for effect, bit in self._tally.items() if effects & effect)
+            tally |= (effects & USES_BUS) << self._position | effects >> 2 << _FLAGS_SHIFT
             if effects & HAS_LITERAL:
+                tally |= 1 << MOST_POSITIONS + self._position
                 word |= value >> LITERAL_SHIFT << self._literal_shift
         return word << TALLY_BITS | tally
 
@@ -131,18 +130,17 @@ class Slot(dict[str, int]):
 class Printer(dict[int, str]):
     """From an instruction's bits under `mask` to the text of some operands, each after its separator."""
 
-    __slots__ = ("_context", "_parts", "first", "mask")
+    __slots__ = ("_context", "_parts", "mask")
 
     def __init__(self, parts: Sequence[tuple[str, Slot]], context: dict[str, Slot]) -> None:
         self._parts = parts
-        self.first = parts[0][1].syntax
         self._context = context
         self.mask = 0
         for slot in (*(slot for _, slot in parts), *context.values()):
             self.mask |= slot.placement.mask
 
     def __missing__(self, word: int) -> str:
-        others = {name: slot.read(word) for name, slot in self._context.items()}
+        others = {name: slot.read(word) for name, slot in self._context.items()} if self._context else {}
         text = ""
         for separator, slot in self._parts:
             if shown := slot.syntax.show(slot.read(word), others):

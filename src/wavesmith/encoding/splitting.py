@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _COMMENT = re.compile(r";|//")
 _MNEMONIC = re.compile(r"\s*([\w.]*)")
 _CHUNK = re.compile(r"'\\?.'|(?:[^\s,']|'\\?.'|')+|,")
+_OPERANDS = re.compile(r"(?:[^,:\[]*+(?:\[[^],]*+\][^,:\[]*+)?+,)*+\s*+(?:\[[^]]*+\]|\S)*+")
 _BRACKET = re.compile(r"[(\[{]")
 _OPERATORS = "+-*/%&|^<>=!"
 
@@ -73,6 +74,21 @@ def statements(text: str, names: RegisterNames) -> list[Statement]:
     if joint < 0:
         return [Statement(text, 0, end, names)]
     return [Statement(text, 0, joint, names), Statement(text, joint + len(DUAL_JOINT), end, names)]
+
+
+def cut_at_commas(text: str) -> tuple[str, list[str], str]:
+    """The mnemonics, the operands, and the modifiers, if commas part all operands and none holds one."""
+    first, joint, second = text.partition(DUAL_JOINT)
+    if joint:
+        mnemonic, pieces, modifiers = cut_at_commas(first)
+        partner, more, last_modifiers = cut_at_commas(second.replace(joint, "\0"))
+        return mnemonic + joint + partner, [] if modifiers else pieces + more, last_modifiers
+    mnemonic, *rest = text.split(None, 1) or [""]
+    if not rest:
+        return mnemonic, [], ""
+    found = _OPERANDS.match(rest[0])
+    assert found
+    return mnemonic, [piece.strip() for piece in found[0].split(",")], rest[0][found.end() :].strip()
 
 
 def _continues(before: str, after: str, names: RegisterNames) -> bool:

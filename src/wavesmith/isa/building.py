@@ -14,7 +14,7 @@ from typing import Any
 
 from wavesmith.isa.freezing import Freezer, Numbering, fault, pack
 from wavesmith.isa.layouts import Layout, LayoutReader
-from wavesmith.isa.tables import GROUP_SHIFT, SUFFIXES
+from wavesmith.isa.tables import FORM_FIELDS, GROUP_SHIFT, SUFFIXES
 from wavesmith.tablegen import Record, Records
 
 _OPERAND_IN_SYNTAX = re.compile(r"([^$]*)\$(\w+)")
@@ -86,7 +86,7 @@ class _FormBuilder:
         for number, real in enumerate(reals):
             layout, bits = self._reader.read(real)
             form = self._form(real, layout, bits)
-            forms.append(pack(form))
+            forms.append(pack(tuple([form[field] for field in FORM_FIELDS])))
             for name in {form["mnemonic"], *(spelling[1] for spelling in form["spellings"])}:
                 names[name].append(number)
             if form["half"] == "Y":

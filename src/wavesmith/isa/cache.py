@@ -77,7 +77,8 @@ def _store(path: str, contents: bytes) -> None:
 def _stored(path: str, own: bytes) -> dict[str, Any] | None:
     try:
         with open(path, "rb") as file:
-            checksum, body = file.read(4), file.read()
+            contents = memoryview(file.read())
+        checksum, body = contents[:4], contents[4:]
         if not body or zlib.crc32(body) != int.from_bytes(checksum):
             return None
         tables: dict[str, Any]

@@ -22,17 +22,19 @@ SUFFIXES = ("_e32", "", "_e64", "_sdwa", "_dpp", "_e64_dpp")
 class Entry:
     """An operand, a rule or a row. A predicate reads as a bool, and a record as another `Entry`."""
 
-    __slots__ = ("_fields", "_tables", "condition", "number")
+    __slots__ = ("_fields", "_tables", "_thawed", "condition", "number")
 
     def __init__(self, tables: Tables, number: int) -> None:
         self._tables = tables
         self.number = number
         self.condition: int
         self.condition, self._fields = marshal.loads(tables.description.frozen["entries"][number])
+        self._thawed: dict[str, Any] = {}
 
     def __getitem__(self, field: str) -> Any:
-        value = self._fields[field]
-        return self._thaw(value) if isinstance(value, tuple | list) else value
+        if field not in self._thawed:
+            self._thawed[field] = self._thaw(self._fields[field])
+        return self._thawed[field]
 
     def get(self, field: str, default: Any = None) -> Any:
         return self[field] if field in self._fields else default
@@ -81,7 +83,10 @@ class FormRow:
     place: str
 
     def __init__(self, packed: bytes) -> None:
-        self.__dict__ = marshal.loads(packed)
+        self.__dict__ = dict(zip(FORM_FIELDS, marshal.loads(packed), strict=True))
+
+
+FORM_FIELDS = tuple(FormRow.__annotations__)
 
 
 class Tables:

@@ -67,6 +67,8 @@ class Syntax:
 
     def __init__(self, operand: Entry, tables: Tables) -> None:
         self.operand = operand
+        # The texts that have been parsed with no help from symbols.
+        self.parsed: dict[str, int] = {}
         self.tables = tables
         self.is_modifier: bool = operand["IsModifier"]
         self.is_optional: bool = operand["IsOptional"]
@@ -85,10 +87,6 @@ class Syntax:
     def show(self, value: int, others: Values) -> str:
         """The text, which is empty for an operand that is left out. `others` holds the `Context`."""
         return self._print(value, others) if self.is_always_printed or value != self.default else ""
-
-    def show_literal(self, literal: int, size: int) -> str:
-        """The text that takes the place of a mark in `show`'s, for a literal of `size` bytes."""
-        raise NotImplementedError
 
     def describe(self) -> str:
         """What may be written, for messages and for look-ups."""
@@ -124,9 +122,16 @@ class Syntax:
         return f"{self.keywords[0]}:{text}" if self.is_modifier else text
 
 
+def is_plain_integer(text: str) -> bool:
+    """Whether Python and the assembly language read it as the same number, as they do most numbers."""
+    if text.startswith("0x"):
+        return 2 < len(text) < 18 and not text[2:].strip("0123456789abcdefABCDEF")
+    return text.isdecimal() and text.isascii() and len(text) < 19 and (text[0] != "0" or text == "0")
+
+
 def expression(text: str, scope: Scope | None) -> int | Deferred:
-    if text.isdecimal() and text.isascii() and len(text) < 19 and (text[0] != "0" or text == "0"):
-        return int(text)
+    if is_plain_integer(text):
+        return int(text, 0)
     try:
         return evaluate(text, scope)
     except ExpressionError as error:

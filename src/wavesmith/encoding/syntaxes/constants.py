@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import struct
 
-from wavesmith.encoding.syntaxes.base import Refusal, expression, span
+from wavesmith.encoding.syntaxes.base import Refusal, expression, is_plain_integer, span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ _FORMATS = {"f16": (16, 2.0**-14, "<e"), "bf16": (16, 2.0**-126, ""), "f32": (32
 
 
 def read_number(text: str, scope: Scope | None) -> int | float | Deferred:
+    if is_plain_integer(text):
+        return int(text, 0)
     found = _FLOAT.match(text)
     if not found:
         return expression(text, scope)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from wavesmith.diagnostics import did_you_mean
 from wavesmith.encoding.syntaxes.base import (
-    NEEDS_CHECK,
     Pending,
     Refusal,
     Syntax,
@@ -108,9 +107,6 @@ class Branch(Integer):
             if isinstance(target, Deferred):
                 return Pending(0, "branch", target)
         return self.number(text, scope)
-
-    def effects(self, value: int) -> int:
-        return NEEDS_CHECK if isinstance(value, Pending) else 0
 
     def describe(self) -> str:
         return "a label, or a distance in dwords"

@@ -66,10 +66,19 @@ class RegisterNames:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._files = {prefix: row for row in tables.rows("RegisterFile") for prefix in row["Prefixes"]}
-        self._ranges = [(row["Prefixes"][0], row["FirstCode"], row["Count"], row["End"]) for row in self._files.values()]
+        self._ranges = [
+            (row["Prefixes"][0], row["FirstCode"], row["Count"], row["End"]) for row in self._files.values()
+        ]
         named = tables.rows("NamedRegister")
-        self._by_name = {name: row for row in named for name in row["Names"]}
-        self._by_code = {(row["Code"], width): row for row in named for width in row["Widths"]}
+        self._by_code = {
+            (row["Code"], width): Register("", 0, width, row["Code"], row)
+            for row in named
+            for width in row["Widths"]
+        }
+        self._by_name = {
+            name: self._by_code[row["Code"], row["Widths"][0]] for row in named for name in row["Names"]
+        }
+        self._runs: dict[tuple[str, int, int], Register] = {}
         self._elsewhere: dict[str, list[int]] = {}
         for table, field in ("NamedRegister", "Names"), ("RegisterFile", "Prefixes"):
             for row in tables.rows(table, everywhere=True):
@@ -78,8 +87,8 @@ class RegisterNames:
 
     def parse(self, text: str, scope: Scope | None) -> Register | None:
         """The register, or None if the text is not shaped like one."""
-        if row := self._by_name.get(text):
-            return Register("", 0, row["Widths"][0], row["Code"], row)
+        if named := self._by_name.get(text):
+            return named
         numbered = _NUMBERED.fullmatch(text)
         if numbered and numbered[1] in self._files:
             if numbered[2]:
@@ -97,17 +106,20 @@ class RegisterNames:
         return text in self._by_name or bool(numbered and numbered[1] in self._files)
 
     def decode(self, code: int, count: int) -> Register:
+        if known := self._by_code.get((code, count)):
+            return known
         for prefix, first, size, end in self._ranges:
             if first <= code < first + size and code + count <= first + end:
                 register = Register(prefix, code - first, count, code)
                 if register.index % register.alignment:
                     raise Undecodable(f"{register} is not aligned")
+                self._by_code[code, count] = register
                 return register
-        if row := self._by_code.get((code, count)):
-            return Register("", 0, count, code, row)
         raise Undecodable(f"no {32 * count}-bit register has the code {code & 511}")
 
     def _run(self, prefix: str, start: int, count: int, text: str) -> Register:
+        if known := self._runs.get((prefix, start, count)):
+            return known
         row = self._files[prefix]
         if count < 1:
             raise Refusal(f"`{text}` ends before it starts")
@@ -119,6 +131,7 @@ class RegisterNames:
             raise Refusal(f"`{text}` is a run of {count} registers, and no instruction takes that many")
         if start % register.alignment:
             raise Refusal(f"`{text}` must start at a multiple of {register.alignment}")
+        self._runs[prefix, start, count] = register
         return register
 
     def _joined(self, text: str, scope: Scope | None) -> Register:
@@ -135,7 +148,7 @@ class RegisterNames:
         assert first
         if first.file:
             return self._run(first.file, first.index, len(parts), f"[{text}]")
-        row = self._by_code.get((first.code, len(parts)))
-        if not row or (len(parts) > 1 and len(row["Widths"]) > 1):
+        whole = self._by_code.get((first.code, len(parts)))
+        if not whole or (len(parts) > 1 and len(whole.widths) > 1):
             raise Refusal(f"`[{text}]` does not make up one register")
-        return Register("", 0, len(parts), first.code, row)
+        return whole

@@ -26,6 +26,7 @@ from wavesmith.encoding.syntaxes.base import (
     listing,
 )
 from wavesmith.encoding.syntaxes.constants import LITERAL64_CODE, LITERAL_CODE, Constants, read_number
+from wavesmith.encoding.syntaxes.literals import literal_mark
 from wavesmith.encoding.syntaxes.register_names import ACCUMULATOR, CODE, VECTOR, Register, register_names
 from wavesmith.encoding.syntaxes.widths import WIDTH_METHODS
 from wavesmith.expressions import Deferred
@@ -41,9 +42,6 @@ WIDTH_SHIFT = 16
 IS_LITERAL, IS_LITERAL64, IS_CONSTANT, IS_NAMED = (1 << bit for bit in range(24, 28))
 LITERAL_SHIFT = 32
 
-# Stand in a printed source for its literal, which lies outside the operand's own bits.
-LITERAL_MARK, LITERAL64_MARK = "\0", "\1"
-
 _MODIFIER_NAMES = {NEG: "negated", ABS: "given `|...|`", SEXT: "given `sext`"}
 _AMBIGUOUS = "`{}` is only part of a double, so it cannot have modifiers: write a floating-point number"
 _constants: dict[tuple[Tables, str, bool], Constants] = {}
@@ -57,8 +55,7 @@ def _constants_of(name: str, tables: Tables, has_literal64: bool) -> Constants:
 
 
 def literal_effects(value: int) -> int:
-    effects = HAS_LITERAL | (HAS_LITERAL64 if value & IS_LITERAL64 else 0)
-    return effects | NEEDS_CHECK if isinstance(value, Pending) else effects
+    return HAS_LITERAL | (HAS_LITERAL64 if value & IS_LITERAL64 else 0)
 
 
 def _literal_value(code: int, literal: int) -> int:
@@ -127,17 +124,23 @@ class RegisterOperand(Syntax):
             assert register
             self.implied = self.default = register.code
             self.used = self.used if operand["StoresImplied"] else 0
-
-    @property
-    def constants(self) -> Constants:
-        name = self.operand["HalfConstants" if self.has_halves else "Constants"]
-        return _constants_of(name, self.tables, self.operand["HasLiteral64"])
+        self.constants = _constants_of(
+            operand["HalfConstants" if self.has_halves else "Constants"], tables, operand["HasLiteral64"]
+        )
 
     def parse(self, text: str, scope: Scope | None) -> int:
-        modifiers, bare = (0, text) if text[:1] == "v" else self._peel(text)
+        if text[0].isdigit():
+            return self._constant(text, 0, scope)
+        modifiers, bare = self._peel(text) if text[0] in "-|" or text[-1] == ")" else (0, text)
         half = bare[-2:] if bare[-2:] in (".l", ".h") else ""
         register = self.names.parse(bare[:-2] if half else bare, scope)
         if register is None:
+            if (
+                bare != bare.lower()
+                and self.names.is_register(bare.lower())
+                and not (scope and bare in scope)
+            ):
+                raise Refusal(f"registers are written in lower case: `{bare.lower()}`")
             return self._constant(bare, modifiers, scope)
         value = self._register(register, bare) | self._allowed(modifiers)
         if half and not (self.has_halves and register.file == "v"):
@@ -207,10 +210,9 @@ class RegisterOperand(Syntax):
         raise Refusal(message, WRONG_KIND)
 
     def _constant(self, text: str, modifiers: int, scope: Scope | None) -> int:
-        if text != text.lower() and self.names.is_register(text.lower()) and not (scope and text in scope):
-            raise Refusal(f"registers are written in lower case: `{text.lower()}`")
-        self._require("TakesInline", text)
-        forced, text = _forced(text)
+        if not self.takes_inline:
+            self._require("TakesInline", text)
+        forced, text = _forced(text) if text[:1] == "l" else ("", text)
         number = read_number(text, scope)
         constants = self.constants
         if isinstance(number, Deferred):
@@ -225,7 +227,7 @@ class RegisterOperand(Syntax):
             sign = 1 << constants.width - 1
             bits = (bits & ~sign if modifiers & ABS else bits) ^ (sign if modifiers & NEG else 0)
             modifiers = 0
-        value = self._allowed(modifiers) | SCALAR | IS_CONSTANT
+        value = (modifiers and self._allowed(modifiers)) | SCALAR | IS_CONSTANT
         code = None if forced else constants.inline_code(number, bits)
         if code:
             return value | code
@@ -272,15 +274,12 @@ class RegisterOperand(Syntax):
 
     def register(self, value: int, others: Values) -> Register | None:
         """The register that a value names, or None for a constant."""
-        code = value & 0xFF if value & SCALAR or not value & VECTOR else value & CODE
-        if (
-            not code & VECTOR
-            and self.takes_inline
-            and (code in self.constants.texts or self._is_literal(code))
-        ):
-            return None
-        if self.half_in_bit7 and code & VECTOR:
-            code &= ~128
+        if value & (SCALAR | VECTOR) == VECTOR:
+            code = value & (CODE & ~128 if self.half_in_bit7 else CODE)
+        else:
+            code = value & 0xFF
+            if self.takes_inline and (code in self.constants.texts or self._is_literal(code)):
+                return None
         return self.names.decode(code, self.width_of(self.operand, others) if self.width_of else self.dwords)
 
     def _is_literal(self, code: int) -> bool:
@@ -293,8 +292,7 @@ class RegisterOperand(Syntax):
     def print_plain(self, value: int, others: Values) -> str:
         register = self.register(value, others)
         if register is None:
-            marks = {LITERAL_CODE: LITERAL_MARK, LITERAL64_CODE: LITERAL64_MARK}
-            text = marks.get(value & 0xFF) or self.constants.texts[value & 0xFF]
+            text = self.constants.texts.get(value & 0xFF) or self._literal_mark(value & 0xFF)
         else:
             try:
                 self._register(register, register.name)
@@ -316,10 +314,11 @@ class RegisterOperand(Syntax):
             return f"neg({text})" if register is None else f"-{text}"
         return text
 
-    def show_literal(self, literal: int, size: int) -> str:
+    def _literal_mark(self, code: int) -> str:
+        constants, size = self.constants, 4 if code == LITERAL_CODE else 8
         if self.operand["AlwaysLiteral64"]:
-            return self.constants.show_whole_literal(literal)
-        return self.constants.show_literal(literal) if size == 4 else self.constants.show_literal64(literal)
+            return literal_mark(constants.show_whole_literal, size)
+        return literal_mark(constants.show_literal if size == 4 else constants.show_literal64, size)
 
     def describe(self) -> str:
         if self.only:
@@ -390,11 +389,11 @@ class TrailingLiteral(Syntax):
         return literal_effects(value)
 
     def print_plain(self, value: int, others: Values) -> str:
-        return LITERAL64_MARK if self.constants.width == 64 else LITERAL_MARK
+        return literal_mark(self._show_literal, 8 if self.constants.width == 64 else 4)
 
     print_short = print_plain
 
-    def show_literal(self, literal: int, size: int) -> str:
+    def _show_literal(self, literal: int) -> str:
         if self.constants.width == 64:
             is_upper_dword = literal >> 32 and not literal & 0xFFFFFFFF
             return hex(literal >> 32) if is_upper_dword else self.constants.show_whole_literal(literal)
