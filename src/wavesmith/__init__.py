@@ -13,10 +13,10 @@ from wavesmith.encoding import Target, target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.api import CodeObject, Kernel, load, load_all
+    from wavesmith.api import CodeObject, Kernel, assemble, load, load_all
 
 # Imported on first use, so that a command pays only for what it needs.
-_LATE = dict.fromkeys(("CodeObject", "Kernel", "load", "load_all"), "wavesmith.api")
+_LATE = dict.fromkeys(("CodeObject", "Kernel", "assemble", "load", "load_all"), "wavesmith.api")
 
 __all__ = [
     "AssemblyError",
@@ -29,6 +29,7 @@ __all__ = [
     "Target",
     "TargetError",
     "WavesmithError",
+    "assemble",
     "load",
     "load_all",
     "target",

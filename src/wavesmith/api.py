@@ -16,8 +16,10 @@ from wavesmith.objects.kernels import KernelEntry, find_kernel
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
 
+    from wavesmith.diagnostics import Diagnostic
     from wavesmith.objects.containers import Entry
 
     Path = str | os.PathLike[str]
@@ -45,6 +47,8 @@ class CodeObject(Image):
     """One ELF file of GPU code. `bytes(code)` is what `hipModuleLoadData` takes."""
 
     kernel_type = Kernel
+    # What the source's `.warning` and `.print` directives said.
+    remarks: Sequence[Diagnostic] = ()
 
     @cached_property
     def kernels(self) -> Kernels:
@@ -63,6 +67,39 @@ class CodeObject(Image):
         from wavesmith.files import write_atomically
 
         write_atomically(path, [bytes(self)])
+
+
+def assemble(
+    source: str | bytes | os.PathLike[str],
+    gpu: str | None = None,
+    *,
+    features: str = "",
+    include: Sequence[Path] = (),
+    symbols: Mapping[str, int] | None = None,
+    metadata: dict[str, Any] | None = None,
+    version: int | None = None,
+    relocatable: bool = False,
+    name: str = "<source>",
+    description: Path | None = None,
+) -> CodeObject:
+    """Assemble source text, or the file at a `pathlib.Path`. Raises `AssemblyError`, with every bad line.
+
+    With no `gpu`, the source's `.amdgcn_target` names it. `symbols` are constants to start with, `include`
+    the folders for `.include`, and `metadata` stands for an `.amdgpu_metadata` block.
+    """
+    from wavesmith.assembler import Options, Program
+    from wavesmith.assembler.tracing import SourceMap
+
+    if not isinstance(source, str | bytes):
+        with open(source, "rb") as file:
+            name, source = str(source), file.read()
+    options = Options(gpu, features, description, include, symbols, version, metadata=metadata)
+    program = Program(source, options, name)
+    data = program.relocatable() if relocatable else program.loadable()
+    code = CodeObject(memoryview(data), name, features, description)
+    code.source_map = SourceMap(program, is_linked=not relocatable)
+    code.remarks = program.remarks
+    return code
 
 
 def load(

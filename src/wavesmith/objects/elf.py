@@ -43,7 +43,7 @@ STV_DEFAULT, STV_INTERNAL, STV_HIDDEN, STV_PROTECTED = range(4)
 
 R_ABS32_LO, R_ABS32_HI, R_ABS64, R_REL32, R_REL64, R_ABS32 = range(1, 7)
 R_GOTPCREL, R_GOTPCREL32_LO, R_GOTPCREL32_HI, R_REL32_LO, R_REL32_HI = range(7, 12)
-R_RELATIVE64, R_REL16 = 13, 14
+R_NONE, R_RELATIVE64, R_REL16 = 0, 13, 14
 
 # How assembly source spells these.
 RELOCATION_SPECIFIERS = {
@@ -56,6 +56,20 @@ RELOCATION_SPECIFIERS = {
     "gotpcrel": R_GOTPCREL,
     "gotpcrel32@lo": R_GOTPCREL32_LO,
     "gotpcrel32@hi": R_GOTPCREL32_HI,
+}
+RELOCATION_NAMES = {
+    **{
+        f"R_AMDGPU_{name}": number
+        for number, name in enumerate(("NONE", "ABS32_LO", "ABS32_HI", "ABS64", "REL32", "REL64", "ABS32"))
+    },
+    **{
+        f"R_AMDGPU_{name.upper().replace('@', '_')}": number for name, number in RELOCATION_SPECIFIERS.items()
+    },
+    "R_AMDGPU_RELATIVE64": R_RELATIVE64,
+    "R_AMDGPU_REL16": R_REL16,
+    "BFD_RELOC_NONE": R_NONE,
+    "BFD_RELOC_32": R_ABS32,
+    "BFD_RELOC_64": R_ABS64,
 }
 SECTION_TYPES = {
     "progbits": SHT_PROGBITS,
@@ -160,6 +174,15 @@ class Symbol:
 
     def __repr__(self) -> str:
         return f"<Symbol {self.name}>"
+
+
+# What a relocation that is only its addend refers to.
+NO_SYMBOL = Symbol("", special=SHN_ABS)
+
+
+def relocation_size(kind: int) -> int:
+    """How many bytes it changes."""
+    return {R_NONE: 0, R_REL16: 2, R_ABS64: 8, R_REL64: 8, R_RELATIVE64: 8}.get(kind, 4)
 
 
 class Relocation:

@@ -130,7 +130,7 @@ def write_relocatable(module: Module) -> bytes:
     for section, relocations in relocation_tables.items():
         relocations.link, relocations.info = table.index, section.index
         relocations.data = b"".join(
-            elf.RELOCATION.pack(each.offset, each.type, indices[target], addend)
+            elf.RELOCATION.pack(each.offset, each.type, indices.get(target, 0), addend)
             for each, target, addend in entries[section]
         )
     for name, (group, members) in groups.items():
@@ -158,4 +158,5 @@ def _all_symbols(
     module: Module, section_symbols: dict[Section, Symbol], targets: list[Symbol]
 ) -> list[Symbol]:
     files = [symbol for symbol in module.symbols if symbol.type == elf.STT_FILE]
+    targets = [symbol for symbol in targets if symbol is not elf.NO_SYMBOL]
     return list(dict.fromkeys([*files, *section_symbols.values(), *module.symbols, *targets]))

@@ -49,7 +49,7 @@ class _Linker:
         self.identity = module.identity
         self.problems: list[Diagnostic] = []
         self.symbols = [symbol for symbol in module.symbols if symbol.special != elf.SHN_AMDGPU_LDS]
-        self.sections = _gather(module)
+        self.sections = gather(module)[0]
         self.got = Section(".got", elf.SHT_PROGBITS, elf.SHF_ALLOC | elf.SHF_WRITE, 8)
         self.got_slots: dict[Symbol, int] = {}
         # Addresses that only the loader can know: where each goes, and the symbol and addend it comes from.
@@ -105,7 +105,11 @@ class _Linker:
     def classify(self, section: Section, relocation: Relocation) -> None:
         symbol, kind = relocation.symbol, relocation.type
         by_loader = kind == elf.R_ABS64 or kind in _THROUGH_GOT
-        if symbol.special == elf.SHN_AMDGPU_LDS:
+        if kind == elf.R_NONE:
+            return
+        if kind == elf.R_RELATIVE64 or kind not in elf.RELOCATION_NAMES.values():
+            self.refuse(relocation, f"a relocation of type {kind} cannot be linked")
+        elif symbol.special == elf.SHN_AMDGPU_LDS:
             cause = "has no address until it is linked: assemble with -c, or give it an offset with `.set`"
             self.refuse(relocation, f"the LDS symbol `{symbol.name}` {cause}")
         elif not symbol.is_defined and not (by_loader and can_be_overridden(symbol)):
@@ -115,7 +119,9 @@ class _Linker:
         elif symbol.section and not symbol.section.flags & elf.SHF_ALLOC and section.flags & elf.SHF_ALLOC:
             cause = f'{symbol.section.name} is not loaded: give that section the "a" flag'
             self.refuse(relocation, f"`{symbol.name}` has no address, because {cause}")
-        elif not section.flags & elf.SHF_ALLOC:
+        elif not section.flags & elf.SHF_ALLOC or (
+            symbol.special == elf.SHN_ABS and kind not in _THROUGH_GOT
+        ):
             self.link_time.append((section, relocation))
         elif kind == elf.R_ABS64:
             self.load_time.append((section, relocation.offset, symbol, relocation.addend))
@@ -160,8 +166,8 @@ def store(data: bytearray, offset: int, size: int, value: int) -> None:
     data[offset : offset + size] = (value & (1 << 8 * size) - 1).to_bytes(size, "little")
 
 
-def _gather(module: Module) -> list[Section]:
-    """Join `.text.*` and its kin, and move their symbols and relocations along."""
+def gather(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, int]]]:
+    """Join `.text.*` and its kin, and move their symbols and relocations along. Also says where each went."""
     inputs = [each for each in module.sections if not each.flags & elf.SHF_EXCLUDE]
     inputs += _common_section(module.symbols)
     targets = [relocation.symbol for section in inputs for relocation in section.relocations]
@@ -190,7 +196,7 @@ def _gather(module: Module) -> list[Section]:
             symbol.value += start
         else:
             symbol.section = None
-    return list(outputs.values())
+    return list(outputs.values()), moves
 
 
 def _append(output: Section, section: Section) -> int:

@@ -135,6 +135,13 @@ def key_order(key: object) -> tuple[int, Any]:
     return (int(key >= 0), key) if isinstance(key, int) else (2, 0)
 
 
+def in_order(value: Any) -> Any:
+    """A copy whose mappings are all in `key_order`."""
+    if isinstance(value, dict):
+        return {key: in_order(value[key]) for key in sorted(value, key=key_order)}
+    return [in_order(item) for item in value] if isinstance(value, list) else value
+
+
 def pack(document: Any) -> bytes:
     """Mappings must already be in `key_order`. Floats, which no schema has, get single precision."""
     import msgpack

@@ -71,8 +71,9 @@ def _error(event: Any, message: str) -> MetadataError:
     return MetadataError((event.start_mark.line, event.start_mark.column, message))
 
 
-def parse(text: str) -> Any:
+def parse(lines: list[str]) -> Any:
     """The document, checked against the schema and with its keys in order."""
+    text = "\n".join(lines)
     document = _build(text)
     if breaches := list(metadata.violations(document)):
         places = _places(text)

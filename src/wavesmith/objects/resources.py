@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from wavesmith.objects.elf import align_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.encoding import Target
 
-_limits: dict[Target, dict[str, int]] = {}
 
-
+@cache
 def limits(gpu: Target) -> dict[str, int]:
     """The description's `Limit` rows, by name."""
-    if gpu not in _limits:
-        _limits[gpu] = {row["Name"]: row["Value"] for row in gpu.rows("Limit")}
-    return _limits[gpu]
+    return {row["Name"]: row["Value"] for row in gpu.rows("Limit")}
+
+
+@cache
+def idioms(gpu: Target, role: str) -> list[str]:
+    """The instructions that the description gives this part to play."""
+    return [row["Text"] for row in gpu.rows("Idiom") if row["Role"] == role]
 
 
 def extra_sgprs(gpu: Target, vcc: int, flat_scratch: int, xnack: int) -> int:

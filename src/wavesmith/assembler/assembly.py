@@ -1,0 +1,334 @@
+"""One pass over a source: reads each line, and hands it to whatever it is.
+
+Most lines of real code have been seen before, so the loop is one look-up from a line to its bytes. Only
+lines that mean the same wherever they stand are remembered.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from wavesmith.assembler.instructions import Instructions, RegisterUsage
+from wavesmith.assembler.platform import COUNTERS, Platform, predefined_constants
+from wavesmith.assembler.sections import Sections
+from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, diagnose
+from wavesmith.assembler.symbols import Symbols, number
+from wavesmith.diagnostics import did_you_mean
+from wavesmith.expressions import ExpressionError, compile_expression
+from wavesmith.expressions.values import wrap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from wavesmith.assembler.macros import Macro
+    from wavesmith.assembler.options import Options
+    from wavesmith.assembler.source import Place, Source
+    from wavesmith.diagnostics import Diagnostic
+    from wavesmith.encoding import Target
+    from wavesmith.expressions import Deferred, Expression
+    from wavesmith.objects.elf import Section
+
+    # A directive that always gives the same bytes returns them rather than writing them.
+    Directive = Callable[["Assembly", str], bytes | None]
+    # Section, offset, kind (a size in bytes, or an encoder's kind), value and place.
+    Hole = tuple[Section, int, int | str, int | Deferred, Place]
+
+DEEPEST_NESTING = 100
+MOST_EXPANSIONS = 500_000
+MOST_EXPANDED_LINES = 5_000_000
+MOST_EXPANDED_TEXT = 200_000_000
+_MOST_ERRORS_IN_EXPANSIONS = 1000
+
+_HEAD = re.compile(rf'\s*(?:({NAME}|\d+)|"([^"]+)")\s*(:|=(?!=))?\s*')
+
+
+class Finished(Exception):
+    """`.end` was reached."""
+
+
+class LeftMacro(Exception):
+    """`.exitm` was reached."""
+
+
+class Memory:
+    """What one pass over a source leaves for the next."""
+
+    def __init__(self) -> None:
+        self.encoded: dict[Target, dict[str, bytes]] = {}
+        self.files: dict[str, Source] = {}
+        # Sizes that depend on what follows them, in the order in which they are asked for.
+        self.sizes: list[int] = []
+        # Which holes are branches that need a no-op after them.
+        self.padded: set[int] = set()
+        self.passes = 0
+
+
+class Assembly:
+    """With `trace`, every statement that adds bytes is recorded with its section, span and place."""
+
+    def __init__(
+        self,
+        source: Source,
+        options: Options,
+        directives: Mapping[str, Directive],
+        memory: Memory,
+        trace: bool,
+    ) -> None:
+        self.options = options
+        self.memory = memory
+        self.directives = directives
+        self.platform = Platform(options, source.text)
+        self.sections = Sections()
+        self.symbols = Symbols(self.sections)
+        self.usage = RegisterUsage(self.symbols)
+        self.platform.provide(self.symbols, self.usage)
+        for name, value in options.symbols.items():
+            self.symbols.assign(name, wrap(value))
+        self.frame = Frame(source, source.lines)
+        self.macros: dict[str, Macro] = {}
+        self.is_alternate = False
+        # For each open `.if` of the current frame: its place, and whether `.else` has been met.
+        self.conditions: list[tuple[Place, bool]] = []
+        self.holes: list[Hole] = []
+        # What `.reloc` asked for: section, offset, type, value and place.
+        self.requested: list[tuple[Section, int | Deferred, int, int | Deferred, Place]] = []
+        self.guessed: list[tuple[Callable[[], int], Place]] = []
+        # What is left to do once every symbol is known.
+        self.postponed: list[tuple[Callable[[], None], Place]] = []
+        self.assigned_at: dict[str, Place] = {}
+        self.file_names: list[str] = []
+        self.errors: dict[tuple[object, ...], Diagnostic] = {}
+        # Whether reading was given up before the end.
+        self.has_failed = False
+        self.remarks: list[Diagnostic] = []
+        self.trace: list[tuple[Section, int, int, Place, bool]] | None = [] if trace else None
+        self.macro_uses = self._depth = self._expansions = self._lines = self._text = self._nested_errors = 0
+        self._known: dict[str, bytes] = {}
+        self._mnemonics: set[str] = set()
+        self._instructions: Instructions | None = None
+
+    def read(self) -> None:
+        try:
+            if self.options.gpu:
+                self.instructions()
+            self._run(self.frame)
+        except Finished:
+            pass
+
+    def enter(self, frame: Frame) -> None:
+        """Read an included file or an expansion."""
+        if self._depth == DEEPEST_NESTING:
+            raise Fatal(f"macros, loops and includes may nest at most {DEEPEST_NESTING} deep")
+        outer, conditions = self.frame, self.conditions
+        self.frame, self.conditions = frame, []
+        self._depth += 1
+        try:
+            self._run(frame)
+        finally:
+            self.frame, self.conditions = outer, conditions
+            self._depth -= 1
+
+    def spend(self, expansions: int, lines: int, characters: int) -> None:
+        """Account for text that is about to be made, so that a runaway stops soon."""
+        self._expansions += expansions
+        self._lines += lines
+        self._text += characters
+        if self._expansions > MOST_EXPANSIONS:
+            raise Fatal(f"macros and includes may be expanded at most {MOST_EXPANSIONS:,} times")
+        if self._lines > MOST_EXPANDED_LINES:
+            raise Fatal(f"macros, loops and includes may expand to at most {MOST_EXPANDED_LINES:,} lines")
+        if self._text > MOST_EXPANDED_TEXT:
+            raise Fatal(f"macros and loops may expand to at most {MOST_EXPANDED_TEXT:,} characters")
+
+    def _run(self, frame: Frame) -> None:
+        known, sections = self._known.get, self.sections
+        statement = self._statement if self.trace is None else self._traced_statement
+        data = sections.data
+        for line in frame.unread:
+            piece = known(line)
+            if piece is not None:
+                data += piece
+                continue
+            try:
+                statement(line)
+            except (Problem, ExpressionError, RecursionError) as error:
+                self.report(error, frame.place())
+            data = sections.data
+        for place, _ in self.conditions:
+            self.report(Problem("this has no `.endif`"), place)
+
+    def report(self, error: Exception, place: Place) -> None:
+        if isinstance(error, RecursionError):
+            error = Problem("a symbol here is defined in terms of itself, or through too many others")
+        problem = error if isinstance(error, Problem) else Problem(str(error))
+        frame = place[0]
+        key = (frame.source, frame.first + len(frame.lines) - place[1], problem.message)
+        if key not in self.errors:
+            self.errors[key] = diagnose(place, problem)
+        self._nested_errors += frame.lines is not frame.source.lines
+        if isinstance(problem, Fatal) or self._nested_errors > _MOST_ERRORS_IN_EXPANSIONS:
+            self.has_failed = True
+            raise Finished
+
+    def _traced_statement(self, line: str) -> None:
+        assert self.trace is not None
+        section, count, place = self.sections.current, len(self.trace), self.frame.place()
+        start = section.size
+        is_instruction = self._statement(line)
+        self._known.clear()
+        if len(self.trace) == count and section.size > start:
+            self.trace.append((section, start, section.size, place, is_instruction))
+
+    def _statement(self, line: str) -> bool:
+        """Whether it was an instruction."""
+        words = line.split()
+        if not words:
+            self._known[line] = b""
+            return False
+        if words[0] in self._mnemonics and (len(words) == 1 or words[1][0] not in "=:"):
+            self._instruction(line, words)
+            return True
+        head = _HEAD.match(line)
+        if head is None:
+            if words[0][0] != "#":
+                raise Problem(_cannot_start(words[0][0]), words[0][0])
+            return False
+        name, mark, rest = head[1] or head[2], head[3], line[head.end() :].rstrip()
+        if mark == ":":
+            self.symbols.define_label(name)
+            return bool(rest) and self._statement(rest)
+        if mark:
+            self.assign(name, rest)
+        elif name in self.macros:
+            self._use_macro(self.macros[name], rest)
+        elif name[0] == ".":
+            directive = self.directives.get(name) or self._other_directive(name)
+            if (piece := directive(self, rest)) is not None:
+                self._known[line] = piece
+                self.sections.data += piece
+        else:
+            self._instruction(line, words)
+            if name == words[0]:
+                self._mnemonics.add(name)
+            return True
+        return False
+
+    def _other_directive(self, name: str) -> Directive:
+        lowered = name.lower()
+        directive = self.directives.get(lowered) or self.directives.get(lowered.partition("_")[0] + "_*")
+        if directive is None:
+            hint = did_you_mean(name, [*self.directives, *self.macros])
+            raise Problem(f"`{name}` is no directive or macro{hint}", name)
+        return directive
+
+    def instructions(self) -> Instructions:
+        if self._instructions is None:
+            gpu = self.platform.gpu
+            for name, value in predefined_constants(gpu).items():
+                self.symbols.computed[name] = partial(int, value)
+            encoded = self.memory.encoded.setdefault(gpu, {})
+            self._instructions = Instructions(gpu, self.symbols, encoded, self.usage)
+        return self._instructions
+
+    def forget_lines(self, gpu_changed: bool = False) -> None:
+        """For when a line that has been seen may now mean something else."""
+        self._known.clear()
+        self._mnemonics.clear()
+        if gpu_changed:
+            self._instructions = None
+
+    def _instruction(self, line: str, words: list[str]) -> None:
+        instructions, sections = self._instructions or self.instructions(), self.sections
+        if len(words) == 2 and (branch := instructions.branch(words[0], words[1])):
+            self.leave_hole(0, "branch", branch[1])
+            sections.data += branch[0]
+        else:
+            result = instructions.encode(line.strip(), words)
+            if isinstance(result, bytes):
+                sections.data += result
+                if instructions.was_literal:
+                    self._known[line] = result
+                return
+            for fixup in result.fixups:
+                self.leave_hole(fixup.offset, fixup.kind, fixup.value)
+            sections.data += result.data
+        if len(self.holes) - 1 in self.memory.padded:
+            sections.data += self.platform.padding
+
+    def leave_hole(
+        self, offset: int, kind: int | str, value: int | Deferred, place: Place | None = None
+    ) -> None:
+        """Have `value` filled in later, `offset` bytes from here."""
+        sections = self.sections
+        self.holes.append(
+            (sections.current, len(sections.data) + offset, kind, value, place or self.frame.place())
+        )
+
+    def _use_macro(self, macro: Macro, text: str) -> None:
+        arguments = macro.bind(text, self.calculate if self.is_alternate else None)
+        self.macro_uses += 1
+        reason = f"in the macro `{macro.name}`, used here"
+        try:
+            self.spend(1, 0, 0)
+            self.expand(macro, arguments, self.macro_uses - 1, self.frame.place(), reason)
+        except LeftMacro:
+            pass
+
+    def expand(self, macro: Macro, arguments: list[str], serial: int, place: Place, reason: str) -> None:
+        """Read the body with these arguments. `serial` is the value of `\\@`."""
+        template = macro.template(self.is_alternate)
+        longest = max(map(len, arguments), default=0)
+        self.spend(
+            0, len(macro.lines) + 1, len(template) + (longest * template.count("{") if longest > 80 else 0)
+        )
+        lines = template.format(serial, macro.uses, *arguments).split("\n") if macro.lines else []
+        macro.uses += 1
+        self.enter(Frame(macro.source, lines, macro.first, place, reason))
+
+    def calculate(self, expression: Expression) -> int:
+        return number(expression.run(self.symbols))
+
+    def value(self, text: str) -> int | Deferred:
+        try:
+            return compile_expression(text).run(self.symbols)
+        except ExpressionError as error:
+            raise Problem(error.message, text, error.offset) from None
+
+    def number(self, text: str) -> int:
+        """The value of an expression that must be known here."""
+        value = self.value(text)
+        try:
+            return value if type(value) is int else number(value)
+        except ExpressionError as error:
+            raise Problem(error.message, text) from None
+
+    def guess(self, value: int | Deferred) -> int:
+        """A number that decides how many bytes to write. If it is not known yet, another pass will tell."""
+        try:
+            return number(value)
+        except ExpressionError:
+            self.guessed.append((partial(number, value), self.frame.place()))
+            sizes = self.memory.sizes
+            return sizes[len(self.guessed) - 1] if len(self.guessed) <= len(sizes) else 0
+
+    def assign(self, name: str, text: str) -> None:
+        if name == ".":
+            self.directives[".org"](self, text)
+        elif name in COUNTERS and name in self.symbols.computed:
+            self.usage.restart(COUNTERS[name], self.number(text))
+            self.assigned_at[name] = self.frame.place()
+            self.forget_lines()
+        else:
+            value = self.value(text)
+            if type(value) is not int:
+                self.assigned_at[name] = self.frame.place()
+            self.symbols.assign(name, value)
+
+
+def _cannot_start(char: str) -> str:
+    if char == "\\":
+        return "this `\\` names no parameter of a macro that is being expanded"
+    shown = f"`{char}`" if char.isascii() and char.isprintable() else f"the character U+{ord(char):04X}"
+    return f"a statement cannot start with {shown}"

@@ -1,0 +1,291 @@
+"""Directives that decide which lines are read: macros, loops, conditions, includes and messages."""
+
+from __future__ import annotations
+
+import operator
+import re
+from functools import partial
+
+from wavesmith.assembler.assembly import Finished, LeftMacro
+from wavesmith.assembler.directives import operands
+from wavesmith.assembler.macros import Macro, Parameter, read_arguments, read_parameters
+from wavesmith.assembler.sections import LARGEST_CONTENTS
+from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, Source, diagnose, line_index
+from wavesmith.diagnostics import AssemblyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterator
+
+    from wavesmith.assembler.assembly import Assembly, Directive
+    from wavesmith.assembler.source import Place
+
+    # Lines, their source, and the index there of the first.
+    Body = tuple[list[str], Source, int]
+    Test = Callable[[Assembly, str], bool]
+
+_LOOPS = (".rept", ".rep", ".irp", ".irpc")
+_MACRO_ENDS = (".endm", ".endmacro")
+_MOST_REMARKS = 1000
+_directive_at = re.compile(r"\s*(\.[\w.$]+)(?![\w.$]|\s*:)").match
+
+
+def _directives_ahead(frame: Frame) -> Iterator[tuple[str, str]]:
+    """Pass over lines without acting on them, stopping at each directive with its name and operands."""
+    for line in frame.unread:
+        if "." in line and (found := _directive_at(line)):
+            yield found[1].lower(), line[found.end() :].strip()
+
+
+def _body(assembly: Assembly, openers: Collection[str], closers: Collection[str]) -> Body:
+    """The lines up to the directive that closes this one."""
+    frame, depth = assembly.frame, 1
+    place = frame.place()
+    for name, _ in _directives_ahead(frame):
+        depth += (name in openers) - (name in closers)
+        if not depth:
+            start = line_index(place) + 1
+            return frame.lines[start : line_index(frame.place())], frame.source, frame.first + start
+    assembly.report(Fatal(f"this has no `{next(iter(closers))}`"), place)
+    raise Finished
+
+
+def _block(closers: Collection[str], act: Callable[[Assembly, str, Place, Body], None]) -> Directive:
+    """A directive with a body. Its faults belong to its first line, though its last has been read."""
+
+    def directive(assembly: Assembly, text: str) -> None:
+        place = assembly.frame.place()
+        try:
+            act(
+                assembly, text, place, _body(assembly, _LOOPS if ".endr" in closers else (".macro",), closers)
+            )
+        except Problem as problem:
+            assembly.report(problem, place)
+
+    return directive
+
+
+def _define_macro(assembly: Assembly, text: str, _: Place, body: Body) -> None:
+    head = re.match(rf"({NAME})\s*,?\s*", text)
+    if not head:
+        raise Problem("expected the macro's name", text)
+    name = head[1]
+    if name in assembly.macros:
+        raise Problem(f"the macro `{name}` is already defined; `.purgem` removes one", name)
+    assembly.macros[name] = Macro(name, read_parameters(text[head.end() :]), *body)
+    assembly.forget_lines()
+
+
+def _purge_macro(assembly: Assembly, text: str) -> None:
+    if assembly.macros.pop(operands.name(text), None) is None:
+        raise Problem(f"there is no macro `{text}`", text)
+
+
+def _exit_macro(assembly: Assembly, text: str) -> None:
+    operands.nothing(text)
+    frame = assembly.frame
+    while frame.caller and frame.lines is frame.source.lines:
+        frame = frame.caller[0]
+    if not frame.caller:
+        raise Problem("this is not inside a macro or loop")
+    raise LeftMacro
+
+
+def _loop(assembly: Assembly, place: Place, body: Macro, rounds: Iterator[list[str]], directive: str) -> None:
+    is_fixed = not body.parameters and not any("\\" in line for line in body.lines)
+    try:
+        for count, arguments in enumerate(rounds, 1):
+            reason = f"in round {count} of this `{directive}`"
+            if is_fixed:
+                assembly.enter(Frame(body.source, body.lines, body.first, place, reason))
+            else:
+                assembly.expand(body, arguments, assembly.macro_uses, place, reason)
+    except LeftMacro:
+        pass
+
+
+def _repeat(assembly: Assembly, text: str, place: Place, body: Body) -> None:
+    count = assembly.number(text)
+    if count < 0:
+        raise Problem(f"a count cannot be negative, and this is {count}", text)
+    assembly.spend(0, count * (len(body[0]) + 1), 0)
+    _loop(assembly, place, Macro("", [], *body), ([] for _ in range(count)), ".rept")
+
+
+def _for_each(by_character: bool, assembly: Assembly, text: str, place: Place, body: Body) -> None:
+    head = re.match(rf"({NAME})\s*(?:,\s*|$)", text)
+    if not head:
+        raise Problem("expected a name, a comma and the values", text)
+    values = read_arguments(text[head.end() :], assembly.calculate if assembly.is_alternate else None)
+    if by_character:
+        if len(values) != 1:
+            raise Problem("expected one word or string, whose characters are the values", text)
+        values = list(values[0])
+    loop = Macro("", [Parameter(head[1])], *body)
+    _loop(assembly, place, loop, ([value] for value in values), ".irpc" if by_character else ".irp")
+
+
+def _compare(relation: Callable[[int, int], bool]) -> Test:
+    return lambda assembly, text: relation(assembly.number(text), 0)
+
+
+def _is_defined(assembly: Assembly, text: str) -> bool:
+    return assembly.symbols.is_defined(operands.name(text))
+
+
+def _same_text(_: Assembly, text: str) -> bool:
+    first, comma, second = text.partition(",")
+    if text.startswith('"') and len(parts := operands.split(text)) == 2:
+        first, second = parts
+    if not comma:
+        raise Problem("expected two texts with a comma between them", text)
+    return first.strip() == second.strip()
+
+
+def _same_string(_: Assembly, text: str) -> bool:
+    first, second = map(operands.string, operands.operands(text, 2, 2, "two strings"))
+    return first == second
+
+
+def _opposite(test: Test) -> Test:
+    return lambda assembly, text: not test(assembly, text)
+
+
+_TESTS: dict[str, Test] = {
+    ".if": _compare(operator.ne),
+    **{f".if{name}": _compare(getattr(operator, name)) for name in ("ne", "eq", "lt", "le", "gt", "ge")},
+    ".ifdef": _is_defined,
+    ".ifndef": _opposite(_is_defined),
+    ".ifnotdef": _opposite(_is_defined),
+    ".ifb": lambda _, text: not text,
+    ".ifnb": lambda _, text: bool(text),
+    ".ifc": _same_text,
+    ".ifnc": _opposite(_same_text),
+    ".ifeqs": _same_string,
+    ".ifnes": _opposite(_same_string),
+}
+
+
+def _if(test: Test, assembly: Assembly, text: str) -> None:
+    assembly.conditions.append((assembly.frame.place(), False))
+    if not (holds := _attempt(test, assembly, text)):
+        _skip(assembly, may_take_branch=holds is not None)
+
+
+def _attempt(test: Test, assembly: Assembly, text: str) -> bool | None:
+    """None if the test is at fault. Then no branch is read, as its errors would only mislead."""
+    try:
+        return test(assembly, text)
+    except Problem as problem:
+        assembly.report(problem, assembly.frame.place())
+        return None
+
+
+def _skip(assembly: Assembly, may_take_branch: bool) -> None:
+    """Go on after the next branch of the open condition that is taken, or after its end."""
+    depth = 0
+    for name, text in _directives_ahead(assembly.frame):
+        if name in _TESTS:
+            depth += 1
+        elif depth:
+            depth -= name == ".endif"
+        elif name == ".endif":
+            assembly.conditions.pop()
+            return
+        elif name in (".else", ".elseif"):
+            _note_branch(assembly, name)
+            if may_take_branch:
+                holds = name == ".else" or _attempt(_TESTS[".if"], assembly, text)
+                if holds:
+                    return
+                may_take_branch = holds is not None
+
+
+def _note_branch(assembly: Assembly, name: str) -> None:
+    if not assembly.conditions:
+        raise Problem(f"this `{name}` has no `.if` before it")
+    place, has_else = assembly.conditions[-1]
+    if has_else:
+        assembly.report(Problem(f"`{name}` cannot follow `.else`"), assembly.frame.place())
+    assembly.conditions[-1] = (place, has_else or name == ".else")
+
+
+def _other_branch(name: str, assembly: Assembly, _: str) -> None:
+    _note_branch(assembly, name)
+    _skip(assembly, may_take_branch=False)
+
+
+def _end_if(assembly: Assembly, text: str) -> None:
+    if not assembly.conditions:
+        raise Problem("this `.endif` has no `.if` before it")
+    assembly.conditions.pop()
+    operands.nothing(text)
+
+
+def _include(assembly: Assembly, text: str) -> None:
+    try:
+        path, files = operands.find_file(assembly, text), assembly.memory.files
+        if path not in files:
+            files[path] = Source(operands.read_file(path, LARGEST_CONTENTS), path)
+        else:
+            assembly.spend(5, len(files[path].lines), 0)
+    except Problem as problem:
+        # Without the file's macros and symbols, most lines that follow would be blamed for nothing.
+        raise Fatal(problem.message, text) from None
+    except AssemblyError as error:
+        raise Fatal(str(error), text) from None
+    assembly.enter(
+        Frame(files[path], files[path].lines, 0, assembly.frame.place(), "in the file included here")
+    )
+
+
+def _set_alternate(is_on: bool, assembly: Assembly, text: str) -> None:
+    operands.nothing(text)
+    assembly.is_alternate = is_on
+
+
+def _error(_: Assembly, text: str) -> None:
+    raise Problem(operands.text_string(text) if text else "the source asks to fail here")
+
+
+def _remark(severity: str, assembly: Assembly, text: str) -> None:
+    message = operands.text_string(text) if text else "the source warns of this line"
+    if len(assembly.remarks) < _MOST_REMARKS:
+        assembly.remarks.append(diagnose(assembly.frame.place(), Problem(message), severity))
+
+
+def _abort(_: Assembly, text: str) -> None:
+    raise Fatal(f"the source asks to stop here{': ' if text else ''}{text}")
+
+
+def _end(assembly: Assembly, _: str) -> None:
+    # What follows is unread, so after an error its labels would be missed for nothing.
+    assembly.has_failed = bool(assembly.errors)
+    raise Finished
+
+
+def _unopened(opener: str, _: Assembly, __: str) -> None:
+    raise Problem(f"this has no `{opener}` before it")
+
+
+DIRECTIVES: dict[str, Directive] = {
+    ".macro": _block(_MACRO_ENDS, _define_macro),
+    ".purgem": _purge_macro,
+    ".exitm": _exit_macro,
+    ".altmacro": partial(_set_alternate, True),
+    ".noaltmacro": partial(_set_alternate, False),
+    **dict.fromkeys((".rept", ".rep"), _block((".endr",), _repeat)),
+    ".irp": _block((".endr",), partial(_for_each, False)),
+    ".irpc": _block((".endr",), partial(_for_each, True)),
+    **dict.fromkeys(_MACRO_ENDS, partial(_unopened, ".macro")),
+    ".endr": partial(_unopened, ".rept"),
+    **{name: partial(_if, test) for name, test in _TESTS.items()},
+    **{name: partial(_other_branch, name) for name in (".else", ".elseif")},
+    ".endif": _end_if,
+    ".include": _include,
+    **dict.fromkeys((".error", ".err"), _error),
+    ".warning": partial(_remark, "warning"),
+    ".print": partial(_remark, "note"),
+    ".abort": _abort,
+    ".end": _end,
+}

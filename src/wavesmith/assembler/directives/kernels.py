@@ -1,0 +1,212 @@
+"""Directives for the HSA runtime: the target, kernel descriptors and metadata."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from wavesmith.assembler.directives import operands
+from wavesmith.assembler.sections import contents
+from wavesmith.assembler.source import Fatal, Problem, line_index
+from wavesmith.assembler.symbols import number
+from wavesmith.diagnostics import AssemblyError, did_you_mean
+from wavesmith.expressions import ExpressionError
+from wavesmith.expressions.values import Operation, Specified, subtract
+from wavesmith.objects import descriptor, elf, metadata
+from wavesmith.objects.target_id import HSA, WRITTEN_VERSIONS, has_both_sizes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from wavesmith.assembler.assembly import Assembly, Directive
+    from wavesmith.assembler.source import Place
+    from wavesmith.expressions import Deferred
+
+_PREFIX = ".amdhsa_"
+_RETIRED = (
+    *(".amd_kernel_code_t", ".amdgpu_hsa_kernel", ".amd_amdgpu_hsa_metadata", ".amd_amdgpu_isa"),
+    *(".hsa_code_object_version", ".hsa_code_object_isa"),
+)
+
+
+def _target(assembly: Assembly, text: str) -> None:
+    assembly.platform.state_target(operands.text_string(text))
+    assembly.instructions()
+
+
+def _version(assembly: Assembly, text: str) -> None:
+    version = assembly.number(text)
+    if version not in WRITTEN_VERSIONS:
+        raise Problem(f"the code object versions that can be written are 4, 5 and 6, not {version}", text)
+    assembly.platform.version = version
+
+
+def _wave_size(assembly: Assembly, text: str) -> None:
+    lanes, gpu = assembly.number(text), assembly.platform.gpu
+    if lanes != gpu.wave_size:
+        if lanes not in (32, 64) or not has_both_sizes(gpu):
+            raise Problem(f"{gpu.name} has no waves of {lanes} lanes", text)
+        assembly.platform.set_wave_size(lanes)
+        assembly.forget_lines(gpu_changed=True)
+
+
+class _Descriptor:
+    """An `.amdhsa_kernel` block. Its values may come from symbols that are defined after it."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly = assembly
+        self.layout = descriptor.layout_of(assembly.platform.gpu)
+        self.section, self.offset = assembly.sections.current, len(assembly.sections.data)
+        self.values: dict[str, int | Deferred] = {}
+        self.places: dict[str, Place] = {}
+        self.patches: list[tuple[int, int, int]] = []
+        self.is_sound = True
+
+    def read(self) -> bool:
+        """Whether the block has an end."""
+        assembly, known = self.assembly, self.layout.directives
+        frame = assembly.frame
+        for line in frame.unread:
+            words = line.split(None, 1)
+            if not words or words[0][0] == "#":
+                continue
+            if words[0] == ".end_amdhsa_kernel":
+                return True
+            name, text = words[0].removeprefix(_PREFIX), words[1].strip() if words[1:] else ""
+            try:
+                if name in known and name not in self.values and name != words[0]:
+                    self.places[name] = frame.place()
+                    self.values[name] = 0 if text == "0" else assembly.value(text)
+                elif words[0] == ".wavesmith_bits":
+                    self._patch(text)
+                elif words[0] == ".amdhsa_kernel" or not words[0].startswith("."):
+                    return False
+                else:
+                    raise Problem(self._refusal(name, words[0]), words[0])
+            except Problem as problem:
+                assembly.report(problem, frame.place())
+                self.is_sound = False
+        return False
+
+    def _refusal(self, name: str, word: str) -> str:
+        if name in self.values:
+            return f"this descriptor has `{word}` twice"
+        if name in self.layout.elsewhere:
+            return f"{self.layout.gpu.name} has no `{word}`"
+        hint = did_you_mean(word, (_PREFIX + each for each in self.layout.directives))
+        return f"`{word}` is no directive of a kernel descriptor{hint}"
+
+    def _patch(self, text: str) -> None:
+        first, width, value = map(
+            self.assembly.number, operands.operands(text, 3, 3, "a bit, a width and a value")
+        )
+        if not (first >= 0 and 0 < width <= min(32, 8 * descriptor.SIZE - first) and 0 <= value < 1 << width):
+            raise Problem("the value must fit its width, and its bits must lie within the descriptor", text)
+        self.patches.append((first, width, value))
+
+    def write(self, start: Place) -> None:
+        given, name = {}, ""
+        try:
+            for name, value in self.values.items():
+                given[name] = value if type(value) is int else number(value)
+            bits = self.layout.encode(given, self.assembly.platform.may_use_xnack)
+        except (descriptor.DescriptorError, ExpressionError) as error:
+            culprit = error.directive if isinstance(error, descriptor.DescriptorError) else name
+            self.assembly.report(Problem(str(error)), self.places.get(culprit, start))
+            return
+        for first, width, value in self.patches:
+            bits = bits & ~((1 << width) - 1 << first) | value << first
+        contents(self.section)[self.offset : self.offset + descriptor.SIZE] = bits.to_bytes(
+            descriptor.SIZE, "little"
+        )
+
+
+def _kernel(assembly: Assembly, text: str) -> None:
+    place, block = assembly.frame.place(), _Descriptor(assembly)
+    if not block.read():
+        assembly.report(Fatal("this has no `.end_amdhsa_kernel`"), place)
+    try:
+        _require_hsa(assembly)
+        code = assembly.symbols.name(operands.name(text))
+        label = assembly.symbols.define_label(f"{code.name}.kd")
+    except Problem as problem:
+        assembly.report(problem, place)
+        return
+    label.binding, label.visibility, label.type = code.binding, code.visibility, elf.STT_OBJECT
+    label.size = (descriptor.SIZE, place)
+    # The entry offset is fixed at link time, so no other object may take the kernel's place.
+    code.visibility = code.visibility or elf.STV_PROTECTED
+    assembly.leave_hole(
+        descriptor.ENTRY_OFFSET, 8, Operation(subtract, (Specified(code, "rel64"), label)), place
+    )
+    assembly.sections.data += bytes(descriptor.SIZE)
+    if block.is_sound:
+        assembly.postponed.append((partial(block.write, place), place))
+
+
+def _require_hsa(assembly: Assembly) -> None:
+    if assembly.options.system != HSA:
+        raise Problem("this directive needs the target triple amdgcn-amd-amdhsa")
+
+
+def _metadata(assembly: Assembly, text: str) -> None:
+    from wavesmith.objects import metadata_yaml
+
+    frame = assembly.frame
+    place = frame.place()
+    for line in frame.unread:
+        if ".end_amdgpu_metadata" in line and line.split()[0] == ".end_amdgpu_metadata":
+            break
+    else:
+        assembly.report(Fatal("this has no `.end_amdgpu_metadata`"), place)
+    lines = frame.lines[line_index(place) + 1 : line_index(frame.place())]
+    try:
+        operands.nothing(text)
+        _require_hsa(assembly)
+        _write_note(assembly, metadata_yaml.parse(lines))
+    except Problem as problem:
+        assembly.report(problem, place)
+    except metadata_yaml.MetadataError as error:
+        for index, column, message in error.problems:
+            line = lines[index] if index < len(lines) else ""
+            indent = len(line) - len(line.lstrip())
+            where = (frame, place[1] - min(index, len(lines)) - 1)
+            assembly.report(Problem(message, line, max(column - indent, 0)), where)
+
+
+def add_metadata(assembly: Assembly, document: dict[str, Any]) -> None:
+    """As an `.amdgpu_metadata` block at the end of the source would."""
+    if breaches := [message for _, message in metadata.violations(document)]:
+        raise AssemblyError(*breaches)
+    _write_note(assembly, metadata.in_order(document))
+
+
+def _write_note(assembly: Assembly, document: Any) -> None:
+    section = assembly.sections.get(".note")
+    section.flags |= elf.SHF_ALLOC
+    section.align = max(section.align, 4)
+    contents(section).extend(elf.pack_note(metadata.NOTE_OWNER, metadata.NOTE_TYPE, metadata.pack(document)))
+
+
+def _misplaced(_: Assembly, __: str) -> None:
+    raise Problem("this belongs between `.amdhsa_kernel` and `.end_amdhsa_kernel`")
+
+
+def _retired(_: Assembly, __: str) -> None:
+    raise Fatal("this is of code object version 2; use `.amdhsa_kernel` and `.amdgpu_metadata`")
+
+
+def _for_graphics(_: Assembly, __: str) -> None:
+    raise Fatal("metadata for PAL is not supported: only code objects for the HSA runtime can be written")
+
+
+DIRECTIVES: dict[str, Directive] = {
+    ".amdgcn_target": _target,
+    ".amdhsa_code_object_version": _version,
+    ".wavesmith_wave_size": _wave_size,
+    ".amdhsa_kernel": _kernel,
+    ".amdhsa_*": _misplaced,
+    ".amdgpu_metadata": _metadata,
+    **dict.fromkeys(_RETIRED, _retired),
+    **dict.fromkeys((".amdgpu_pal_metadata", ".amd_amdgpu_pal_metadata"), _for_graphics),
+}

@@ -1,0 +1,203 @@
+"""Instruction statements, encoded once for each distinct text.
+
+The encoder is quickest on text that is spaced as usual and has no symbols. So each distinct word has its
+constants put in first, and a branch takes the bytes of an earlier one with another label. If the result is
+refused, the text is encoded as it was written, which is what decides and what messages quote.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from wavesmith.assembler.source import NAME, Problem
+from wavesmith.diagnostics import AssemblyError
+from wavesmith.encoding import Fixup, Unresolved
+from wavesmith.encoding.syntaxes.register_names import register_names
+from wavesmith.expressions import Deferred, ExpressionError, Scope, evaluate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.assembler.symbols import Symbols
+    from wavesmith.encoding import Target
+
+_NAMES = re.compile(rf"(?<![\w.$@'])(?>{NAME})(?![(\[@])")
+_INDEXED = r"([a-z]+)\[([^][,:]+)(?::([^][,:]+))?\](,?)"
+_REGISTERS = r"(?<![\w.$])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
+
+
+class _Words(dict[str, str]):
+    """Each word with numbers in the place of its constants, and a blank after each comma between operands."""
+
+    def __init__(self, gpu: Target, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self.is_register = register_names(gpu.tables).is_register
+        self._indexed = re.compile(_INDEXED).fullmatch
+
+    def __missing__(self, word: str) -> str:
+        symbols, folded = self._symbols, word
+        if constants := symbols.keys() & _NAMES.findall(word):
+            folded = self._register(word) or _NAMES.sub(self._value, word)
+            for name in constants:
+                symbols.on_change.setdefault(name, []).append(partial(self.pop, word, None))
+        if "," in folded[:-1] and ":[" not in folded and "'" not in folded:
+            folded = folded.replace(",", ", ").rstrip()
+        self[word] = folded
+        return folded
+
+    def _register(self, word: str) -> str | None:
+        """`v[x+1]` as `v[5]`, however it was spelled, so that the encoder has met it before."""
+        found = self._indexed(word)
+        if not found or not all(name in self._symbols for name in _NAMES.findall(word)):
+            return None
+        try:
+            numbers = [str(evaluate(text, self._symbols)) for text in found.group(2, 3) if text]
+        except ExpressionError:
+            return None
+        return f"{found[1]}[{':'.join(numbers)}]{found[4]}"
+
+    def _value(self, found: re.Match[str]) -> str:
+        name, word = found[0], found.string
+        value = self._symbols.get(name)
+        is_index = word.count("[", 0, found.start()) > word.count("]", 0, found.start()) and word[0] != "["
+        if value is None or (not is_index and (word.startswith(":", found.end()) or self.is_register(name))):
+            return name
+        return str(value) if isinstance(value, int) and value >= 0 else f"({value})"
+
+
+class Instructions:
+    """`encoded` may come from an earlier pass over the same source."""
+
+    def __init__(
+        self, gpu: Target, symbols: Symbols, encoded: dict[str, bytes], usage: RegisterUsage
+    ) -> None:
+        self._encode = gpu.encoder.encode
+        self._symbols = symbols
+        self._words = _Words(gpu, symbols)
+        self._encoded = encoded
+        self._usage = usage
+        # Texts that still have symbols, with the values that those had.
+        self._dependent: dict[str, tuple[dict[str, int | Deferred], bytes]] = {}
+        # Instructions whose last operand is filled in later, by the text before it.
+        self._patterns: dict[str, Unresolved] = {}
+        self._refused: dict[str, Problem] = {}
+        # Whether the last text means the same whatever the symbols are.
+        self.was_literal = False
+
+    def encode(self, statement: str, words: list[str]) -> bytes | Unresolved:
+        plain = " ".join(words)
+        # Within `hwreg(...)` and its kin, a name need not be a symbol.
+        has_call = "(" in plain and re.search(r"\w ?\(", plain)
+        text = plain if has_call or "'" in plain else " ".join(map(self._words.__getitem__, words))
+        self.was_literal = text == plain
+        data = self._encoded.get(text)
+        if data is None:
+            return self._encode_new(statement, text)
+        self._usage.texts.append(text)
+        return data
+
+    def branch(self, mnemonic: str, label: str) -> tuple[bytes, Deferred] | None:
+        """The bytes and the target, if this is like a branch that has been seen."""
+        pattern = self._patterns.get(mnemonic)
+        if pattern is None or not (label in self._symbols.names or _NAMES.fullmatch(label)):
+            return None
+        if label[0] != "." and self._words.is_register(label):
+            return None
+        target = self._symbols[label]
+        return None if isinstance(target, int) else (pattern.data, target)
+
+    def _encode_new(self, statement: str, text: str) -> bytes | Unresolved:
+        symbols = self._symbols
+        result: bytes | Unresolved | None = None
+        if text in self._dependent:
+            values, data = self._dependent[text]
+            result = data if values.items() <= symbols.items() else None
+        elif "@" in text:
+            result = self._like_earlier(text)
+        if result is None:
+            symbols.consulted.clear()
+            result = self._ask_encoder(statement, text)
+            if not symbols.consulted and type(result) is bytes:
+                self._encoded[text] = result
+                self._usage.texts.append(text)
+                return result
+            self._remember(text, result)
+        self.was_literal = False
+        self._usage.add_symbolic(text)
+        return result
+
+    def _ask_encoder(self, statement: str, text: str) -> bytes | Unresolved:
+        if statement in self._refused:
+            raise self._refused[statement].with_traceback(None)
+        try:
+            return self._encode(statement if "'" in text else text, self._symbols)
+        except AssemblyError:
+            pass
+        try:
+            self._symbols.consulted.append("")  # keeps the result from being filed under `text`
+            return self._encode(statement, self._symbols)
+        except AssemblyError as error:
+            where = error.location
+            start, length = (where.column - 1, where.length) if where else (0, 1)
+            problem = Problem(error.message, statement, start, length)
+            if not any(self._symbols.consulted):
+                self._refused[statement] = problem
+            raise problem from None
+
+    def _remember(self, text: str, result: bytes | Unresolved) -> None:
+        symbols = self._symbols
+        if isinstance(result, bytes):
+            if all(name in symbols for name in symbols.consulted):
+                self._dependent[text] = {name: symbols[name] for name in symbols.consulted}, result
+            return
+        head, _, last = text.rpartition(" ")
+        is_last = result.fixups[0].column == len(head) + 2 and last not in head
+        if is_last and all(name in last for name in symbols.consulted if name) and all(symbols.consulted):
+            self._patterns[head] = result
+
+    def _like_earlier(self, text: str) -> Unresolved | None:
+        head, _, last = text.rpartition(" ")
+        pattern = self._patterns.get(head)
+        if pattern is None:
+            return None
+        try:
+            value = evaluate(last, self._symbols)
+        except ExpressionError:
+            return None
+        model = pattern.fixups[0]
+        fixup = Fixup(model.offset, model.kind, value, model.column) if isinstance(value, Deferred) else None
+        return fixup and Unresolved(pattern.data, [fixup])
+
+
+class RegisterUsage:
+    """One more than the highest register of each file that instructions have named.
+
+    Few sources ask, so texts are only collected until one does.
+    """
+
+    def __init__(self, symbols: Symbols) -> None:
+        self.texts: list[str] = []
+        self._symbols = symbols
+        self._counts = {"s": 0, "v": 0, "a": 0}
+
+    def add_symbolic(self, text: str) -> None:
+        """For a text whose registers may depend on what the symbols are now."""
+        if "[" in text:
+            self._measure(text, self._symbols)
+        else:
+            self.texts.append(text)
+
+    def count(self, file: str) -> int:
+        self._measure(" ".join(set(self.texts)), None)
+        self.texts.clear()
+        return self._counts[file]
+
+    def restart(self, file: str, count: int) -> None:
+        self.count(file)
+        self._counts[file] = count
+
+    def _measure(self, text: str, scope: Scope | None) -> None:
+        for prefix, digits, last in set(re.findall(_REGISTERS, text)):
+            index = int(digits) if digits else evaluate(last.strip(), scope)
+            if isinstance(index, int) and index >= self._counts[prefix[0]]:
+                self._counts[prefix[0]] = index + 1

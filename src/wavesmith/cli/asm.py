@@ -1,0 +1,127 @@
+"""`wavesmith asm`. It also takes llvm-mc's spelling of the options that they share."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+
+from wavesmith.assembler import Options, Program
+from wavesmith.files import write_atomically
+from wavesmith.objects.target_id import OS_ABIS, WRITTEN_VERSIONS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", nargs="?", default="-", help="the source; - is standard input")
+    add("-o", "--output", metavar="OUT", help="where to write; - is standard output")
+    add(
+        "--gpu",
+        "-mcpu",
+        "--mcpu",
+        metavar="G",
+        help="such as gfx942 or gfx90a:xnack-; default: .amdgcn_target",
+    )
+    add("--features", "-mattr", "--mattr", metavar="LIST", action="append", help="such as +wavefrontsize64")
+    add("-c", dest="filetype", action="store_const", const="obj", help="write a relocatable object")
+    add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")
+    add(
+        "--defsym",
+        "-defsym",
+        metavar="NAME=VALUE",
+        type=_definition,
+        action="append",
+        default=[],
+        help="a constant",
+    )
+    add(
+        "--code-object-version",
+        "--amdhsa-code-object-version",
+        type=int,
+        choices=WRITTEN_VERSIONS,
+        dest="version",
+    )
+    add("--description", metavar="EXTRA.td", help="add these records to the description")
+    add(
+        "-triple",
+        "--triple",
+        type=_system,
+        default="amdgcn-amd-amdhsa",
+        dest="system",
+        metavar="TRIPLE",
+        help="as for llvm-mc",
+    )
+    add("-filetype", "--filetype", choices=("obj", "asm", "null"), help="obj is -c; null only checks")
+    add(
+        "-show-encoding",
+        "--show-encoding",
+        dest="filetype",
+        action="store_const",
+        const="asm",
+        help="print bytes",
+    )
+    parser.set_defaults(refuse=parser.error)
+
+
+def _definition(text: str) -> tuple[str, int]:
+    from wavesmith.expressions import ExpressionError, evaluate
+
+    name, _, value = text.partition("=")
+    try:
+        number = evaluate(value)
+    except ExpressionError as error:
+        raise argparse.ArgumentTypeError(f"expected NAME=NUMBER, not `{text}`: {error.message}") from None
+    assert isinstance(number, int), "with no symbols, nothing is deferred"
+    return name, number
+
+
+def _system(triple: str) -> str:
+    architecture, *rest = triple.split("-")
+    if architecture != "amdgcn":
+        raise argparse.ArgumentTypeError(f"`{triple}` is not for amdgcn")
+    return next((part for part in reversed(rest) if part in OS_ABIS), "unknown")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    kind, output = arguments.filetype, arguments.output
+    if kind not in ("asm", "null") and not output:
+        arguments.refuse("name the output with -o, or ask for -show-encoding")
+    if arguments.file == "-":
+        name, text = "<stdin>", sys.stdin.buffer.read()
+    else:
+        with open(arguments.file, "rb") as file:
+            name, text = arguments.file, file.read()
+        if output and os.path.isfile(output) and os.path.samefile(name, output):
+            arguments.refuse("the output would replace the source")
+    features = ",".join(arguments.features or ())
+    options = Options(
+        arguments.gpu,
+        features,
+        arguments.description,
+        arguments.include,
+        dict(arguments.defsym),
+        arguments.version,
+        arguments.system,
+    )
+    gc.disable()  # nearly all that is made stays in use to the end, so looking for garbage only costs time
+    try:
+        program = Program(text, options, name)
+    finally:
+        gc.freeze()
+        gc.enable()
+    for remark in program.remarks:
+        print(remark, file=sys.stderr)
+    if kind == "null":
+        return 0
+    if kind == "asm":
+        from wavesmith.assembler.tracing import show_encodings
+
+        data = "".join(show_encodings(program)).encode("utf-8", "surrogateescape")
+    else:
+        data = program.relocatable() if kind == "obj" else program.loadable()
+    if output in (None, "-"):
+        sys.stdout.buffer.write(data)
+    else:
+        write_atomically(output, [data])
+    return 0
