@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.encoding.plans import Planner
-from wavesmith.encoding.slots import CHECK, HALF, LITERAL64, LITERALS, REFUSED, SCALARS, TALLY_BITS, WHOLE
+from wavesmith.encoding.slots import LITERAL64, LITERALS, SCALARS, TALLY_BITS, is_doubtful
 from wavesmith.isa.tables import SUFFIXES
 
 TYPE_CHECKING = False
@@ -31,8 +31,7 @@ class Sizes(dict[int, int]):
     def __missing__(self, tally: int) -> int:
         literals = (tally & LITERALS).bit_count()
         is_plain = literals <= 1 and literals + (tally & SCALARS).bit_count() <= self._scalars_allowed
-        is_doubtful = tally & (CHECK | REFUSED) or (tally & HALF and tally & WHOLE)
-        self[tally] = self._sign * self.of(tally) if is_plain and not is_doubtful else 0
+        self[tally] = self._sign * self.of(tally) if is_plain and not is_doubtful(tally) else 0
         return self[tally]
 
 

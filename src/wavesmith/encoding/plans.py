@@ -6,6 +6,7 @@ from wavesmith.diagnostics import DescriptionError
 from wavesmith.encoding.slots import (
     MOST_POSITIONS,
     MOST_REMEMBERED,
+    MOST_SHARED,
     REFUSED,
     TALLY_BITS,
     Placement,
@@ -110,25 +111,26 @@ class Plan:
         for part in parts:
             self.shared |= placed & part.placement.mask
             placed |= part.placement.mask
+        self._tallies_shared = self.shared.bit_count() <= MOST_SHARED
         self._context = {name for part in self.positionals for name in part.syntax.context}
         for part in parts:
             if part.syntax.fixed_mask:
                 self.mask |= part.placement.place(part.syntax.fixed_mask)
                 self.bits |= part.placement.place(part.syntax.fixed_bits & part.syntax.fixed_mask)
             position = 0 if part.syntax.is_modifier else self.positionals.index(part)
-            part.slot = planner.slot(part, position, size, self._contested(part))
+            tallied = self.shared if self._tallies_shared and part.placement.mask & self.shared else 0
+            part.slot = planner.slot(part, position, size, self._contested(part), tallied)
         self.slots = [part.slot for part in self.positionals]
         self.modifiers = planner.modifiers([part for part in parts if part.syntax.is_modifier])
         self._planner = planner
         self._printers: list[Printer] = []
 
     def _contested(self, part: Part) -> int:
-        """A modifier that is written is always looked at, so operands need not watch for modifiers."""
-        if part.syntax.is_modifier:
-            return part.placement.mask & (-1 if part.name in self._context else self.shared)
-        mask = 0
-        for other in self.positionals if self.shared else ():
-            if other is not part:
+        """A contested modifier is looked at whenever it is written, so operands need not watch for it."""
+        is_modifier = part.syntax.is_modifier
+        mask = part.placement.mask if is_modifier and part.name in self._context else 0
+        for other in self.parts if part.placement.mask & self.shared else ():
+            if other is not part and (is_modifier if other.syntax.is_modifier else not self._tallies_shared):
                 mask |= part.placement.mask & other.placement.mask
         return mask
 
@@ -220,8 +222,8 @@ class Planner:
             self._placements[pairs] = Placement(pairs)
         return self._placements[pairs]
 
-    def slot(self, part: Part, position: int, size: int, contested: int) -> Slot:
-        key = part.syntax, part.placement, position, size, contested
+    def slot(self, part: Part, position: int, size: int, contested: int, shared: int) -> Slot:
+        key = part.syntax, part.placement, position, size, contested, shared
         if key not in self._slots:
             self._slots[key] = Slot(*key)
         return self._slots[key]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from wavesmith.expressions import Scope
 
 # A tally has a bit for each operand that is a scalar register, and one for each that is a literal.
-MOST_POSITIONS = 12
+MOST_POSITIONS = 8
 SCALARS = (1 << MOST_POSITIONS) - 1
 LITERALS = SCALARS << MOST_POSITIONS
 # Above those come an operand's other effects, in their own order.
@@ -36,11 +36,21 @@ LITERAL64, CHECK, HALF, WHOLE = (
     effect >> 2 << _FLAGS_SHIFT for effect in (HAS_LITERAL64, NEEDS_CHECK, NAMES_HALF, NAMES_WHOLE)
 )
 REFUSED = WHOLE << 1
-TALLY_BITS = REFUSED.bit_length()
+# Last, for each bit of the instruction that several operands place: that one says 1, and that one says 0.
+MOST_SHARED = 4
+_ONES_SHIFT = REFUSED.bit_length()
+_ZEROS_SHIFT = _ONES_SHIFT + MOST_SHARED
+TALLY_BITS = _ZEROS_SHIFT + MOST_SHARED
 TALLY = (1 << TALLY_BITS) - 1
 
 # Literals and offsets need not repeat, so a table that reaches this size starts again.
 MOST_REMEMBERED = 1 << 17
+
+
+def is_doubtful(tally: int) -> bool:
+    """Whether an operand is refused, or it takes more than the tally to know that they go together."""
+    disagreement = tally >> _ONES_SHIFT & tally >> _ZEROS_SHIFT
+    return bool(tally & (CHECK | REFUSED) or disagreement or (tally & HALF and tally & WHOLE))
 
 
 class Placement:
@@ -74,12 +84,24 @@ class Placement:
 class Slot(dict[str, int]):
     """From text to the encoded operand, which is `REFUSED` for text that does not fit or needs symbols."""
 
-    __slots__ = ("_literal_shift", "_parsed", "_position", "_unheld", "contested", "placement", "syntax")
+    __slots__ = (
+        "_literal_shift",
+        "_parsed",
+        "_position",
+        "_shared",
+        "_unheld",
+        "contested",
+        "placement",
+        "syntax",
+    )
 
     def __init__(
-        self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int
+        self, syntax: Syntax, placement: Placement, position: int, size: int, contested: int, shared: int
     ) -> None:
-        """`contested` holds the instruction's bits where a 1 from this operand needs a closer look."""
+        """Among the instruction's bits, `contested` are those where a 1 from this operand needs a closer
+        look, and `shared` those that the tally keeps track of.
+        """
+        self._shared = [1 << bit for bit in range(shared.bit_length()) if shared >> bit & 1]
         self.syntax = syntax
         self.placement = placement
         self.contested = contested
@@ -116,6 +138,11 @@ class Slot(dict[str, int]):
     def encode(self, value: int) -> int:
         word = self.placement.place(value)
         tally = CHECK if word & self.contested or (self.contested and self.syntax.is_modifier) else 0
+        if self._shared:
+            stated = self.placement.place(self.syntax.stated(value))
+            for index, bit in enumerate(self._shared):
+                if stated & bit:
+                    tally |= 1 << index + (_ONES_SHIFT if word & bit else _ZEROS_SHIFT)
         if effects := self.syntax.effects(value):
             tally |= (effects & USES_BUS) << self._position | effects >> 2 << _FLAGS_SHIFT
             if effects & HAS_LITERAL:

@@ -20,6 +20,8 @@ USES_BUS, HAS_LITERAL, HAS_LITERAL64, NEEDS_CHECK, NAMES_HALF, NAMES_WHOLE = (1 
 # How near a refused operand came to fitting, which picks the form whose complaint is shown.
 WRONG_KIND, WRONG_DETAIL = range(2)
 
+_SMALL_NUMBERS = {str(number): number for number in range(256)}
+
 
 class Refusal(Exception):
     """Text that this operand cannot take. Most are never shown, so the message may be a function."""
@@ -139,6 +141,8 @@ def expression(text: str, scope: Scope | None) -> int | Deferred:
 
 
 def integer(text: str, scope: Scope | None) -> int:
+    if text in _SMALL_NUMBERS:
+        return _SMALL_NUMBERS[text]
     value = expression(text.strip(), scope)
     if isinstance(value, Deferred):
         raise Refusal(f"`{text.strip()}` must be a number that is known at this point")
