@@ -4,6 +4,6 @@ Every pass answers one question, what must be inserted where, and goes on as if 
 asking that of finished code.
 """
 
-from wavesmith.analysis.insertion import Fence, insertions
+from wavesmith.analysis.insertion import insert_waits
 
-__all__ = ["Fence", "insertions"]
+__all__ = ["insert_waits"]

@@ -143,8 +143,8 @@ class Effect:
     def field(self, name: str) -> int:
         return self.shape.form.plan.by_name[name].slot.read(self.word)
 
-    def reading(self, reads: int, kind: Kind) -> Effect:
+    def reading(self, reads: int) -> Effect:
         """The same bytes, where they stand for something else."""
         other = Effect(self.shape, self.data)
-        other.reads, other.kind = reads, kind
+        other.reads, other.kind = reads, self.kind
         return other

@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-from wavesmith.analysis import registers
+import functools
+import re
+
 from wavesmith.analysis.clauses import find_clauses
 from wavesmith.analysis.graph import Graph
 from wavesmith.analysis.latches import find_latched
-from wavesmith.analysis.model import NO_INSTRUCTION, model_of
+from wavesmith.analysis.model import model_of
 from wavesmith.analysis.spacing import clocks
-from wavesmith.analysis.waits import find_waits
+from wavesmith.analysis.waits import find_waits, fewest_waits
+from wavesmith.diagnostics import AssemblyError
+from wavesmith.encoding.slots import MOST_REMEMBERED
+from wavesmith.expressions import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable
 
-    from wavesmith.analysis.effects import Effect, Kind
+    from wavesmith.analysis.effects import Effect
     from wavesmith.analysis.graph import Need
     from wavesmith.analysis.model import Model
     from wavesmith.encoding import Target
 
     Pass = Callable[[Model, Graph], dict[int, list[Need]]]
 
-
-class Fence:
-    """Stands among instructions, where the earlier accesses of some kinds must be over. It is no instruction."""
-
-    __slots__ = ("memory",)
-
-    def __init__(self, *, loads: bool = False, stores: bool = False, lds: bool = False) -> None:
-        chosen = {"load": loads, "store": stores, "lds": lds}
-        self.memory = sum(registers.MEMORY[name] for name, is_chosen in chosen.items() if is_chosen)
+_RELOCATION = re.compile(r"@\w+")
 
 
 def passes(model: Model) -> list[Pass]:
@@ -37,88 +34,91 @@ def passes(model: Model) -> list[Pass]:
     return [find_waits, find_latched, *clocks(model), find_clauses]
 
 
-def insertions(
-    gpu: Target,
-    blocks: Sequence[Sequence[bytes | str | Fence]],
-    successors: Sequence[Sequence[int]],
-    *,
-    generic_flat: bool = True,
-) -> list[list[tuple[int, str]]]:
-    """For each block, what to insert, in order: the index of the instruction that it goes before, and its text.
+def insert_waits(gpu: Target, lines: Iterable[str], *, generic_flat: bool = True) -> list[str]:
+    """One kernel's lines, with the waits and spacing that it needs. A line is `label:` or an instruction.
 
-    An instruction is its bytes or its text; branch offsets and literals do not matter. The kernel starts at
-    block 0, and `successors` has the blocks that may follow each. Without `generic_flat`, the flat
-    instructions of gfx7 and gfx8 are taken never to reach LDS.
+    Waits for memory that are among the lines lose the counters that have nothing in flight, and are joined
+    with their neighbours. Without `generic_flat`, the flat instructions of gfx7 and gfx8 never reach LDS.
     """
     replay = gpu.has("xnack-support") and gpu.setting("xnack") is not False
     model = model_of(gpu, strict=True, replay=replay, generic_flat=generic_flat)
-    pieces = _Pieces(model, blocks, successors)
-    graph = Graph(pieces.effects, pieces.successors)
-    for find in passes(model) if blocks else ():
-        for piece, needs in find(model, graph).items():
-            if needs:
-                graph.kinds.update(pieces.insert(piece, needs))
-    return pieces.result()
+    code = _Code(model, lines)
+    graph = code.graph
+    for block, edits in fewest_waits(model, graph).items():
+        for start, end, cure in reversed(edits):
+            code.replace(block, start, end, cure)
+    for find in passes(model)[1:]:
+        for block, needs in find(model, graph).items():
+            for need in reversed(needs):
+                code.replace(block, need.index, need.index, need.cure)
+    return [line for labels, texts in zip(code.labels, code.texts, strict=True) for line in labels + texts]
 
 
-def _effect(model: Model, item: bytes | str | Fence) -> Effect:
-    if isinstance(item, Fence):
-        return model.effect_of("s_nop 0").reading(item.memory, NO_INSTRUCTION)
-    return model.effect_of(item) if isinstance(item, str) else model[item]
+class _AnySymbol(Scope):
+    """Where a symbol lies makes no difference to waits."""
+
+    def __missing__(self, name: str) -> int:
+        return 0x100
 
 
-class _Pieces:
-    """The blocks, cut after each branch, so that no path is taken to run instructions that it jumps over.
-
-    A block's first piece has the block's number.
-    """
-
-    def __init__(
-        self,
-        model: Model,
-        blocks: Sequence[Sequence[bytes | str | Fence]],
-        successors: Sequence[Sequence[int]],
-    ) -> None:
+class _Lines(dict[str, "Effect"]):
+    def __init__(self, model: Model) -> None:
         self._model = model
-        self.effects = [
-            [model[item] if item.__class__ is bytes else _effect(model, item) for item in block]
-            for block in blocks
-        ]
-        self.successors = list(map(list, successors))
-        self._count = len(blocks)
-        # Of each piece: its block, and where in it the piece starts.
-        self._origins = [(block, 0) for block in range(len(blocks))]
-        # For the pieces that have been added to: the text of each instruction that is new, or None.
-        self._added: dict[int, list[str | None]] = {}
-        for piece, effects in enumerate(self.effects):
-            cut = next((at for at, each in enumerate(effects[:-1], 1) if "isBranch" in each.shape.flags), 0)
-            if cut:
-                block, start = self._origins[piece]
-                self._origins.append((block, start + cut))
-                self.successors.append(list(successors[block]))
-                self.successors[piece].append(len(self.effects))
-                self.effects.append(effects[cut:])
-                del effects[cut:]
+        self._encode = model.gpu.encoder.encode
 
-    def insert(self, piece: int, needs: list[Need]) -> set[Kind]:
-        """Gives the kinds of the new instructions."""
-        effects = self.effects[piece]
-        added = self._added.setdefault(piece, [None] * len(effects))
-        kinds = set()
-        for need in reversed(needs):
-            cures = list(map(self._model.effect_of, need.cure))
-            effects[need.index : need.index] = cures
-            added[need.index : need.index] = need.cure
-            kinds |= {cure.kind for cure in cures}
-        return kinds
+    def __missing__(self, line: str) -> Effect:
+        data = self._encode(_RELOCATION.sub("", line) if "@" in line else line, _AnySymbol())
+        assert isinstance(data, bytes), "every symbol has a value"
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        effect = self[line] = self._model[data]
+        return effect
 
-    def result(self) -> list[list[tuple[int, str]]]:
-        found: list[list[tuple[int, str]]] = [[] for _ in range(self._count)]
-        for piece, added in sorted(self._added.items()):
-            block, index = self._origins[piece]
-            for text in added:
-                if text is None:
-                    index += 1
-                else:
-                    found[block].append((index, text))
+
+_lines_of = functools.cache(_Lines)
+
+
+class _Code:
+    """The lines in blocks: the labels of each, and its instructions both as text and as effects."""
+
+    def __init__(self, model: Model, lines: Iterable[str]) -> None:
+        self._effects = effect_of = _lines_of(model)
+        self.labels: list[list[str]] = [[]]
+        self.texts: list[list[str]] = [[]]
+        blocks: list[list[Effect]] = [[]]
+        is_ended = False
+        for line in lines:
+            is_label = line[-1:] == ":"
+            if is_ended or (is_label and blocks[-1]):
+                self.labels.append([])
+                self.texts.append([])
+                blocks.append([])
+                is_ended = False
+            if is_label:
+                self.labels[-1].append(line)
+            else:
+                effect = effect_of[line]
+                self.texts[-1].append(line)
+                blocks[-1].append(effect)
+                is_ended = "isTerminator" in effect.shape.flags
+        self._starts = {label[:-1].strip(): block for block, some in enumerate(self.labels) for label in some}
+        self.graph = Graph(blocks, [self._successors(block, effects) for block, effects in enumerate(blocks)])
+
+    def _successors(self, block: int, effects: list[Effect]) -> list[int]:
+        flags = effects[-1].shape.flags if effects else frozenset()
+        found = [block + 1] if "isBarrier" not in flags and block + 1 < len(self.texts) else []
+        if "isIndirectBranch" in flags:
+            return [*found, *self._starts.values()]
+        if "isBranch" in flags:
+            line = self.texts[block][-1]
+            label = line.split()[-1]
+            if label not in self._starts:
+                raise AssemblyError(f"`{line.strip()}` goes to no label of the kernel")
+            found.append(self._starts[label])
         return found
+
+    def replace(self, block: int, start: int, end: int, texts: list[str]) -> None:
+        effects = [self._effects[text] for text in texts]
+        self.texts[block][start:end] = texts
+        self.graph.blocks[block][start:end] = effects
+        self.graph.kinds.update(effect.kind for effect in effects)

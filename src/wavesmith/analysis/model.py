@@ -24,9 +24,6 @@ if TYPE_CHECKING:
 # What a model may be asked to assume. InstructionSets.td says what each means.
 STRICT, REPLAY, GENERIC_FLAT = "strict", "replay", "generic-flat"
 
-# Takes no time and is in no set.
-NO_INSTRUCTION = Kind(frozenset(), frozenset(), {}, 0, False)
-
 
 def model_of(gpu: Target, *, strict: bool, replay: bool, generic_flat: bool = False) -> Model:
     chosen = {STRICT: strict, REPLAY: replay, GENERIC_FLAT: generic_flat}
@@ -51,7 +48,6 @@ class Model(dict[bytes, Effect]):
         self._shapes: dict[Form, Shape] = {}
         self._operands: dict[tuple[object, ...], OperandRegisters] = {}
         self._kinds: dict[tuple[object, ...], Kind] = {}
-        self._encoded: dict[str, bytes] = {}
         self._cures: dict[tuple[tuple[str, int], ...], list[str]] = {}
         low_halves = registers.whole_pairs(registers.VCC | registers.EXEC) // 3
         lanes = low_halves if gpu.wave_size == 32 else -1
@@ -74,11 +70,7 @@ class Model(dict[bytes, Effect]):
         return effect
 
     def effect_of(self, text: str) -> Effect:
-        if text not in self._encoded:
-            if len(self._encoded) >= MOST_REMEMBERED:
-                self._encoded.clear()
-            self._encoded[text] = self.gpu.encode(text)
-        return self[self._encoded[text]]
+        return self[self.gpu.encode(text)]
 
     def is_in(self, name: str, effect: Effect) -> bool:
         """Whether it is in the description's `KnownSet` of that name."""

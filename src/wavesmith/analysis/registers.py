@@ -28,8 +28,6 @@ M0 = run(_FIRST_M0, 2)  # gfx11 gave it the code of `null`
 # gfx1250 has 1,024 VGPRs and no AGPRs.
 VECTORS = run(FIRST_VGPR, 1024)
 AGPRS = run(FIRST_AGPR, 256)
-# Accesses that are in flight, for fences to wait on.
-MEMORY = {name: run(200 + index) for index, name in enumerate(("load", "store", "lds", "lds_write"))}
 
 _FILES = {
     "sgpr": SGPRS,

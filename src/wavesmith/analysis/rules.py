@@ -87,7 +87,6 @@ class Event:
         self.order: str = entry["Order"]
         self.held = rules.files(entry["HoldsSources"])
         self.may_overwrite = rules.sets(entry["MayOverwrite"])
-        self.memory = sum(registers.MEMORY[name] for name in entry["Memory"])
         self.ends_before: str = entry["EndsBefore"]
         self.ended_by = rules.sets(entry["EndedBy"])
         self.peers: list[Event] = []

@@ -36,6 +36,33 @@ def _plan(model: Model, kind: Kind) -> tuple[list[Event], list[Event]] | None:
 
 
 def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
+    return _follow(model, graph, None)
+
+
+def fewest_waits(model: Model, graph: Graph) -> dict[int, list[tuple[int, int, list[str]]]]:
+    """For each block, in order: a range of it that holds only waits or nothing, and what should stand there."""
+    useful: dict[int, dict[int, dict[str, int]]] = {}
+    edits: dict[int, list[tuple[int, int, list[str]]]] = {}
+    for block, needs in _follow(model, graph, useful).items():
+        written = [(index, index + 1, counts) for index, counts in useful[block].items()]
+        needed = [(need.index, need.index, need.counts) for need in needs]
+        runs: list[tuple[int, int, dict[str, int]]] = []
+        for start, end, counts in sorted(written + needed, key=lambda each: each[:2]):
+            if runs and runs[-1][1] == start:
+                start, _, earlier = runs.pop()
+                counts = earlier | {
+                    name: min(count, earlier.get(name, count)) for name, count in counts.items()
+                }
+            runs.append((start, end, counts))
+        edits[block] = [(start, end, model.waiting(counts)) for start, end, counts in runs]
+    return edits
+
+
+def _follow(
+    model: Model, graph: Graph, useful: dict[int, dict[int, dict[str, int]]] | None
+) -> dict[int, list[Need]]:
+    """`useful` receives, by block and index, the counts of each written wait that have something to wait for."""
+    counted = {event.counter for event in model.rules.events}
     plans = {kind: _plan(model, kind) for kind in graph.kinds}
     needs: dict[int, list[Need]] = {}
     is_strict = model.is_strict
@@ -44,9 +71,19 @@ def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
         queues = {event: list(queue) for event, queue in state.items()}
         unreadable, unwritable = _held(queues)
         found = []
+        written = {}
         for index, effect in enumerate(graph.blocks[block]):
             kind = effect.kind
             plan = plans[kind]
+            if (
+                plan
+                and useful is not None
+                and kind.waits
+                and not effect.writes
+                and kind.waits.keys() <= counted
+            ):
+                busy = {event.counter for event in queues}
+                written[index] = {name: count for name, count in kind.waits.items() if name in busy}
             if plan and queues and (kind.waits or plan[0]) and not kind.is_call:
                 _wait(queues, kind.waits)
                 for event in plan[0]:
@@ -70,6 +107,8 @@ def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
                     queues.clear()
                     unreadable = unwritable = 0
         needs[block] = found
+        if useful is not None:
+            useful[block] = written
         return queues
 
     inherited = [event for event in model.rules.events if not event.held] if graph.is_called else []
@@ -78,7 +117,7 @@ def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
 
 
 def _holds(event: Event, effect: Effect) -> int:
-    return effect.reads & event.held if event.held else effect.writes | event.memory
+    return effect.reads & event.held if event.held else effect.writes
 
 
 def _held(queues: Queues) -> tuple[int, int]:

@@ -98,8 +98,6 @@ class CountedEvent<string counter, InstructionSet who, Predicate where = Always>
   list<string> HoldsSources = [];
   // These may write the registers at once, because they reach them later still.
   InstructionSet MayOverwrite = NoInstruction;
-  // What a fence sees it as: any of "load", "store" and "lds".
-  list<string> Memory = [];
   // A counter that is lowered later, so that waiting for it does as well.
   string EndsBefore = "";
   // An instruction that waits for it unasked.
@@ -124,14 +122,13 @@ def ScalarAccessOp : Some<[Without<SMEMOp, Called<["s_*prefetch_*"]>>,
                            Called<["s_barrier_signal_isfirst", "s_get_barrier_state"]>]>;
 def MessageOp : Called<["s_sendmsg*"]>;
 
-class InOrder<string counter, InstructionSet who, Predicate where, string memory, string order = "issue">
+class InOrder<string counter, InstructionSet who, Predicate where, string order = "issue">
     : CountedEvent<counter, who, where> {
   let Order = order;
-  let Memory = !if(!empty(memory), []<string>, [memory]);
 }
 
 // Until gfx12, loads of one kind write their registers in order too.
-class OrderedLoad<InstructionSet who, Predicate where> : InOrder<"vmcnt", who, where, "load"> {
+class OrderedLoad<InstructionSet who, Predicate where> : InOrder<"vmcnt", who, where> {
   let MayOverwrite = who;
 }
 
@@ -140,29 +137,28 @@ defvar OnGfx10And11 = Between<GFX10, GFX12>;
 
 // Until gfx10 the halves of a flat instruction may report early (Vega manual, 9.2.2).
 def : OrderedLoad<Without<VMEMLoadOp, TwoWayOp>, BeforeGfx10>;
-def : InOrder<"vmcnt", Without<VMEMStoreOp, TwoWayOp>, BeforeGfx10, "store">;
-let Memory = ["load", "store"] in
-def : InOrder<"vmcnt", TwoWayOp, BeforeGfx10, "", "">;
-def : InOrder<"lgkmcnt", TwoWayOp, BeforeGfx10, "lds", "">;
+def : InOrder<"vmcnt", Without<VMEMStoreOp, TwoWayOp>, BeforeGfx10>;
+def : CountedEvent<"vmcnt", Some<[TwoWayOp, Called<["buffer_wbl2"]>]>, BeforeGfx10>;
+def : CountedEvent<"lgkmcnt", TwoWayOp, BeforeGfx10>;
 
 def : OrderedLoad<PlainLoadOp, OnGfx10And11>;
 def : OrderedLoad<SamplingOp, OnGfx10And11>;
 def : OrderedLoad<TracingOp, OnGfx10And11>;
-def : InOrder<"vmcnt", Every<[TwoWayOp, VMEMLoadOp]>, OnGfx10And11, "load">;
-def : InOrder<"vscnt", VMEMStoreOp, OnGfx10And11, "store">;
-def : InOrder<"lgkmcnt", TwoWayOp, OnGfx10And11, "lds">;
+def : InOrder<"vmcnt", Every<[TwoWayOp, VMEMLoadOp]>, OnGfx10And11>;
+def : InOrder<"vscnt", VMEMStoreOp, OnGfx10And11>;
+def : InOrder<"lgkmcnt", TwoWayOp, OnGfx10And11>;
 
-def : InOrder<"loadcnt", Some<[Without<VMEMLoadOp, Some<[SamplingOp, TracingOp]>>, Called<["global_inv"]>]>, GFX12, "load">;
-def : InOrder<"samplecnt", SamplingOp, OnGfx120, "load">;
-def : InOrder<"bvhcnt", TracingOp, OnGfx120, "load">;
-def : InOrder<"storecnt", Some<[VMEMStoreOp, Called<["global_wb", "global_wbinv"]>]>, GFX12, "store">;
-def : InOrder<"dscnt", TwoWayOp, GFX12, "lds">;
+def : InOrder<"loadcnt", Some<[Without<VMEMLoadOp, Some<[SamplingOp, TracingOp]>>, Called<["global_inv"]>]>, GFX12>;
+def : InOrder<"samplecnt", SamplingOp, OnGfx120>;
+def : InOrder<"bvhcnt", TracingOp, OnGfx120>;
+def : InOrder<"storecnt", Some<[VMEMStoreOp, Called<["global_wb", "global_wbinv"]>]>, GFX12>;
+def : InOrder<"dscnt", TwoWayOp, GFX12>;
 
 let MayOverwrite = LDSOp in {
-  def : InOrder<"lgkmcnt", LDSOp, BeforeGfx12, "lds">;
-  def : InOrder<"dscnt", LDSOp, GFX12, "lds">;
+  def : InOrder<"lgkmcnt", LDSOp, BeforeGfx12>;
+  def : InOrder<"dscnt", LDSOp, GFX12>;
 }
-def : InOrder<"lgkmcnt", GDSOp, HasGDS, "lds", "gds">;
+def : InOrder<"lgkmcnt", GDSOp, HasGDS, "gds">;
 
 def : CountedEvent<"lgkmcnt", Some<[ScalarAccessOp, MessageOp]>, BeforeGfx12>;
 def : CountedEvent<"kmcnt", Some<[ScalarAccessOp, MessageOp]>, GFX12>;
@@ -170,22 +166,22 @@ def : CountedEvent<"kmcnt", Some<[ScalarAccessOp, MessageOp]>, GFX12>;
 // Exports stay in order within one kind of target. They and GDS read their data, and exec, late.
 let HoldsSources = InVectors # ["exec"] in {
   foreach kind = [[0, 12], [12, 20], [20, 32], [32, 64]] in
-    def : InOrder<"expcnt", FieldIn<"tgt", !range(kind[0], kind[1])>, HasGraphics, "", "export" # kind[0]>;
-  def : InOrder<"expcnt", GDSOp, HasGDS, "", "gds">;
+    def : InOrder<"expcnt", FieldIn<"tgt", !range(kind[0], kind[1])>, HasGraphics, "export" # kind[0]>;
+  def : InOrder<"expcnt", GDSOp, HasGDS, "gds">;
 }
 let HoldsSources = InVectors in
-def : InOrder<"expcnt", Every<[VMEMOp, Storing]>, Before<GFX7>, "", "store">;
+def : InOrder<"expcnt", Every<[VMEMOp, Storing]>, Before<GFX7>, "store">;
 let MayOverwrite = DirectOp in
-def : InOrder<"expcnt", DirectOp, Between<GFX11, GFX1250>, "", "direct">;
+def : InOrder<"expcnt", DirectOp, Between<GFX11, GFX1250>, "direct">;
 
 // Until its address is translated, an access of gfx1250 may be replayed from its sources. Changing between
 // scalar and vector accesses waits for those of the other kind.
 let HoldsSources = InAnything in {
   let MayOverwrite = VMEMOp, EndedBy = SMEMOp in {
     let EndsBefore = "loadcnt" in
-    def : InOrder<"xcnt", Every<[Replaying, VMEMLoadOp]>, GFX1250, "">;
+    def : InOrder<"xcnt", Every<[Replaying, VMEMLoadOp]>, GFX1250>;
     let EndsBefore = "storecnt" in
-    def : InOrder<"xcnt", Every<[Replaying, VMEMStoreOp]>, GFX1250, "">;
+    def : InOrder<"xcnt", Every<[Replaying, VMEMStoreOp]>, GFX1250>;
   }
   let EndsBefore = "kmcnt", EndedBy = VMEMOp in
   def : CountedEvent<"xcnt", Every<[Replaying, SMEMOp]>, GFX1250>;
