@@ -91,13 +91,16 @@ class Comparison:
                     self.note(Difference(kind, text, ours[0], data))
         return None
 
+    def sweep(self, instances):
+        self.windows(list(generating.opcode_sweep(instances, self.rng)), "swept")
+
     def run(self, rounds, share=1.0, sweep=True, respell=False):
         instances = self.instances(rounds, share)
         self.texts(list(map(str, instances)), "generated")
         self.windows([bytes(found).ljust(llvm.WINDOW, b"\0") for found in instances], "decoded")
         self.windows([generating.flipped(bytes(found), self.rng) for found in instances], "flipped")
         if sweep:
-            self.windows(list(generating.opcode_sweep(instances, self.rng)), "swept")
+            self.sweep(instances)
         if respell:
             self.texts([generating.respelled(found, self.rng) for found in instances], "respelled")
         return self.differences

@@ -110,6 +110,8 @@ class Rule<string method, string summary> {
   list<Predicate> Predicates = [];
   // False if only scalar sources and unusual operands can break it, which saves checking the rest.
   bit ChecksEveryUse = true;
+  // If it holds only for instructions with some flag, that flag's name.
+  string OnlyWith = "";
 }
 
 class Instruction {

@@ -16,8 +16,10 @@ def WideBus : ConstantBus<2, GFX10>;
 def ShiftBus : ConstantBus<1, Between<GFX10, GFX1250>>;  // 64-bit shifts keep the old limit
 def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let Exempt = ["null", "lds_direct", "m0"]; }
 
-def LdsDirectUnreversed
-    : ScalarRule<"lds_direct_unreversed", "an operation with swapped sources cannot read lds_direct">;
+def LdsDirectUnreversed : ScalarRule<"no_lds_direct", "an operation with swapped sources cannot read lds_direct"> {
+  let OnlyWith = "isReversed";
+  let Predicates = [Before<GFX11>, Not<GFX90A>];
+}
 
 def ScalarPairsSplat : ScalarRule<"scalars_read_low", "both results read the lower half of a scalar source, so its op_sel and op_sel_hi are 0"> {
   int Limit = 0;

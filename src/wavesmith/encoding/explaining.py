@@ -8,6 +8,7 @@ from wavesmith.diagnostics import AssemblyError, Diagnostic, Location, did_you_m
 from wavesmith.encoding.forms import DUAL_JOINT, Forms, split_suffix, takes_suffix
 from wavesmith.encoding.matching import Match, UnknownModifier
 from wavesmith.encoding.syntaxes.base import listing
+from wavesmith.encoding.syntaxes.register_names import register_names
 from wavesmith.isa import Tables
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from wavesmith.encoding.splitting import Piece, Statement
     from wavesmith.expressions import Scope
     from wavesmith.isa import Description, Processor
+
+_MOST_LISTED = 8
 
 
 def explain(
@@ -64,19 +67,29 @@ def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables
     conditions = [form.plan.absent[keyword] for form in candidates if keyword in form.plan.absent]
     if conditions and (where := tables.where(*conditions)) != "no GPU":
         return f"`{keyword}` exists on {where} only"
-    if not keyword.isidentifier() or nearest.form.plan.parts and _is_register(keyword, tables):
-        return f"too many operands: {nearest.form.mnemonic} takes {len(nearest.form.slots)}"
-    offered = [each for each in known if each.removeprefix("no") == each or each[2:] not in known]
+    if not keyword.isidentifier() or register_names(tables).is_register(keyword):
+        return f"too many operands: this instruction takes {len(nearest.form.slots)}"
+    parts = (part for form in candidates for part in form.modifiers.parts)
+    offered = list(dict.fromkeys(each for part in parts for each in part.syntax.offered_keywords()))
+    description, name = tables.description, nearest.form.row.mnemonic
+    if form := _form_with(keyword, name, _usual_forms(description, tables.processor)):
+        return f"`{keyword}` belongs to {form.mnemonic}, not to {nearest.form.mnemonic}"
+    having = [
+        each for each in description.processors if _form_with(keyword, name, _usual_forms(description, each))
+    ]
+    if having:
+        instead = f"; here there is {listing(offered, 'and')}" if 0 < len(offered) <= _MOST_LISTED else ""
+        return f"`{keyword}` exists on {description.summarize(having)} only{instead}"
     hint = did_you_mean(keyword.lower(), offered) or (
         f"; it has {listing(offered, 'and')}" if offered else ""
     )
     return f"`{keyword}` is not a modifier of this instruction{hint}"
 
 
-def _is_register(text: str, tables: Tables) -> bool:
-    from wavesmith.encoding.syntaxes.register_names import register_names
-
-    return register_names(tables).is_register(text)
+@functools.lru_cache(maxsize=4096)
+def _form_with(keyword: str, mnemonic: str, forms: Forms) -> Form | None:
+    numbers = filter(forms.exists, forms.tables.forms_named(mnemonic))
+    return next((form for form in map(forms.form, numbers) if keyword in form.modifiers.by_keyword), None)
 
 
 def _about_mnemonics(written: list[Statement], forms: Forms) -> tuple[str, Piece]:

@@ -47,7 +47,11 @@ class Form:
         self.mask = plan.mask
         self.bits = plan.bits | row.bits | rows[-1].bits
         self.uses = {name for each in rows for name in each.uses}
-        self.rules: list[Entry] = [rule for rule in map(tables.entry, row.rules) if rule.is_present]
+        self.rules: list[Entry] = [
+            rule
+            for rule in map(tables.entry, row.rules)
+            if rule.is_present and rule["OnlyWith"] in ("", *row.flags)
+        ]
         self.slots = plan.slots
         self.modifiers = plan.modifiers
         self.encoded = (row.bits | rows[-1].bits) << TALLY_BITS
@@ -77,13 +81,8 @@ class Forms:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self._planner = Planner(tables)
-        self._rows: dict[int, FormRow] = {}
+        self.row = tables.form
         self._forms: dict[tuple[int, ...], Form] = {}
-
-    def row(self, number: int) -> FormRow:
-        if number not in self._rows:
-            self._rows[number] = self.tables.form(number)
-        return self._rows[number]
 
     def exists(self, number: int) -> bool:
         return self.tables.holds(self.row(number).condition)

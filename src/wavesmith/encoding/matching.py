@@ -15,6 +15,7 @@ from wavesmith.encoding.syntaxes.base import (
     Pending,
     Refusal,
 )
+from wavesmith.encoding.syntaxes.register_names import ACCUMULATOR
 from wavesmith.encoding.syntaxes.registers import IS_LITERAL64, LITERAL_SHIFT
 
 TYPE_CHECKING = False
@@ -142,17 +143,19 @@ class Match:
 
     def _check_agreement(self) -> None:
         """Operands that state the same bits of the instruction, or both need its literal, must agree."""
-        claims: list[tuple[int, int, Piece]] = []
+        claims: list[tuple[int, int, int, Piece]] = []
         literal: tuple[int, Piece] | None = None
         for part, piece in self.pieces.items():
             value = self.values[part.name]
             if part.placement.mask & self.form.plan.shared:
                 mask, bits = part.placement.place(part.syntax.stated(value)), part.placement.place(value)
-                for other_mask, other_bits, other in claims:
+                for other_mask, other_bits, other_value, other in claims:
                     if (bits ^ other_bits) & mask & other_mask:
                         message = f"`{piece.text}` disagrees with `{other.text}`, whose bits it shares"
+                        if (value ^ other_value) & ACCUMULATOR and not part.syntax.is_modifier:
+                            message = f"`{piece.text}` and `{other.text}` must both be VGPRs or both be AGPRs"
                         raise Refusal(message, WRONG_DETAIL, part.name)
-                claims.append((mask, bits, piece))
+                claims.append((mask, bits, value, piece))
             if part.syntax.effects(value) & HAS_LITERAL:
                 if literal and not _same_literal(value, piece, *literal):
                     message = (

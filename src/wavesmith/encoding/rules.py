@@ -74,11 +74,10 @@ def _constant_bus(rule: Entry, fields: Fields) -> None:
         raise Refusal(message, WRONG_DETAIL, last)
 
 
-def _lds_direct_unreversed(rule: Entry, fields: Fields) -> None:
-    if "isReversed" in fields.form.row.flags:
-        first = fields.register("src0")
-        if first and first.group == "lds_direct":
-            raise _broken(rule, "src0")
+def _no_lds_direct(rule: Entry, fields: Fields) -> None:
+    first = fields.register("src0")
+    if first and first.group == "lds_direct":
+        raise _broken(rule, "src0")
 
 
 def _scalars_read_low(rule: Entry, fields: Fields) -> None:
@@ -141,7 +140,7 @@ def _multisample_only(rule: Entry, fields: Fields) -> None:
 
 _METHODS: dict[str, Callable[[Entry, Fields], None]] = {
     "constant_bus": _constant_bus,
-    "lds_direct_unreversed": _lds_direct_unreversed,
+    "no_lds_direct": _no_lds_direct,
     "scalars_read_low": _scalars_read_low,
     "accumulator_whole_or_apart": _accumulator_whole_or_apart,
     "dual_banks": _dual_banks,

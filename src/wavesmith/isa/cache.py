@@ -39,11 +39,11 @@ def frozen_tables(extra: str | None) -> dict[str, Any]:
     return tables
 
 
-def prebuild() -> None:
+def prebuild(path: str = PREBUILT) -> None:
     """Write the tables that a wheel carries."""
     own = _own_fingerprint()
-    if not _stored(PREBUILT, own):
-        _store(PREBUILT, _build(None, own)[1])
+    if not _stored(path, own):
+        _store(path, _build(None, own)[1])
 
 
 def _build(extra: str | None, own: bytes) -> tuple[dict[str, Any], bytes]:

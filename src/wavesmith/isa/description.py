@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping
     from typing import Any
 
+    from wavesmith.isa.tables import FormRow
+
     # The packed forms; their numbers by name; the packed decoding groups; the Y halves of dual instructions.
     Family = tuple[list[bytes], dict[str, list[int]], list[bytes], list[int]]
 
@@ -48,6 +50,8 @@ class Description:
         self.frozen = frozen
         self.processors = [Processor(row) for row in frozen["processors"]]
         self._families: dict[str, Family] = {}
+        # By family, the forms that have been unpacked, which all its GPUs share.
+        self.rows_read: dict[str, dict[int, FormRow]] = {}
         self._places: dict[int, list[Processor]] = {}
 
     def processor(self, name: str) -> Processor:
@@ -107,7 +111,7 @@ class Description:
                 yield self.features_of(processor, {opposite: True})
 
     def summarize(self, processors: Iterable[Processor]) -> str:
-        """ "gfx908, gfx90a and gfx11": a whole generation, or a whole step of one, goes by its own name."""
+        """As in "gfx908, gfx90a and gfx11": most of a generation, or a whole step of one, has one name."""
         chosen = {each for each in processors if not each.generic_version}
         real = [each for each in self.processors if not each.generic_version]
         names = []
@@ -115,8 +119,9 @@ class Description:
             major, minor, _ = processor.version
             generation = [each for each in real if each.version[0] == major]
             step = [each for each in generation if each.version[1] == minor]
-            if chosen.issuperset(generation):
-                names.append(f"gfx{major}")
+            lacking = [each.name for each in generation if each not in chosen]
+            if len(lacking) < len(generation) / 3:
+                names.append(f"gfx{major}" + f" (not {', '.join(lacking)})" * bool(lacking))
             else:
                 whole = chosen.issuperset(step) and len(step) > 2
                 names.append(f"gfx{major}{minor}x" if whole else processor.name)

@@ -6,7 +6,7 @@ import marshal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from wavesmith.isa.description import Description, Processor
@@ -95,6 +95,7 @@ class Tables:
         self.processor = processor
         self.features = features
         self._forms, self._names, self._groups, self.second_halves = description.family(processor.family)
+        self._rows = description.rows_read.setdefault(processor.family, {})
         self._answers: dict[int, bool] = {}
         self._entries: dict[int, Entry] = {}
 
@@ -119,10 +120,16 @@ class Tables:
         return self.description.summarize(processor for some in places for processor in some)
 
     def form(self, number: int) -> FormRow:
-        return FormRow(self._forms[number])
+        if number not in self._rows:
+            self._rows[number] = FormRow(self._forms[number])
+        return self._rows[number]
 
     def form_numbers(self) -> range:
         return range(len(self._forms))
+
+    def names(self) -> Iterable[str]:
+        """Every name that a form has on some GPU of the family."""
+        return self._names
 
     def forms_named(self, name: str) -> list[int]:
         """The forms that go by `name` on some GPU of the family."""

@@ -94,6 +94,10 @@ class Syntax:
         """What may be written, for messages and for look-ups."""
         raise NotImplementedError
 
+    def offered_keywords(self) -> list[str]:
+        """The keywords to show a user, without those that only negate or that other GPUs have."""
+        return self.keywords[:1]
+
     def effects(self, value: int) -> int:
         return NEEDS_CHECK if self.context else 0
 

@@ -248,9 +248,12 @@ class Selection(Syntax):
                 return f"{keyword}:{number}" if number >= 0 else str(keyword)
         raise Undecodable(f"{value:#x} is none of {self.describe()}")
 
+    def offered_keywords(self) -> list[str]:
+        return list(dict.fromkeys(choice["Keyword"] for choice in self.choices))
+
     def describe(self) -> str:
         texts = []
-        for keyword in dict.fromkeys(choice["Keyword"] for choice in self.choices):
+        for keyword in self.offered_keywords():
             choices = [choice for choice in self.choices if choice["Keyword"] == keyword]
             if choices[0]["Lanes"]:
                 texts.append(f"`{keyword}:[{','.join(['0-3'] * choices[0]['Lanes'])}]`")
@@ -262,4 +265,6 @@ class Selection(Syntax):
 
 
 def _numbers(choices: list[Entry]) -> str:
-    return listing([span(*ends) for ends in sorted((choice["First"], choice["Last"]) for choice in choices)])
+    ranges = sorted((choice["First"], choice["Last"]) for choice in choices)
+    pairs = ([str(first), str(last)] if last == first + 1 else [span(first, last)] for first, last in ranges)
+    return listing([text for pair in pairs for text in pair])

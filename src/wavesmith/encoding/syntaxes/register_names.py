@@ -98,6 +98,8 @@ class RegisterNames:
             return self._run(numbered[1], start, integer(last, scope) - start + 1 if colon else 1, text)
         if conditions := self._elsewhere.get(numbered[1] + "0" if numbered else text):
             raise Refusal(lambda: f"`{text}` exists on {self._tables.where(*conditions)} only")
+        if text.count("[") > text.count("]"):
+            raise Refusal(f"`{text}` has a `[` that is not closed")
         listed = inside(text, "", "[]")
         return None if listed is None else self._joined(listed, scope)
 

@@ -38,6 +38,15 @@ if TYPE_CHECKING:
     from wavesmith.isa import Entry, Tables
 
 NEG, ABS, SEXT, HIGH, SCALAR, STATED = (1 << bit for bit in range(10, 16))
+BIT_NAMES = {
+    ACCUMULATOR: "acc",
+    NEG: "neg",
+    ABS: "abs",
+    SEXT: "sext",
+    HIGH: "h",
+    SCALAR: "scalar",
+    STATED: "on",
+}
 WIDTH_SHIFT = 16
 IS_LITERAL, IS_LITERAL64, IS_CONSTANT, IS_NAMED = (1 << bit for bit in range(24, 28))
 LITERAL_SHIFT = 32
@@ -333,6 +342,19 @@ class RegisterOperand(Syntax):
         return listing(
             kinds + ["an inline constant"] * self.takes_inline + ["a literal"] * self.takes_literal
         )
+
+    def details(self) -> list[str]:
+        """What `describe` leaves out, for look-ups."""
+        spellings = {NEG: "`-x`", ABS: "`|x|`", SEXT: "`sext(x)`"}
+        around = [spelling for modifier, spelling in spellings.items() if self.modifiers & modifier]
+        causes = listing([f"`{name}`" for name in self.context], "and")
+        facts = {
+            f"as many as {causes} ask for": self.width_of,
+            "starts at an even VGPR": self.is_aligned and self.dwords > 1 and self.implied & VECTOR,
+            "`.l` or `.h`" + ", up to v127" * self.half_in_bit7: self.has_halves,
+            f"may be {listing(around)}": around,
+        }
+        return [text for text, holds in facts.items() if holds]
 
 
 def _count(dwords: int) -> str:
