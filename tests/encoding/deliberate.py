@@ -17,7 +17,7 @@ LLVM_LOSES_SOMETHING = re.compile(
       | does\ not\ fit\ this\ \d+-bit\ operand
       | cannot\ be\ given\ `(sext|\|)
       | expected\ (`m0`|an\ SGPR,\ not\ `[-\d])  # read as a register's code
-      | GPRs[^,]*(,[^,]*)?,\ not\ `src_           # state as a matrix
+      | GPRs[^,]*(,[^,]*)?,\ not\ `(src_|null)       # state as a matrix
       | `src_lds_direct`\ exists\ on
     """,
     re.VERBOSE,

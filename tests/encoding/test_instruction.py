@@ -39,3 +39,13 @@ def test_implicit_registers_flags_and_branches():
 def test_the_halves_of_a_dual_instruction():
     found = decoded("gfx1100", "v_dual_mov_b32 v0, 1 :: v_dual_add_f32 v3, v5, v7")
     assert [found[name].text for name in ("vdstX", "src0X", "vdstY", "src1Y")] == ["v0", "1", "v3", "v7"]
+
+
+def test_a_64_bit_literal_on_a_narrower_operand_is_part_of_the_instruction():
+    found = wavesmith.target("gfx1250").decode(bytes.fromhex("fe 3c 06 7e 44 33 22 11 88 77 66 55"))
+    assert (str(found), found.size) == ("v_tanh_f32_e32 v3, lit64(0x5566778811223344)", 12)
+
+
+def test_an_opcode_that_differs_by_family():
+    text = "image_gather4h v[8:11], v[4:5], s[16:23], s[24:27] dmask:0x2"
+    assert wavesmith.target("gfx900").encode(text) == bytes.fromhex("00 02 08 f1 04 08 c4 00")

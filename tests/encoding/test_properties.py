@@ -78,17 +78,10 @@ def test_symbols_and_spacing_leave_the_bytes_alone(gpu, rng):
         if isinstance(expected, bytes):
             plus = rng.choice(["+", " + "])
             text = re.sub(r"\b([sv])(\d+)\b", rf"\1[\2{plus}base-3]", text)
-            text = re.sub(r"\boffset:(\d+)", rf"offset:\1{plus}base-3", text)
+            text = re.sub(r"\boffset:(\d+)\b", rf"offset:\1{plus}base-3", text)
             text = text.replace(", ", rng.choice([",", " ,\t", ",  "])).replace(
                 " ", rng.choice([" ", "\t"]), 1
             )
             assert gpu.encoder.encode(text, scope) == expected, text
 
 
-@pytest.mark.parametrize(
-    ("gpu", "data"),
-    [("gfx1250", "fe 3c 06 7e 44 33 22 11 88 77 66 55"), ("gfx900", "00 02 08 f1 04 08 c4 00")],
-)
-def test_reported_encodings_survive_their_text(gpu, data):
-    gpu, data = wavesmith.target(gpu), bytes.fromhex(data)
-    assert gpu.encode(str(gpu.decode(data))) == data

@@ -222,7 +222,6 @@ multiclass NarrowFloatProduct<string shape, int result, int op> {
   defvar plain = NAME # "_" # shape;
   defvar scaled = NAME # "_SCALE_" # shape;
 
-  let Rules = [AccumulatorWholeOrApart] in
   def _ # shape : MatrixPseudo<plain, results, !con(sources, formats), GFX950>;
   def _SCALE_ # shape : MatrixPseudo<scaled, results, !con(sources, scales, formats), GFX950>;
   let PrintsSuffix = Never in {

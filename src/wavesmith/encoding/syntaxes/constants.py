@@ -91,6 +91,8 @@ class Constants:
         self.name = name
         self.width, self._format, self._inline_format = _TYPES[name]
         self.has_literal64 = has_literal64 and self.width == 64
+        # The hardware steps over a 64-bit literal even where the operand is narrower.
+        self.literal_codes = (LITERAL_CODE, LITERAL64_CODE) if has_literal64 else (LITERAL_CODE,)
         self._mask = (1 << self.width) - 1
         self.texts = {code: str(number) for number, code in _INTEGER_CODES.items()}
         # A 16-bit integer is read from a 32-bit constant.
@@ -176,7 +178,7 @@ class Constants:
         return hex(literal >> 32) if is_upper_dword else self.show_literal64(literal)
 
     def show_literal64(self, literal: int) -> str:
-        is_shorter = literal >> 32 == 0 or literal in self._codes
+        is_shorter = self.width < 64 or literal >> 32 == 0 or literal in self._codes
         if self.name == "f64":
             is_shorter = is_shorter or literal & _DWORD == 0 or _fits_dword(literal - (1 << 64))
         return f"lit64({literal:#x})" if is_shorter else hex(literal)

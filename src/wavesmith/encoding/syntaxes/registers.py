@@ -292,8 +292,7 @@ class RegisterOperand(Syntax):
         return self.names.decode(code, self.width_of(self.operand, others) if self.width_of else self.dwords)
 
     def _is_literal(self, code: int) -> bool:
-        has_code = code == LITERAL_CODE or (code == LITERAL64_CODE and self.constants.has_literal64)
-        return has_code and self.takes_literal
+        return self.takes_literal and code in self.constants.literal_codes
 
     def is_high_half(self, value: int) -> bool:
         return bool(value & VECTOR and not value & SCALAR and value & (128 if self.half_in_bit7 else HIGH))
@@ -395,7 +394,7 @@ class TrailingLiteral(Syntax):
 
     def __init__(self, operand: Entry, tables: Tables) -> None:
         super().__init__(operand, tables)
-        self.constants = _constants_of(operand["Constants"], tables, True)
+        self.constants = _constants_of(operand["Constants"], tables, has_literal64=True)
 
     def parse(self, text: str, scope: Scope | None) -> int:
         forced, text = _forced(text)
