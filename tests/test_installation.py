@@ -24,7 +24,9 @@ def test_asm_and_disasm_run_from_the_tables_that_are_installed(source, tmp_path)
     environment = tmp_path / "environment"
     venv.create(environment)
     python = environment / "bin/python"
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "-q", source(tmp_path)], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", python, "install", "-q", source(tmp_path)], check=True
+    )
     (tmp_path / "not a folder").touch()
     (tmp_path / "in.s").write_text("again: s_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\ns_endpgm\n")
     variables = {
@@ -34,6 +36,8 @@ def test_asm_and_disasm_run_from_the_tables_that_are_installed(source, tmp_path)
     }
     for arguments in "asm in.s --gpu gfx1030 -c -o out.o", "disasm out.o":
         command = [environment / "bin/wavesmith", *arguments.split()]
-        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=True
+        )
         assert "wavesmith.tablegen" not in done.stderr
     assert "s_cbranch_scc0 again" in done.stdout

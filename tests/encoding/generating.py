@@ -25,18 +25,23 @@ LITERALS = [
     0xFFFFFFFF,
 ]
 
-OPERANDS = """v1 v2 v255 v130 v1.l v2.h v200.h v[2:3] v[3:4] v[4:6] v[4:7] v[8:15] a1 a[2:3] a[4:7] s1 s2 s101 s103 s[2:3]
-    s[4:7] s[8:15] ttmp1 ttmp[2:3] ttmp[4:7] vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch
-    flat_scratch_lo xnack_mask tba_lo src_scc src_vccz src_shared_base lds_direct 0 1 -1 64 65 -16 -17 255 256 0x3c00
-    0x3f80 0xffff 0x10000 -32768 -32769 0x3f800000 0x3ff00000 0xffffffff 0x123456789 0x3ff0000000000000 0.0 0.5 -4.0
-    1.5 0.1 65536.0 1e-10 1e40 0.15915494 0.15915494309189532 -v1 |v1| -|v2| sext(v1) -s1
-    -v[2:3] |s[2:3]| neg(1.0) neg(1) abs(-1) -|0.5| neg(0x1234)""".split()
+OPERANDS = """
+    v1 v2 v255 v130 v1.l v2.h v200.h v[2:3] v[3:4] v[4:6] v[4:7] v[8:15] a1 a[2:3] a[4:7] s1 s2 s101 s103
+    s[2:3] s[4:7] s[8:15] ttmp1 ttmp[2:3] ttmp[4:7] vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off
+    flat_scratch flat_scratch_lo xnack_mask tba_lo src_scc src_vccz src_shared_base lds_direct 0 1 -1 64 65
+    -16 -17 255 256 0x3c00 0x3f80 0xffff 0x10000 -32768 -32769 0x3f800000 0x3ff00000 0xffffffff 0x123456789
+    0x3ff0000000000000 0.0 0.5 -4.0 1.5 0.1 65536.0 1e-10 1e40 0.15915494 0.15915494309189532 -v1 |v1| -|v2|
+    sext(v1) -s1 -v[2:3] |s[2:3]| neg(1.0) neg(1) abs(-1) -|0.5| neg(0x1234)
+""".split()  # noqa: SIM905 (a list would take a line for each)
 
-MODIFIERS = """clamp mul:2 div:2 op_sel:[1,0] op_sel:[0,1] op_sel:[0,0,1] op_sel:[0,0,0,1] op_sel_hi:[0,1]
-    neg_lo:[1,0] neg_hi:[0,0,1] glc slc dlc scc sc0 sc1 nt nv tfe lwe lds gds d16 a16 r128 da unorm offen idxen
-    offset:1 offset:-1 offset:2048 offset:4096 offset:65536 offset1:3 th:TH_LOAD_NT th:TH_STORE_NT th:TH_ATOMIC_NT
-    th:TH_ATOMIC_RETURN scope:SCOPE_SYS scale_offset byte_sel:1 row_shl:1 row_share:1 row_newbcast:1 row_bcast:15
-    dpp8:[7,6,5,4,3,2,1,0] fi:1 bound_ctrl:0 dst_sel:BYTE_1 src0_sel:BYTE_1 cbsz:1 abid:1 blgp:1 high""".split()
+MODIFIERS = """
+    clamp mul:2 div:2 op_sel:[1,0] op_sel:[0,1] op_sel:[0,0,1] op_sel:[0,0,0,1] op_sel_hi:[0,1] neg_lo:[1,0]
+    neg_hi:[0,0,1] glc slc dlc scc sc0 sc1 nt nv tfe lwe lds gds d16 a16 r128 da unorm offen idxen offset:1
+    offset:-1 offset:2048 offset:4096 offset:65536 offset1:3 th:TH_LOAD_NT th:TH_STORE_NT th:TH_ATOMIC_NT
+    th:TH_ATOMIC_RETURN scope:SCOPE_SYS scale_offset byte_sel:1 row_shl:1 row_share:1 row_newbcast:1
+    row_bcast:15 dpp8:[7,6,5,4,3,2,1,0] fi:1 bound_ctrl:0 dst_sel:BYTE_1 src0_sel:BYTE_1 cbsz:1 abid:1
+    blgp:1 high
+""".split()  # noqa: SIM905 (a list would take a line for each)
 
 
 def every_form(gpu, rng):
@@ -79,7 +84,7 @@ def _random_bits(part, values, rng):
     syntax = part.syntax
     for _ in range(40):
         value = rng.getrandbits(104)
-        if not syntax.keywords and syntax.is_modifier or (syntax.is_optional and rng.random() < 0.6):
+        if (not syntax.keywords and syntax.is_modifier) or (syntax.is_optional and rng.random() < 0.6):
             value = syntax.default
         elif isinstance(syntax, RegisterOperand):
             value &= ~0x3C00 if rng.random() < 0.6 else -1

@@ -3,7 +3,6 @@ import functools
 import random
 import re
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -83,5 +82,3 @@ def test_symbols_and_spacing_leave_the_bytes_alone(gpu, rng):
                 " ", rng.choice([" ", "\t"]), 1
             )
             assert gpu.encoder.encode(text, scope) == expected, text
-
-

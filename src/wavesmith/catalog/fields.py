@@ -21,7 +21,8 @@ class Field:
     """Bits `low` to `high` of an instruction, which lie within one dword.
 
     `name` is an operand's, with `.neg` and the like for its single bits; or `fixed` for the bits that
-    make up the format and the opcode or must be zero, `ignored`, or `literal`. `value` is None where it varies.
+    make up the format and the opcode or must be zero, `ignored`, or `literal`.
+    `value` is None where it varies.
     """
 
     name: str

@@ -72,7 +72,7 @@ def form(info: FormInfo) -> Iterator[str]:
 
 def diagram(fields: Iterable[Field]) -> Iterator[str]:
     """A row of boxes for each dword, the highest bit first."""
-    dwords = defaultdict(list)
+    dwords: dict[int, list[Field]] = defaultdict(list)
     for field in fields:
         dwords[field.low // 32].insert(0, field)
     for some in dwords.values():

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--explain",
         action="store_true",
-        help="show the fields of QUERY: bytes (`01 05 02 7e`), a listing's dwords (`7E020501`) or an instruction",
+        help="show the fields of QUERY: bytes (`01 05 02 7e`), dwords (`7E020501`) or an instruction",
     )
     parser.set_defaults(refuse=parser.error)
 

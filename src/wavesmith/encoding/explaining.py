@@ -72,8 +72,8 @@ def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables
     parts = (part for form in candidates for part in form.modifiers.parts)
     offered = list(dict.fromkeys(each for part in parts for each in part.syntax.offered_keywords()))
     description, name = tables.description, nearest.form.row.mnemonic
-    if form := _form_with(keyword, name, _usual_forms(description, tables.processor)):
-        return f"`{keyword}` belongs to {form.mnemonic}, not to {nearest.form.mnemonic}"
+    if owner := _form_with(keyword, name, _usual_forms(description, tables.processor)):
+        return f"`{keyword}` belongs to {owner.mnemonic}, not to {nearest.form.mnemonic}"
     having = [
         each for each in description.processors if _form_with(keyword, name, _usual_forms(description, each))
     ]
@@ -105,10 +105,8 @@ def _about_mnemonics(written: list[Statement], forms: Forms) -> tuple[str, Piece
         if len(written) == 1:
             return f"{piece.text} is half of a dual instruction, which is written `x {DUAL_JOINT} y`", piece
         if half not in halves:
-            return (
-                f"{piece.text} cannot be the {'first' if half == 'X' else 'second'} half of a dual instruction",
-                piece,
-            )
+            which = "first" if half == "X" else "second"
+            return f"{piece.text} cannot be the {which} half of a dual instruction", piece
     return f"no format pairs {written[0].mnemonic.text} with {written[1].mnemonic.text}", written[1].mnemonic
 
 

@@ -109,7 +109,7 @@ class Forms:
         ]
 
     def candidates(self, mnemonic: str, partner: str = "") -> list[tuple[int, ...]]:
-        """What `form` takes, for each form of the instruction. `partner` is a dual instruction's second half."""
+        """What `form` takes, for each form of the instruction. `partner` is a dual one's second half."""
         firsts = self.named(mnemonic)
         if not partner:
             return [(number,) for number in firsts if not self.row(number).half]

@@ -157,7 +157,7 @@ class Instruction:
         return name in self.form.plan.by_name
 
     def __getitem__(self, name: str) -> Operand:
-        """An operand or modifier by its name, such as `src0` or `offset`. A dual instruction's end in X and Y."""
+        """An operand or modifier by its name, such as `src0`, `offset`, or a dual instruction's `src0X`."""
         if self._all is None:
             word = int.from_bytes(self._data, "little")
             parts = self.form.plan.parts

@@ -186,7 +186,7 @@ class Planner:
         constant_mask, placements, overlays, ignored = self.tables.layout(row.layout)
         own, shared = dict(placements), dict(overlays)
         parts: list[Part] = []
-        absent = {}
+        absent: dict[str, int] = {}
         for name, number, separator, is_result in self.tables.signature(row.signature):
             operand, failed = _chosen(self.tables.entry(number))
             if failed is not None:

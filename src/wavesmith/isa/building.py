@@ -141,7 +141,7 @@ class _FormBuilder:
         }
 
     def _spellings(self, mnemonic: str, suffix: str) -> list[tuple[int, str, str, bool | None]]:
-        """Each other name: where it holds, what it stands for, and for a renaming whether the old one stays."""
+        """Each other name: where it holds, what it stands for, and if a renaming keeps the old one."""
         direct = self._aliases.get(mnemonic, [])
         of_new_names = [each for _, alias in direct for each in self._aliases.get(alias["FromMnemonic"], [])]
         chosen = dict(direct + [each for each in of_new_names if not each[1].is_a("Rename")])

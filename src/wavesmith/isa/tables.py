@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
     from wavesmith.isa.description import Description, Processor
 
+    # For each operand: its name, its entry, the text before it, and whether it is a result.
+    Signature = tuple[tuple[str, int, str, bool], ...]
+
 # The two kinds of reference in a frozen record.
 CONDITION, ENTRY = range(2)
 # The bits of a first dword from here up pick its group of forms.
@@ -28,6 +31,7 @@ class Entry:
         self._tables = tables
         self.number = number
         self.condition: int
+        self._fields: dict[str, Any]
         self.condition, self._fields = marshal.loads(tables.description.frozen["entries"][number])
         self._thawed: dict[str, Any] = {}
 
@@ -149,9 +153,8 @@ class Tables:
         group: tuple[int, dict[int, list[int]]] = marshal.loads(self._groups[top_bits])
         return group
 
-    def signature(self, number: int) -> tuple[tuple[str, int, str, bool], ...]:
-        signature: tuple[tuple[str, int, str, bool], ...]
-        signature = marshal.loads(self.description.frozen["signatures"][number])
+    def signature(self, number: int) -> Signature:
+        signature: Signature = marshal.loads(self.description.frozen["signatures"][number])
         return signature
 
     def layout(self, number: int) -> Any:

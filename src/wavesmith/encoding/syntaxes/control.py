@@ -150,4 +150,5 @@ class Version(Integer):
         return str(text)
 
     def describe(self) -> str:
-        return f"a number, which may be made of {listing([*self.versions.values(), *self.flags.values()], 'and')}"
+        names = listing([*self.versions.values(), *self.flags.values()], "and")
+        return f"a number, which may be made of {names}"

@@ -64,9 +64,9 @@ class ImageAddress(RegisterOperand):
         lengths = list((value >> _LENGTHS_SHIFT).to_bytes(self.room, "little").rstrip(b"\0"))
         allowed = self._shapes(others)
         most = self.operand["Contents"]["Most"]
-        if lengths in allowed and not self.operand["Runs"] and sum(lengths) > most:
-            if len(lengths) > 1 or sum(lengths) != 1 << (most - 1).bit_length():
-                raise Refusal("this instruction cannot address an image of that `dim`")
+        is_padded = lengths == [1 << (most - 1).bit_length()]
+        if lengths in allowed and not self.operand["Runs"] and sum(lengths) > most and not is_padded:
+            raise Refusal("this instruction cannot address an image of that `dim`")
         if lengths not in allowed:
             cause = ", going by `dim` and `a16`," if "dim" in others else ","
             totals = listing([*dict.fromkeys(str(sum(shape)) for shape in allowed)])

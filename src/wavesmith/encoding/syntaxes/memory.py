@@ -191,9 +191,8 @@ class BufferFormat(Integer):
         if not self.pairs:
             return pair[0] | pair[1] << 4
         if pair not in self.pairs:
-            raise Refusal(
-                f"{self.tables.processor.name} has no format of {self.data[pair[0]]} and {self.numbers[pair[1]]}"
-            )
+            data_name, number_name = self.data[pair[0]], self.numbers[pair[1]]
+            raise Refusal(f"{self.tables.processor.name} has no format of {data_name} and {number_name}")
         return self.pairs.index(pair)
 
     def print_plain(self, value: int, others: Values) -> str:

@@ -27,7 +27,7 @@ def register_names(tables: Tables) -> RegisterNames:
 
 
 class Register:
-    """`count` registers from the source code `code`. `file` is a prefix such as `v`, or "" for a named one."""
+    """`count` registers from the source code `code`. `file` is a prefix such as `v`, or "" for `vcc`."""
 
     __slots__ = ("code", "count", "file", "group", "index", "name", "widths")
 

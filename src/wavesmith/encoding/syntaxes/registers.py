@@ -154,9 +154,8 @@ class RegisterOperand(Syntax):
         value = self._register(register, bare) | self._allowed(modifiers)
         if half and not (self.has_halves and register.file == "v"):
             raise Refusal(f"expected a whole register, not the half `{bare}`")
-        if self.half_in_bit7 and register.file == "v":
-            if register.index > 127:
-                raise Refusal(f"`{bare}` is out of reach: this form has v0 to v127 for 16-bit operands")
+        if self.half_in_bit7 and register.file == "v" and register.index > 127:
+            raise Refusal(f"`{bare}` is out of reach: this form has v0 to v127 for 16-bit operands")
         high = 128 if self.half_in_bit7 else HIGH
         return value | (high | STATED if half == ".h" else STATED if half else 0)
 
