@@ -11,39 +11,42 @@ if TYPE_CHECKING:
     from wavesmith.analysis.model import Model
     from wavesmith.analysis.rules import Clause
 
-    # Of the clause that is open: its rule, its sources, its results, and the sources that it has spoiled.
-    Open = tuple[Clause | None, int, int, int]
+    # The last instructions of the clause that is open.
+    Open = tuple[Effect, ...]
 
-_CLOSED: Open = (None, 0, 0, 0)
+# No counter lets more be in flight.
+_LONGEST_CLAUSE = 64
 
 
 def find_clauses(model: Model, graph: Graph) -> dict[int, list[Need]]:
     needs: dict[int, list[Need]] = {}
     rules = {kind: rule for rule in model.rules.clauses for kind in graph.kinds if rule.who in kind.sets}
 
-    def run(block: int, state: Open) -> Open:
-        rule, sources, results, spoiled = state
+    def run(block: int, clause: Open) -> Open:
         found = []
         for index, effect in enumerate(graph.blocks[block]):
-            joined = rules.get(effect.kind)
-            if joined is None:
-                rule = rule if not effect.kind.states else None
-                continue
-            if joined is rule and results:
-                spoiled |= effect.writes & (sources | effect.reads)
-                if spoiled or joined.stores in effect.kind.sets:
-                    found.append(_need(graph, (block, index), joined, spoiled))
-                    rule = None
-            if joined is not rule:
-                rule, sources, results, spoiled = joined, 0, 0, effect.reads & effect.writes
-            sources |= effect.reads
-            results |= effect.writes
+            rule = rules.get(effect.kind)
+            if rule is None:
+                clause = ()
+            elif not clause or rules[clause[0].kind] is not rule:
+                clause = (effect,)
+            else:
+                sources, results = effect.reads, 0
+                for each in clause:
+                    sources |= each.reads
+                    results |= each.writes
+                spoiled = effect.writes & sources | clause[-1].writes & clause[-1].reads
+                if results and (spoiled or rule.stores in effect.kind.sets):
+                    found.append(_need(graph, (block, index), rule, spoiled))
+                    clause = ()
+                clause = (*clause, effect)[-(_LONGEST_CLAUSE if model.is_strict else rule.reach) :]
         needs[block] = found
-        return (rule, sources, results, spoiled) if rule else _CLOSED
+        return clause
 
     if rules:
         # A branch ends a clause, so only one predecessor can have one open.
-        graph.solve(_CLOSED, run, lambda first, second: second if second[0] else first)
+        start: Open = ()
+        graph.solve(start, run, lambda first, second: second or first)
     return needs
 
 

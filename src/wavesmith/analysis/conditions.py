@@ -1,4 +1,4 @@
-"""The functions that a `Spacing`'s `Condition` may name. Each says whether a meeting is a hazard after all."""
+"""The functions that a `Spacing`'s `Condition` may name. Each says whether a meeting is a hazard."""
 
 from __future__ import annotations
 
@@ -101,7 +101,7 @@ def _forwards_across_exec(meeting: Meeting) -> bool:
     named = {operand[reader.word & mask] & registers.VECTORS for operand, mask in reader.shape.sources}
     sources = frozenset(named - {0})
 
-    # The sources whose writes are not met yet, the VALU instructions since the last stage, and whether exec is passed.
+    # The sources whose writes are not met yet, VALU instructions in this stage, and whether exec is passed.
     def step(
         progress: tuple[frozenset[int], int, bool], effect: Effect, place: Place
     ) -> tuple[frozenset[int], int, bool] | bool:

@@ -83,12 +83,16 @@ class HardwareRegister(OperandRegisters):
 
 
 class Shape:
-    """Which operands of a form are read and written, and the kinds that its instructions have turned out as."""
+    """Which operands of a form are read and written, and the kinds of its instructions so far."""
 
     def __init__(self, form: Form) -> None:
         self.form = form
         self.flags = frozenset(form.row.flags)
+        # Whether control may go on anywhere but at the next instruction.
+        self.steers = bool(self.flags & {"isTerminator", "isCall"})
         self.operands: dict[str, OperandRegisters] = {}
+        self.read_names: set[str] = set()
+        self.written_names: set[str] = set()
         self.sources: list[tuple[OperandRegisters, int]] = []
         self.results: list[tuple[OperandRegisters, int]] = []
         self.implicit_reads = self.implicit_writes = 0
@@ -99,9 +103,11 @@ class Shape:
     def add(self, name: str, operand: OperandRegisters, is_read: bool, is_written: bool) -> None:
         self.operands[name] = operand
         if is_read:
+            self.read_names.add(name)
             self.sources.append((operand, operand.mask))
             self.may_read |= operand.possible
         if is_written:
+            self.written_names.add(name)
             self.results.append((operand, operand.mask))
             self.may_write |= operand.possible
 
@@ -143,8 +149,9 @@ class Effect:
     def field(self, name: str) -> int:
         return self.shape.form.plan.by_name[name].slot.read(self.word)
 
-    def reading(self, reads: int) -> Effect:
-        """The same bytes, where they stand for something else."""
+    def changed(self, reads: int | None = None, kind: Kind | None = None) -> Effect:
+        """The same bytes, in a place where they mean more or less."""
         other = Effect(self.shape, self.data)
-        other.reads, other.kind = reads, self.kind
+        other.reads = self.reads if reads is None else reads
+        other.kind = kind or self.kind
         return other

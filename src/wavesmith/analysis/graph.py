@@ -48,7 +48,7 @@ class Need:
 
 
 class Graph:
-    """Control enters at block 0. A function that `is_called` starts with its caller's operations in flight."""
+    """Control enters at block 0. A function that `is_called` starts with operations in flight."""
 
     def __init__(
         self, blocks: list[list[Effect]], successors: Sequence[Sequence[int]], is_called: bool = False

@@ -10,7 +10,7 @@ from wavesmith.analysis.graph import Graph
 from wavesmith.analysis.latches import find_latched
 from wavesmith.analysis.model import model_of
 from wavesmith.analysis.spacing import clocks
-from wavesmith.analysis.waits import find_waits, fewest_waits
+from wavesmith.analysis.waits import fewest_waits, find_waits
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.expressions import Scope

@@ -25,7 +25,10 @@ def _plan(model: Model, kind: Kind) -> Plan:
     return (
         [each for each in model.rules.latched if each.second in kind.touches],
         [each.number for each in latches if each.until in kind.sets],
-        [each for each in latches if each.setter in kind.touches],
+        # A mark that is taken over is one from an earlier instruction.
+        sorted(
+            (each for each in latches if each.setter in kind.touches), key=lambda each: not each.takes_over
+        ),
     )
 
 
@@ -69,6 +72,8 @@ def _mark(marks: list[int], effect: Effect, wiped: list[int], set_: list[Latch])
         if mask := effect.touched(latch.setter):
             if latch.after:
                 mask &= marks[latch.after.number]
+                if latch.takes_over:
+                    marks[latch.after.number] ^= mask
             marks[latch.number] |= registers.whole_pairs(mask) if latch.marks_pairs else mask
 
 

@@ -16,7 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from wavesmith.analysis.rules import WaitOperand
+    from wavesmith.analysis.rules import Touch, WaitOperand
+    from wavesmith.analysis.sets import Test
     from wavesmith.encoding import Target
     from wavesmith.encoding.forms import Form
     from wavesmith.encoding.plans import Part
@@ -45,6 +46,8 @@ class Model(dict[bytes, Effect]):
         self.gpu = gpu
         self.is_strict = STRICT in assumptions
         self.rules = Rules(gpu, assumptions)
+        # The encodings that are one instruction whatever follows them.
+        self.whole: dict[bytes, Effect] = {}
         self._shapes: dict[Form, Shape] = {}
         self._operands: dict[tuple[object, ...], OperandRegisters] = {}
         self._kinds: dict[tuple[object, ...], Kind] = {}
@@ -59,15 +62,44 @@ class Model(dict[bytes, Effect]):
         }
 
     def __missing__(self, data: bytes) -> Effect:
-        form = self.gpu.decode(data).form
+        return self._learn(self.gpu.decode(data).form, data)
+
+    def at(self, code: bytes, offset: int) -> Effect:
+        """The effect of the instruction that starts there. Those in `whole` are quicker to look up."""
+        if effect := self.whole.get(code[offset : offset + 12]):
+            return effect
+        instruction = self.gpu.decode(code, offset)
+        data = bytes(instruction)
+        effect = self.get(data) or self._learn(instruction.form, data)
+        if not self.is_in("may_start_another", effect):
+            self.whole[data] = effect
+        return effect
+
+    def _learn(self, form: Form, data: bytes) -> Effect:
         shape = self._shapes.get(form) or self._shape(form, data)
         effect = Effect(shape, data)
         answers = tuple([probe(effect) for probe in shape.probes.values()])
         effect.kind = shape.kinds.get(answers) or self._classify(effect)
-        if len(self) >= 4 * MOST_REMEMBERED:
+        if len(self) >= MOST_REMEMBERED:
             self.clear()
+            self.whole.clear()
         self[data] = effect
         return effect
+
+    def without_call(self, kind: Kind) -> Kind:
+        """For the call of a subroutine whose code is in the graph."""
+        return self._kind(kind.sets, kind.touches, kind.waits, kind.states, False)
+
+    def _kind(
+        self,
+        sets: frozenset[Test],
+        touches: frozenset[Touch],
+        waits: dict[str, int],
+        states: int,
+        is_call: bool,
+    ) -> Kind:
+        key = sets, touches, states, is_call, *waits.items()
+        return self._kinds.setdefault(key, Kind(sets, touches, waits, states, is_call))
 
     def effect_of(self, text: str) -> Effect:
         return self[self.gpu.encode(text)]
@@ -111,10 +143,7 @@ class Model(dict[bytes, Effect]):
         states = 1 + inquiry.field("simm16") % rules.longest_nop if rules.known["nop"](inquiry) else 1
         sets = frozenset([test for test in rules.tests if test(inquiry)])
         touches = frozenset([touch for touch in rules.touches.values() if touch.applies(inquiry)])
-        is_call = "isCall" in shape.flags
-        kind = self._kinds.setdefault(
-            (sets, touches, states, is_call, *waits.items()), Kind(sets, touches, waits, states, is_call)
-        )
+        kind = self._kind(sets, touches, waits, states, "isCall" in shape.flags)
         if not inquiry.probes.keys() <= shape.probes.keys():
             shape.probes |= inquiry.probes
             shape.kinds.clear()

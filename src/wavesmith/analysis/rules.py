@@ -59,6 +59,7 @@ class Latch:
         self.number = len(rules.latches)
         self.setter = rules.touch(entry["Setter"])
         self.until = rules.sets(entry["Until"])
+        self.takes_over = bool(entry["TakesOver"])
         self.marks_pairs = bool(entry["MarksPairs"])
         self.is_set_by_callers = bool(entry["IsSetByCallers"])
 
@@ -75,6 +76,7 @@ class Clause(Hazard):
         super().__init__(entry)
         self.who = rules.sets(entry["Who"])
         self.stores = rules.sets(entry["Stores"])
+        self.reach: int = entry["Reach"]
 
 
 class Event:
@@ -89,6 +91,7 @@ class Event:
         self.may_overwrite = rules.sets(entry["MayOverwrite"])
         self.ends_before: str = entry["EndsBefore"]
         self.ended_by = rules.sets(entry["EndedBy"])
+        self.is_left_by_callers = bool(entry["IsLeftByCallers"]) and not self.held
         self.peers: list[Event] = []
 
 

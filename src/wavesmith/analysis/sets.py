@@ -100,7 +100,8 @@ class Sets:
 
     def _test_except(self, entry: Entry) -> Test:
         test = self(entry["Set"])
-        return {_never: _always, _always: _never}.get(test) or (lambda inquiry: not test(inquiry))
+        opposites: dict[Test, Test] = {_never: _always, _always: _never}
+        return opposites.get(test) or (lambda inquiry: not test(inquiry))
 
     def _test_assumption(self, entry: Entry) -> Test:
         return _always if entry["Name"] in self._assumptions else _never
@@ -158,7 +159,8 @@ class Sets:
         return test
 
     def _test_spans(self, entry: Entry) -> Test:
-        names, dwords = (entry["Field"],), entry["Dwords"]
+        names = (entry["Field"],)
+        dwords: int = entry["Dwords"]
 
         def probe(effect: Effect) -> int:
             return effect.named(names).bit_count() >= dwords

@@ -139,7 +139,8 @@ class Clock:
             return ages
 
         if plans:
-            graph.solve({}, run, _merge)
+            start: Ages = {}
+            graph.solve(start, run, _merge)
         return needs
 
     def _worst(self, graph: Graph, near: list[Recent], seconds: int, place: Place, now: int) -> Need | None:

@@ -40,7 +40,7 @@ def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
 
 
 def fewest_waits(model: Model, graph: Graph) -> dict[int, list[tuple[int, int, list[str]]]]:
-    """For each block, in order: a range of it that holds only waits or nothing, and what should stand there."""
+    """For each block, in order: a range that holds only waits or nothing, and what should stand there."""
     useful: dict[int, dict[int, dict[str, int]]] = {}
     edits: dict[int, list[tuple[int, int, list[str]]]] = {}
     for block, needs in _follow(model, graph, useful).items():
@@ -61,7 +61,7 @@ def fewest_waits(model: Model, graph: Graph) -> dict[int, list[tuple[int, int, l
 def _follow(
     model: Model, graph: Graph, useful: dict[int, dict[int, dict[str, int]]] | None
 ) -> dict[int, list[Need]]:
-    """`useful` receives, by block and index, the counts of each written wait that have something to wait for."""
+    """`useful` receives, by block and index, the counts of each written wait that wait for something."""
     counted = {event.counter for event in model.rules.events}
     plans = {kind: _plan(model, kind) for kind in graph.kinds}
     needs: dict[int, list[Need]] = {}
@@ -111,7 +111,7 @@ def _follow(
             useful[block] = written
         return queues
 
-    inherited = [event for event in model.rules.events if not event.held] if graph.is_called else []
+    inherited = [event for event in model.rules.events if event.is_left_by_callers] if graph.is_called else []
     graph.solve({event: [CALLERS_REGISTERS] for event in inherited}, run, _merge)
     return needs
 

@@ -102,6 +102,8 @@ class CountedEvent<string counter, InstructionSet who, Predicate where = Always>
   string EndsBefore = "";
   // An instruction that waits for it unasked.
   InstructionSet EndedBy = NoInstruction;
+  // Whether a function may start with results of it on their way. Stores have none.
+  bit IsLeftByCallers = true;
   let Predicates = [where];
 }
 
@@ -145,12 +147,14 @@ def : OrderedLoad<PlainLoadOp, OnGfx10And11>;
 def : OrderedLoad<SamplingOp, OnGfx10And11>;
 def : OrderedLoad<TracingOp, OnGfx10And11>;
 def : InOrder<"vmcnt", Every<[TwoWayOp, VMEMLoadOp]>, OnGfx10And11>;
+let IsLeftByCallers = false in
 def : InOrder<"vscnt", VMEMStoreOp, OnGfx10And11>;
 def : InOrder<"lgkmcnt", TwoWayOp, OnGfx10And11>;
 
 def : InOrder<"loadcnt", Some<[Without<VMEMLoadOp, Some<[SamplingOp, TracingOp]>>, Called<["global_inv"]>]>, GFX12>;
 def : InOrder<"samplecnt", SamplingOp, OnGfx120>;
 def : InOrder<"bvhcnt", TracingOp, OnGfx120>;
+let IsLeftByCallers = false in
 def : InOrder<"storecnt", Some<[VMEMStoreOp, Called<["global_wb", "global_wbinv"]>]>, GFX12>;
 def : InOrder<"dscnt", TwoWayOp, GFX12>;
 

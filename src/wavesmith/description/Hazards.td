@@ -39,12 +39,17 @@ class Latch<Touch setter, InstructionSet until> {
   InstructionSet Until = until;
   // Only registers that have this other mark can take it.
   Latch After = ?;
+  // Whether they lose that other mark in return.
+  bit TakesOver = false;
   bit MarksPairs = false;
   // Whether code that the analysis does not see may have left it on every register.
   bit IsSetByCallers = false;
 }
 
 class LatchAfter<Latch after, Touch setter, InstructionSet until> : Latch<setter, until> { let After = after; }
+class LatchInstead<Latch after, Touch setter, InstructionSet until> : LatchAfter<after, setter, until> {
+  let TakesOver = true;
+}
 
 // `second` must not meet a register that has the mark.
 class Latched<string name, Latch mark, Touch second, Predicate where, string source>
@@ -150,6 +155,8 @@ class ReplayedClause<InstructionSet who, Predicate where, string source>
   InstructionSet Who = Every<[Replaying, who]>;
   // These may not follow a load either, in case they change what it read.
   InstructionSet Stores = Every<[Strictly, Storing]>;
+  // How many instructions back LLVM looks. Only a strict check looks farther than it does.
+  int Reach = 5;
   let Cure = "s_nop 0";
 }
 def : ReplayedClause<SMEMOp, Before<GFX1250>, "Vega manual, 7.2.1, and RDNA manual, 7.4">;
@@ -240,14 +247,22 @@ def : Latched<"vmem-lds-direct",
               Latch<ReadsOrWrites<Some<[VMEMOp, DSOp]>, InVGPRs>, Some<[VALUOp, ExportOp, AllDrained, Drains<"depctr_vm_vsrc">]>>,
               Writes<Without<DirectOp, Drains<"depctr_vm_vsrc">>, InVGPRs>, GFX11, MesaNotes>;
 
-// A lane mask is read in two halves, and a scalar write between them may be lost to the next reader.
+// A lane mask is read in two halves, and the first write after that may be lost to the next reader.
+def ALUOp : Some<[SALUOp, VALUOp]>;
 def MaskedOp : Called<["v_cndmask_*", "v_addc_co_u32", "v_subb_co_u32", "v_subbrev_co_u32"]>;
-def MaskReadIsOver : Some<[Every<[VALUOp, Some<[ReadingSGPR, ReadingVCC, WithLiteral]>]>, Drains<"depctr_sa_sdst">]>;
-foreach reading = [Reads<MaskedOp, ["sgpr", "vcc"], ["src2"]>, Reads<Called<["v_div_fmas_*"]>, ["vcc"]>] in
-  let CureByDraining = ["depctr_sa_sdst"] in
-  def : Latched<"mask-write",
-                LatchAfter<Latch<reading, MaskReadIsOver>, Writes<SALUOp, ["sgpr", "vcc"]>, Drains<"depctr_sa_sdst">>,
-                Reads<Some<[SALUOp, VALUOp]>, ["sgpr", "vcc"]>, AllOf<[OnGfx11, Wave64]>, MesaNotes>;
+
+class WriteAfterMask<Latch mask, InstructionSet writer, list<string> files, string counter>
+    : Latched<"mask-write", ?, Reads<ALUOp, files>, AllOf<[OnGfx11, Wave64]>, MesaNotes # ", and " # LLVMPractice> {
+  let Mark = LatchInstead<mask, Writes<writer, files>, Drains<counter>>;
+  let CureByDraining = [counter];
+}
+
+foreach reading = [Reads<MaskedOp, ["sgpr", "vcc"], ["src2"]>, Reads<Called<["v_div_fmas_*"]>, ["vcc"]>] in {
+  defvar mask = Latch<reading, NoInstruction>;
+  def : WriteAfterMask<mask, SALUOp, ["sgpr", "vcc"], "depctr_sa_sdst">;
+  def : WriteAfterMask<mask, VALUOp, ["sgpr"], "depctr_va_sdst">;
+  def : WriteAfterMask<mask, VALUOp, ["vcc"], "depctr_va_vcc">;
+}
 
 //===--- gfx1200 and gfx1201 ----------------------------------------------------------------===//
 
@@ -267,7 +282,6 @@ multiclass GuardedWrite<string name, InstructionSet writer, string file, Instruc
 }
 
 // The scalar unit waits unasked for what the vector unit is writing.
-def ALUOp : Some<[SALUOp, VALUOp]>;
 defm : GuardedWrite<"salu-sgpr-read", SALUOp, "sgpr", ALUOp, "depctr_sa_sdst">;
 defm : GuardedWrite<"salu-sgpr-read", SALUOp, "vcc", ALUOp, "depctr_sa_sdst", Every<[VALUOp, WritingVCC]>>;
 defm : GuardedWrite<"valu-sgpr-read", VALUOp, "sgpr", VALUOp, "depctr_va_sdst", Every<[SALUOp, ReadingSGPR]>>;

@@ -132,3 +132,36 @@ def : KnownSet<"has_no_result", Called<["*_load_async_to_lds_*"]>>;
 def : KnownSet<"ignores_m0", OnlyOn<GFX9, Without<DSOp, Some<[GDSOp, Called<["ds_*_addtid_b32", "ds_append", "ds_consume"]>]>>>>;
 def : KnownSet<"names_hardware_register", Called<["s_getreg_b32", "s_setreg_*"]>>;
 def : KnownSet<"nop", Called<["s_nop"]>>;
+// The first half of a longer instruction looks the same.
+def : KnownSet<"may_start_another", Called<["v_*_ld_scale*"]>>;
+
+//===--- What a kernel must have asked for --------------------------------------------------===//
+
+def : KnownSet<"accesses_lds", Some<[Every<[Without<DSOp, GDSOp>, Some<[Loading, Storing]>]>, CopyingOp]>>;
+def : KnownSet<"accesses_scratch", Called<["scratch_*"]>>;
+def : KnownSet<"loads_scalars", Called<["s_load_*"]>>;
+def : KnownSet<"copies_scalars", Called<["s_mov_b32", "s_mov_b64"]>>;
+def : KnownSet<"masks_32_lanes", Called<["s_*_saveexec_b32", "s_*_wrexec_b32"]>>;
+def : KnownSet<"masks_64_lanes", Called<["s_*_saveexec_b64", "s_*_wrexec_b64"]>>;
+// These reach registers that they do not name.
+def : KnownSet<"indexes_registers", Called<["?_movrel*", "v_swaprel_b32", "s_set_gpr_idx_on"]>>;
+def : KnownSet<"may_not_go_on", Called<["s_trap", "s_sethalt", "s_setkill", "s_sendmsghalt"]>>;
+// gfx90a reads a second register with the amount, and may find none there.
+def : KnownSet<"reads_past_amount", OnlyOn<Between<GFX90A, GFX940>, Called<["v_lsh[lr]rev_b64", "v_ashrrev_i64"]>>>;
+
+//===--- gfx1250: VGPRs from v256 on (CDNA 5 manual, 3.3.2.3) -------------------------------===//
+
+// The mode has two more bits of the register's number for each of src0, src1, src2 and the destination.
+// The first row that an instruction is in lists the operands that take each.
+class VGPRBanks<InstructionSet who, list<list<string>> operands> : TableRow<"VGPRBanks"> {
+  InstructionSet Who = who;
+  list<list<string>> Operands = operands;
+  let Predicates = [GFX1250];
+}
+
+def : VGPRBanks<Called<["v_fmamk_*"]>, [["src0"], [], ["src1"], ["vdst"]]>;
+def : VGPRBanks<VALUOp, [["src0"], ["src1"], ["src2"], ["vdst"]]>;
+def : VGPRBanks<DSOp, [["addr"], ["data0"], ["data1"], ["vdst"]]>;
+def : VGPRBanks<FlatFormatOp, [["vaddr"], ["vdata"], [], ["vdst"]]>;
+def : VGPRBanks<BufferOp, [["vaddr"], [], [], ["vdata"]]>;
+def : KnownSet<"sets_banks", Called<["s_set_vgpr_msb"]>>;

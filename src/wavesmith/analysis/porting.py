@@ -1,0 +1,107 @@
+"""What stands between a function and another GPU.
+
+First the instructions that the other GPU does not have as they are written. Where there are none, the code
+would assemble, and then it is the waits and spacing that the other GPU needs.
+"""
+
+from __future__ import annotations
+
+import functools
+
+from wavesmith.analysis.banks import apply_banks
+from wavesmith.analysis.dependencies import dependency_findings
+from wavesmith.analysis.findings import Finding
+from wavesmith.analysis.graph import Graph
+from wavesmith.analysis.model import model_of
+from wavesmith.diagnostics import AssemblyError
+from wavesmith.encoding import target
+from wavesmith.encoding.slots import MOST_REMEMBERED
+from wavesmith.objects.resources import limits
+from wavesmith.objects.target_id import has_both_sizes, with_wave_size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from wavesmith.analysis.effects import Effect
+    from wavesmith.analysis.functions import Function
+    from wavesmith.analysis.model import Model
+    from wavesmith.encoding import Target
+
+
+def porting_findings(function: Function, name: str) -> Iterator[Finding]:
+    ours, description, graph = function.model.gpu, function.owner.image.description, function.flow.graph
+    gpu = target(name, "", description)
+    if has_both_sizes(gpu):
+        gpu = target(name, with_wave_size("", ours.wave_size), description)
+    replay = (
+        gpu.has("xnack-support")
+        and gpu.setting("xnack") is not False
+        and (function.owner.image.may_use_xnack or bool(gpu.setting("xnack")))
+    )
+    model = model_of(gpu, strict=function.model.is_strict, replay=replay)
+    yield from _kernel_findings(function, gpu)
+    blocks: list[list[Effect]] = []
+    is_whole = True
+    for block, effects in enumerate(graph.blocks):
+        blocks.append([])
+        for index, effect in enumerate(effects):
+            ported = _ported(ours, model, effect.data)
+            if isinstance(ported, tuple):
+                is_whole = False
+                yield Finding("not-portable", ported[0], function.site_of((block, index)), ported[1])
+            else:
+                blocks[-1].append(_in_same_role(model, effect, ported))
+    if is_whole:
+        theirs = Graph(blocks, graph.successors, graph.is_called)
+        apply_banks(model, theirs)
+        for finding in dependency_findings(function, model, theirs):
+            finding.message = f"on {gpu.name}, {finding.message}"
+            yield finding
+
+
+def _kernel_findings(function: Function, gpu: Target) -> Iterator[Finding]:
+    lanes, most = function.model.gpu.wave_size, limits(gpu)["lds_per_cu"]
+    if gpu.wave_size != lanes:
+        yield Finding(
+            "not-portable",
+            f"this is wave{lanes} code, and {gpu.name} has only wave{gpu.wave_size}",
+            function.site(),
+        )
+    if function.kernel and function.kernel.lds_size > most:
+        message = f"the kernel asks for {function.kernel.lds_size} bytes of LDS, and {gpu.name} has {most}"
+        yield Finding("not-portable", message, function.site())
+
+
+def _in_same_role(model: Model, original: Effect, ported: Effect) -> Effect:
+    """The graph knows some calls to be of subroutines, and some jumps to be returns."""
+    if ported.kind.is_call and not original.kind.is_call:
+        return ported.changed(kind=model.without_call(ported.kind))
+    return ported.changed(reads=original.reads) if "isIndirectBranch" in ported.shape.flags else ported
+
+
+@functools.lru_cache(MOST_REMEMBERED)
+def _ported(ours: Target, model: Model, data: bytes) -> Effect | tuple[str, str]:
+    """The effect on the other GPU, or why there is none and what to write instead."""
+    instruction, gpu = ours.decode(data), model.gpu
+    text = str(instruction)
+    try:
+        return model.effect_of(text)
+    except AssemblyError as error:
+        message = f"this does not assemble for {gpu.name}: {error.message}"
+    operands = text.removeprefix(instruction.mnemonic)
+    for name in _names_by_operation(gpu).get(instruction.form.row.mnemonic, ()):
+        try:
+            return message, f"write `{gpu.decode(gpu.encode(name + operands))}`"
+        except AssemblyError:
+            continue
+    return message, ""
+
+
+@functools.cache
+def _names_by_operation(gpu: Target) -> dict[str, dict[str, None]]:
+    """From the description's name for an operation to what the GPU calls it."""
+    names: dict[str, dict[str, None]] = {}
+    for row in map(gpu.forms.row, filter(gpu.forms.exists, gpu.tables.form_numbers())):
+        names.setdefault(row.mnemonic, {})[gpu.tables.names_of(row)[0]] = None
+    return names

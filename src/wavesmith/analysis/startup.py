@@ -1,0 +1,157 @@
+"""Whether a kernel starts with the registers that it expects, and keeps within its arguments.
+
+The state is the registers that some path has given a value, and those that on every path still hold the
+low half of the address of the arguments.
+"""
+
+from __future__ import annotations
+
+from wavesmith.analysis import registers
+from wavesmith.analysis.findings import Finding
+from wavesmith.analysis.metadata import stated
+from wavesmith.objects.elf import align_up
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from wavesmith.analysis.effects import Effect
+    from wavesmith.analysis.functions import Function
+    from wavesmith.analysis.graph import Place
+    from wavesmith.objects.kernels import KernelEntry
+
+_ARGUMENTS = "user_sgpr_kernarg_segment_ptr"
+_GROUP_IDS = [f"system_sgpr_workgroup_id_{axis}" for axis in "xyz"]
+_OTHER_SYSTEM_SGPRS = ["system_sgpr_workgroup_info", "system_sgpr_private_segment_wavefront_offset"]
+# The runtime aligns the arguments, so a load may be widened to the next multiple of this.
+_ARGUMENT_ALIGNMENT = 16
+
+
+class _Setup:
+    """What the hardware puts in registers for a descriptor. `suspect` are those that another might fill."""
+
+    def __init__(self, kernel: KernelEntry) -> None:
+        descriptor, gpu = kernel.descriptor, kernel.gpu
+        self.contents: list[str] = []
+        self.argument_pointer = position = 0
+        for name, field in descriptor.layout.fields.items():
+            if count := field.user_sgprs and field.user_sgprs * descriptor[name]:
+                self.argument_pointer |= registers.run(position) if name == _ARGUMENTS else 0
+                self._note(name, position, count)
+                position += count
+        self.implied_user_sgprs = position
+        position = max(position, descriptor["user_sgpr_count"])
+        for name in _GROUP_IDS + _OTHER_SYSTEM_SGPRS:
+            if descriptor.get(name):
+                self._note(name, position, 1)
+                position += 1
+        # From gfx90a and gfx11 on, all three work-item IDs are in v0.
+        is_packed = gpu.has("gfx90a-insts") or gpu.has("gfx11-insts")
+        ids = registers.run(registers.FIRST_VGPR, 3)
+        given_ids = registers.run(
+            registers.FIRST_VGPR, 1 if is_packed else 1 + descriptor["system_vgpr_workitem_id"]
+        )
+        numbered = registers.run(0, 32)
+        self.unset = numbered & -1 << position | ids & ~given_ids
+
+    def _note(self, name: str, position: int, count: int) -> None:
+        where = registers.names(registers.run(position, count), False)[0]
+        self.contents.append(f"{name.split('sgpr_', 1)[1]} in {where}")
+
+
+def startup_findings(function: Function, kernel: KernelEntry) -> Iterator[Finding]:
+    setup, model, graph = _Setup(kernel), function.model, function.flow.graph
+    if setup.implied_user_sgprs > (counted := kernel.descriptor["user_sgpr_count"]):
+        message = (
+            f"the enabled user SGPRs take {setup.implied_user_sgprs}, and the descriptor counts {counted}"
+        )
+        yield Finding(
+            "user-sgprs",
+            message,
+            function.site(),
+            f"set `.amdhsa_user_sgpr_count {setup.implied_user_sgprs}`",
+        )
+    known = model.rules.known
+    unset_reads: dict[int, list[tuple[int, int]]] = {}
+    loads: dict[int, list[int]] = {}
+
+    def run(block: int, state: tuple[int, int]) -> tuple[int, int]:
+        unset, pointers = state
+        unset_reads[block], loads[block] = [], []
+        for index, effect in enumerate(graph.blocks[block] if unset or pointers else ()):
+            if effect.reads & unset and (mask := _wholly(effect, unset)):
+                unset_reads[block].append((index, mask))
+            copied = 0
+            if effect.reads & pointers:
+                if (
+                    known["loads_scalars"] in effect.kind.sets
+                    and _lowest(effect.named(("sbase",))) & pointers
+                ):
+                    loads[block].append(index)
+                elif known["copies_scalars"] in effect.kind.sets and _lowest(effect.reads) & pointers:
+                    copied = _lowest(effect.writes)
+            if effect.writes & (unset | pointers) or copied:
+                unset &= ~effect.writes
+                pointers = pointers & ~effect.writes | copied
+            if effect.shape.steers and effect.kind.is_call:
+                unset = pointers = 0
+        return unset, pointers
+
+    is_indexed = any(known["indexes_registers"] in kind.sets for kind in graph.kinds)
+    start = 0 if is_indexed else setup.unset, setup.argument_pointer
+    graph.solve(start, run, lambda first, second: (first[0] & second[0], first[1] & second[1]))
+
+    reported = 0
+    for block, reads in sorted(unset_reads.items()):
+        for index, mask in reads:
+            if mask & ~reported:
+                reported |= mask
+                yield _unset_finding(function, setup, (block, index), mask)
+    yield from _argument_findings(
+        function, kernel, [(block, index) for block in loads for index in loads[block]]
+    )
+
+
+def _lowest(mask: int) -> int:
+    return mask & -mask
+
+
+def _wholly(effect: Effect, unset: int) -> int:
+    """The sources that have no value at all. Compilers leave the parts that do not matter unset."""
+    found = 0
+    for name in effect.shape.read_names - effect.shape.written_names:
+        mask = effect.named((name,))
+        found |= 0 if mask & ~unset else mask
+    return found
+
+
+def _unset_finding(function: Function, setup: _Setup, place: Place, mask: int) -> Finding:
+    names = ", ".join(registers.names(mask, False))
+    if mask & registers.VECTORS:
+        cure = "set it first; for a work-item ID, see `.amdhsa_system_vgpr_workitem_id`"
+    else:
+        cure = (
+            f"set it first, or enable it in the descriptor, which has {', '.join(setup.contents) or 'none'}"
+        )
+    message = f"{names} is read, and neither the descriptor nor the code has given it a value"
+    return Finding("unset-register", message, function.site_of(place), cure, severity="warning")
+
+
+def _argument_findings(function: Function, kernel: KernelEntry, loads: list[Place]) -> Iterator[Finding]:
+    size = stated(kernel, ".kernarg_segment_size")
+    size = kernel.descriptor["kernarg_size"] or None if size is None else size
+    # Offsets were in dwords before gfx8.
+    unit = 1 if kernel.gpu.has("gfx8-insts") else 4
+    for place in loads if size is not None else ():
+        assert size is not None
+        effect = function.flow.graph[place]
+        if "offset" in effect.shape.form.plan.by_name and not effect.named(("soffset",)):
+            instruction = function.model.gpu.decode(effect.data)
+            start = unit * (instruction["offset"].value or 0)
+            end = start + 4 * effect.writes.bit_count()
+            if start >= size or end > align_up(size, _ARGUMENT_ALIGNMENT):
+                message = f"this loads bytes {start} to {end - 1} of the arguments, which take {size}"
+                cure = (
+                    f"correct the offset, or set `.kernarg_segment_size` and `.amdhsa_kernarg_size` to {end}"
+                )
+                yield Finding("argument-range", message, function.site_of(place), cure)
