@@ -14,9 +14,11 @@ from wavesmith.encoding import Target, target
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.api import CodeObject, Kernel, assemble, load, load_all
+    from wavesmith.checking import check
 
 # Imported on first use, so that a command pays only for what it needs.
 _LATE = dict.fromkeys(("CodeObject", "Kernel", "assemble", "load", "load_all"), "wavesmith.api")
+_LATE["check"] = "wavesmith.checking"
 
 __all__ = [
     "AssemblyError",
@@ -30,6 +32,7 @@ __all__ = [
     "TargetError",
     "WavesmithError",
     "assemble",
+    "check",
     "load",
     "load_all",
     "target",

@@ -1,36 +1,57 @@
-"""All the checks, on a whole code object."""
+"""All the checks, on whole code objects."""
 
 from __future__ import annotations
 
 from wavesmith.analysis.dependencies import dependency_findings, flow_findings
+from wavesmith.analysis.findings import KINDS, Finding
 from wavesmith.analysis.functions import Functions
 from wavesmith.analysis.metadata import metadata_findings, orphan_findings
 from wavesmith.analysis.resources import resource_findings
 from wavesmith.analysis.startup import startup_findings
+from wavesmith.diagnostics import WavesmithError, did_you_mean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from wavesmith.analysis.findings import Finding
     from wavesmith.analysis.functions import Function
+    from wavesmith.encoding import Target
     from wavesmith.objects.image import Image
 
+_HAZARD_TABLES = ("Spacing", "Latched", "ReplayedClause")
 
-class Report:
-    """The findings of one code object, function by function in the order of their addresses."""
 
-    def __init__(
-        self, image: Image, *, kernels: Sequence[str] = (), strict: bool = False, port_to: str | None = None
-    ) -> None:
-        self.findings: list[Finding] = []
+class Report(list[Finding]):
+    """Findings, and how many `functions` and `instructions` were looked at."""
+
+    def __init__(self, *, strict: bool = False, ignore: Sequence[str] = ()) -> None:
         self.functions = self.instructions = 0
-        for function in Functions(image, strict).chosen(kernels):
-            self.findings += sorted(_findings(function, port_to), key=lambda finding: finding.address)
+        self._strict = strict
+        self._ignored = frozenset([ignore] if isinstance(ignore, str) else ignore)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def examine(
+        self, image: Image, kernels: Sequence[str] = (), port_to: str | None = None
+    ) -> Iterator[Finding]:
+        """Function by function, in the order of their addresses. They are counted, but not kept."""
+        for kind in self._ignored - KINDS:
+            if kind not in (known := KINDS | _hazard_names(image.gpu)):
+                raise WavesmithError(f"there is no kind of finding `{kind}`{did_you_mean(kind, known)}")
+        return (each for each in self._all(image, kernels, port_to) if each.kind not in self._ignored)
+
+    def _all(self, image: Image, kernels: Sequence[str], port_to: str | None) -> Iterator[Finding]:
+        for function in Functions(image, self._strict).chosen(kernels):
+            yield from sorted(_findings(function, port_to), key=lambda finding: finding.address)
             self.functions += 1
             self.instructions += len(function.flow.reached)
         if not kernels and not port_to:
-            self.findings += orphan_findings(image)
+            yield from orphan_findings(image)
+
+
+def _hazard_names(gpu: Target) -> set[str]:
+    return {row["Name"] for table in _HAZARD_TABLES for row in gpu.tables.rows(table, everywhere=True)}
 
 
 def _findings(function: Function, port_to: str | None) -> Iterator[Finding]:

@@ -12,6 +12,22 @@ if TYPE_CHECKING:
     from wavesmith.objects.elf import Section
     from wavesmith.objects.image import Image
 
+# Beside these, each hazard of the description is a kind.
+KINDS = frozenset(
+    (
+        *(
+            "missing-wait",
+            "missing-end",
+            "bad-branch",
+            "branch-offset",
+            "invalid-instruction",
+            "unknown-jump",
+        ),
+        *("vgpr-count", "sgpr-count", "register-metadata", "lds-size", "scratch-size", "wave-size"),
+        *("user-sgprs", "unset-register", "argument-range", "shift-amount", "metadata", "not-portable"),
+    )
+)
+
 
 class Site:
     """An offset in a section, in a function that starts at `start`. `instruction` is the text there."""

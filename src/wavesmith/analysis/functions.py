@@ -9,6 +9,7 @@ from wavesmith.analysis.findings import Site
 from wavesmith.analysis.flow import Code, Flow
 from wavesmith.analysis.model import model_of
 from wavesmith.objects import elf
+from wavesmith.objects.kernels import find_kernel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +109,8 @@ class Functions:
     def chosen(self, patterns: Sequence[str]) -> Iterator[Function]:
         """The kernels that the patterns name, with what they call; or with no patterns, everything."""
         if patterns:
-            wanted = self.image.matching(patterns)
+            patterns = [patterns] if isinstance(patterns, str) else patterns
+            wanted = self.image.matching(patterns) or [find_kernel(self.image, patterns[0])]
             kernels = [each for each in self.kernels if each.kernel in wanted]
             yield from dict.fromkeys(each for kernel in kernels for each in kernel.with_callees())
             return

@@ -19,6 +19,7 @@ _COMMANDS = {
     "info": "show kernels, their arguments and their resources",
     "bundle": "list, extract and replace the code objects of a library or bundle",
     "isa": "look up instructions, compare GPUs, explain bytes",
+    "check": "find missing waits, hazards, and descriptors that disagree with the code",
     "tblgen": "evaluate a TableGen file",
 }
 
