@@ -9,7 +9,11 @@ LLVM_LOSES_SOMETHING = re.compile(
       | expected\ an\ integer,\ not\ a\ floating    # a float's low bits, which are zero
       | is\ not\ an\ inline\ constant               # a literal in a format that has none
       | elements\ here,\ not                        # op_sel beyond the operands
-      | `exec`\ cannot\ be\ used\ here              # read as `off`
+      | `(exec|null)`\ cannot\ be\ used\ here       # read as `off`
+      | VGPRs,\ not\ `off`                          # read as v0
+      | of\ `op_sel`\ must\ be\ 0
+      | `lit64`\ needs\ a\ 64-bit\ operand
+      | one\ literal,\ and\ (`\w+`)\ and\ \2\ are    # in two widths
       | an\ instruction\ has\ one\ literal,\ and\ .*lit\(
       | is\ a\ symbol,\ and\ none\ is\ defined
       | not\ `TH_ATOMIC_RETURN`                     # with no register to return to
@@ -34,7 +38,10 @@ OWN_READING = [
     # LLVM puts a float's 32 bits where the instruction reads 16.
     ("", r"^s_\w+_f16\w* .*\d\.\d|^s_\w+_f16\w* .*\de-?\d"),
     ("", r"^s_setreg_imm32.*(\d\.\d|\de-?\d)"),
+    # LLVM works a modifier into one half of a packed constant.
+    ("", r"^v_(dot2\w*c_|pk_fmac)", r"cannot be negated"),
     # LLVM drops the modifier.
+    ("gfx9", r"sext\(-?\d.*(mul|div):"),
     ("gfx9", r"^v_pk_fmac_f16.*op_sel"),
     # LLVM prints a float's constant with a double's digits.
     ("gfx1[12]", r"^v_wmma.*0\.15915494"),
@@ -49,7 +56,7 @@ LLVM_DOES_NOT_READ = [
     ("gfx[67]", r"^v_cvt_f32_f16"),
     ("", r"^image_gather4.* tfe .*d16"),
     ("", r"_[iub]16.*0\.15915494"),
-    ("", r"^v_(fma[am]k|mad[am]k|dual).*(neg|abs|\|)"),
+    ("", r"_bf16.*\de-?\d"),
     ("", r"^v_ldexp_f16.*sext\(-?\d"),
     ("gfx1[12]", r"16.*op_sel"),
 ]

@@ -58,7 +58,9 @@ class Comparison:
                 other = Comparison(self.name, features)
                 lenient = [each for each in unequal if isinstance(each.theirs, str)]
                 respelled = [other.decode(each.ours)[0] for each in lenient]
-                answers = zip(lenient, respelled, llvm.assemble(self.name, features, respelled), strict=True)
+                respelled += [each.text for each in lenient]
+                encoded = llvm.assemble(self.name, features, respelled)
+                answers = zip(lenient * 2, respelled, encoded, strict=True)
                 excused = {
                     each for each, text, data in answers if data == each.ours and _is_16_bit(each.text, text)
                 }

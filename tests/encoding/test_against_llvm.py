@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import wavesmith
+from tests.encoding import llvm
 from tests.encoding.differential import Comparison
 from tests.references import llvm_tool
 from wavesmith.encoding import gpu_names
@@ -41,6 +42,37 @@ def test_no_opcode_is_missing(name):
     comparison.sweep(comparison.instances(rounds=1))
     assert comparison.differences == []
     assert comparison.counts["mapped both ways by LLVM"] > 2000
+
+
+# Too rare for the slices above to meet.
+RARE = {
+    "gfx803": ["v_movrelsd_b32 v1, lds_direct", "v_movrels_b32_e64 v1, lds_direct"],
+    "gfx900": [
+        "v_madmk_f16 v1, v2, -1, v3",
+        "v_madak_f16 v1, -17, v2, -17",
+        "v_madak_f16 v1, -17, v2, 0xffef",
+        "v_madak_f32 v1, neg(1.0), v2, 3.5",
+        "s_cbranch_join src_shared_base",
+    ],
+    "gfx950": ["v_mfma_f32_16x16x128_f8f6f4 a[4:7], v[0:7], a[8:15], a[0:3] cbsz:7"],
+    "gfx1100": [
+        "v_dot2acc_f32_f16 v1, -|0.5|, v2",
+        "v_dual_mul_f32 v1, neg(61), v3 :: v_dual_mov_b32 v2, v4",
+    ],
+    "gfx1250": [
+        "v_dual_mul_f32 v237, neg(61), v219 :: v_dual_max_i32 v66, -2, v10",
+        "v_lshlrev_b64 v[2:3], s1, s[2:3]",
+        "v_lshrrev_b64 v[2:3], s1, s[2:3]",
+        "v_wmma_f32_16x16x16_f16 v[82:89], v[226:229], v[188:191], v[6:13]",
+    ],
+}
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_rare_operands(name):
+    ours = map(Comparison(name).encode, RARE[name])
+    for text, mine, theirs in zip(RARE[name], ours, llvm.assemble(name, "", RARE[name]), strict=True):
+        assert mine == theirs or type(mine) is type(theirs) is str, text
 
 
 def test_every_processor_that_llvm_lists_is_known():

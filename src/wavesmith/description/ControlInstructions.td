@@ -38,7 +38,8 @@ let isBranch = true, isTerminator = true in {
     let isIndirectBranch = true in {
       defvar NoLiteral64 = SSrc<i64, literal = Never>;
       defm S_CBRANCH_G_FORK : SOP2<Signature<(outs), (ins NoLiteral64:$src0, NoLiteral64:$src1)>, Op<si=0x2b, vi=0x29, gfx10=None>>;
-      defm S_CBRANCH_JOIN : SOP1<Signature<(outs), (ins SReg<1>:$src0)>, Op<si=0x32, vi=0x2e, gfx10=None>>;
+      defm S_CBRANCH_JOIN : SOP1<Signature<(outs), (ins SReg<1, ["aperture"]>:$src0)>,
+                                 Op<si=0x32, vi=0x2e, gfx10=None>>;
     }
   }
 

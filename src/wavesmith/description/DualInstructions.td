@@ -88,7 +88,7 @@ multiclass WideDual<ValueType type, int sources, int op, string halves = "XY", d
 }
 
 multiclass Dual<ValueType type, int op, list<Family> families = [RDNA3, RDNA4], string halves = "XY"> {
-  defm "" : NarrowDual<Profile<type, [type, type]>, op, families>;
+  defm "" : NarrowDual<Profile<type, !listsplat(NoModifiers<type>, 2)>, op, families>;
   defm "" : WideDual<type, 2, op, halves>;
 }
 

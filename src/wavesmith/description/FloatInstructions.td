@@ -8,7 +8,7 @@ def F32_F32_I32 : Profile<f32, [f32, i32]>;
 def F64_F64_I32 : Profile<f64, [f64, i32]>;
 
 // Its literal is the instruction's constant, and so as wide.
-class BesideConstant<ValueType type> : ShortSource<type, true> { let AlwaysLiteral64 = !eq(type.Dwords, 2); }
+class BesideConstant<ValueType type> : ShortSource<NoModifiers<type>, true> { let SharesLiteral = true; }
 
 // a * b + K, and a * K + b.
 class AddsConstant<ValueType type> : Plain<type, [type, type]> {

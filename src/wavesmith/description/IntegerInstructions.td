@@ -185,7 +185,11 @@ let Predicates = [Gfx950Or1250] in {
 }
 
 def SHIFT64 : Profile<i64, [i64, i32]>;
-def SHIFT64_REV : Profile<i64, [i32, i64]> { let BusRules = [NarrowBus, ShiftBus, WideBus]; }
+class Shift64Reversed<Predicate narrow> : Profile<i64, [i32, i64]> {
+  let BusRules = [NarrowBus, ShiftBus<narrow>, WideBus];
+}
+def SHIFT64_LEFT : Shift64Reversed<GFX10>;
+def SHIFT64_RIGHT : Shift64Reversed<Between<GFX10, GFX1250>>;
 
 defm V_LSHR_B32 : VOP2<I32_I32_I32, Op<si=0x15, vi=None>>;
 defm V_ASHR_I32 : VOP2<I32_I32_I32, Op<si=0x17, vi=None>>;
@@ -200,9 +204,9 @@ let isReversed = true in {
   defm V_LSHLREV_B16 : VOP2<I16_I16_I16, Op<vi=0x2a, gfx10=0x314, gfx11=0x338>>;
   defm V_LSHRREV_B16 : VOP2<I16_I16_I16, Op<vi=0x2b, gfx10=0x307, gfx11=0x339>>;
   defm V_ASHRREV_I16 : VOP2<I16_I16_I16, Op<vi=0x2c, gfx10=0x308, gfx11=0x33a>>;
-  defm V_LSHLREV_B64 : VOP2<SHIFT64_REV, Op<vi=0x28f, gfx10=0x2ff, gfx11=0x33c, gfx12=0x1f>>;
-  defm V_LSHRREV_B64 : VOP3<SHIFT64_REV, Op<vi=0x290, gfx10=0x300, gfx11=0x33d>>;
-  defm V_ASHRREV_I64 : VOP3<SHIFT64_REV, Op<vi=0x291, gfx10=0x301, gfx11=0x33e>>;
+  defm V_LSHLREV_B64 : VOP2<SHIFT64_LEFT, Op<vi=0x28f, gfx10=0x2ff, gfx11=0x33c, gfx12=0x1f>>;
+  defm V_LSHRREV_B64 : VOP3<SHIFT64_RIGHT, Op<vi=0x290, gfx10=0x300, gfx11=0x33d>>;
+  defm V_ASHRREV_I64 : VOP3<SHIFT64_RIGHT, Op<vi=0x291, gfx10=0x301, gfx11=0x33e>>;
 }
 let Predicates = [GFX9] in
 defm V_LSHL_OR_B32 : VOP3<I32_I32_I32_I32, Op<vi=0x200, gfx10=0x36f, gfx11=0x256>>;
@@ -264,7 +268,10 @@ let readsDestination = true, Predicates = [GFX9] in {
 
 // `m0` is added to a register's number.
 def RELATIVE_RESULT : Profile<i32, [i32], dpp = GFX10, sdwa = GFX10>;
-def RELATIVE_SOURCE : Profile<i32, [InVgpr<i32>], dpp = GFX10, sdwa = GFX10>;
+def RELATIVE_SOURCE : Profile<i32, [InVgpr<i32>], dpp = GFX10, sdwa = GFX10> {
+  let ShortIns = (ins VReg<1>:$src0);
+  let LongIns = ShortIns;
+}
 let Uses = [M0, EXEC], Predicates = [AnyOf<[Before<GFX9>, GFX10]>] in {
   defm V_MOVRELD_B32    : VOP1<RELATIVE_RESULT, Op<si=0x42, vi=0x36, gfx10=0x42>>;
   defm V_MOVRELS_B32    : VOP1<RELATIVE_SOURCE, Op<si=0x43, vi=0x37, gfx10=0x43>>;

@@ -115,6 +115,7 @@ class ValueType<int dwords, string constants, bit isFloat = false, bit isHalf = 
   bit IsFloat = isFloat;
   Predicate HasModifiers = When<IsFloat>;  // `-` and `|...|`
   bit IsHalf = isHalf;    // is half a VGPR from gfx11 on
+  bit IsPacked = false;   // holds two values
   bit InVector = true;
   bit InScalar = true;
 }
@@ -127,11 +128,13 @@ def i32 : ValueType<1, "b32">;
 def f32 : ValueType<1, "b32", true>;
 def i64 : ValueType<2, "i64">;
 def f64 : ValueType<2, "f64", true>;
-def v2i16 : ValueType<1, "v2i16">;
-def v2f16 : ValueType<1, "v2f16", true>;
-def v2bf16 : ValueType<1, "v2bf16", true>;
-def v2i32 : ValueType<2, "v2b32">;
-def v2f32 : ValueType<2, "v2b32", true>;
+let IsPacked = true in {
+  def v2i16 : ValueType<1, "v2i16">;
+  def v2f16 : ValueType<1, "v2f16", true>;
+  def v2bf16 : ValueType<1, "v2bf16", true>;
+  def v2i32 : ValueType<2, "v2b32">;
+  def v2f32 : ValueType<2, "v2b32", true>;
+}
 
 // Halves for which only `0.5` itself, and not its bits, is an inline constant.
 def scalar_f16 : ValueType<1, "f16_as_i16">;
@@ -147,6 +150,7 @@ class Vgprs<int dwords> : ValueType<dwords, "b32"> { let InScalar = false; }
 
 class Like<ValueType type> : ValueType<type.Dwords, type.Constants, type.IsFloat, type.IsHalf> {
   let HalfConstants = type.HalfConstants;
+  let IsPacked = type.IsPacked;
 }
 class InVgpr<ValueType type> : Like<type> { let InScalar = false; }
 class InSgpr<ValueType type> : Like<type> { let InVector = false; let IsHalf = false; }
@@ -176,7 +180,7 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
   list<string> Excludes = ["lds_direct"];
   Predicate Aligned = HasAlignedVGPRs;  // a run of VGPRs starts at an even one
   Predicate HasLiteral64 = GFX1250;
-  bit AlwaysLiteral64 = false;
+  bit SharesLiteral = false;  // with a `Literal`, and so is stored as that is
 
   // What may be put around it.
   Predicate TakesNeg = Never;

@@ -13,7 +13,7 @@ class ConstantBus<int limit, Predicate where>
 
 def NarrowBus : ConstantBus<1, Before<GFX10>>;
 def WideBus : ConstantBus<2, GFX10>;
-def ShiftBus : ConstantBus<1, Between<GFX10, GFX1250>>;  // 64-bit shifts keep the old limit
+class ShiftBus<Predicate where> : ConstantBus<1, where>;  // 64-bit shifts keep the old limit
 def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let Exempt = ["null", "lds_direct", "m0"]; }
 
 def LdsDirectUnreversed : ScalarRule<"no_lds_direct", "an operation with swapped sources cannot read lds_direct"> {

@@ -24,7 +24,7 @@ class Source<ValueType type, Predicate scalar, Predicate literal, bit first> : T
 
 class ShortSource<ValueType type, bit first> : Source<type, When<first>, When<first>, first> {
   let HalfInBit7 = true;
-  let FoldsModifiers = type.IsFloat;
+  let FoldsModifiers = !and(type.IsFloat, !not(type.IsPacked));
 }
 
 class LongSource<ValueType type, Predicate scalar, Predicate literal, bit first>

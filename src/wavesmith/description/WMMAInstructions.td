@@ -64,7 +64,7 @@ multiclass EightBitTypes<Profile p, Op first> {
     defm types[i] : VOP3P<p, Next<first, i>>;
 }
 
-//===--- gfx11 and gfx120x ------------------------------------------------------------------===//
+//===--- gfx11 and gfx12 --------------------------------------------------------------------===//
 
 // `factors` is their width on gfx12.
 multiclass WMMA16<int factors, Elements elements, string constants, int op> {
@@ -73,7 +73,7 @@ multiclass WMMA16<int factors, Elements elements, string constants, int op> {
   defm _spread : PackedForms<NAME, Dense<!if(halfResult, 4, 8), factors, elements, constants>, Op<gfx12=op>>;
 }
 
-let Uses = [MODE, EXEC], Predicates = [Before<GFX1250>] in {
+let Uses = [MODE, EXEC] in {
   defm V_WMMA_F32_16X16X16_F16 : WMMA16<4, HALVES, "b32", 0x40>;
   defm V_WMMA_F32_16X16X16_BF16 : WMMA16<4, HALVES, "b32", 0x41>;
   defm V_WMMA_F16_16X16X16_F16 : WMMA16<4, HALVES, "f16", 0x42>;
@@ -91,10 +91,9 @@ let Uses = [MODE, EXEC], Predicates = [Before<GFX1250>] in {
     defm V_SWMMAC_I32_16X16X32_IU8   : VOP3P<Sparse<8, 2, INTEGERS, KeyByWave>, Op<gfx12=0x54>>;
     defm V_SWMMAC_I32_16X16X32_IU4   : VOP3P<Sparse<8, 1, INTEGERS, IndexKey<1>>, Op<gfx12=0x55>>;
     defm V_SWMMAC_I32_16X16X64_IU4   : VOP3P<Sparse<8, 2, INTEGERS, Only<Wave64, IndexKey<1>>>, Op<gfx12=0x56>>;
+    defm V_SWMMAC_F32_16X16X32       : EightBitTypes<Sparse<8, 2, NARROW_FLOATS, KeyByWave>, Op<gfx12=0x57>>;
   }
 }
-let readsDestination = true, Uses = [MODE, EXEC] in
-defm V_SWMMAC_F32_16X16X32 : EightBitTypes<Sparse<8, 2, NARROW_FLOATS, KeyByWave>, Op<gfx12=0x57>>;
 
 //===--- gfx1250 ----------------------------------------------------------------------------===//
 

@@ -161,7 +161,8 @@ class Constants:
         """Like `literal`, for an instruction whose literal always has the operand's width."""
         code, literal = self.literal(number, bits, text, "" if forced == "lit" else forced)
         if self.width < 64:
-            return code, literal
+            # A negative number fills the dword as in LLVM, though a 16-bit instruction reads only half.
+            return code, number & _DWORD if isinstance(number, int) else literal
         return LITERAL64_CODE, literal << 32 if code == LITERAL_CODE else literal
 
     def show_literal(self, literal: int) -> str:

@@ -242,7 +242,7 @@ class RegisterOperand(Syntax):
         self._require_literal(text)
         if modifiers and isinstance(number, int) and constants.width == 64 and not forced:
             raise Refusal(_AMBIGUOUS.format(text))
-        as_literal = constants.whole_literal if self.operand["AlwaysLiteral64"] else constants.literal
+        as_literal = constants.whole_literal if self.operand["SharesLiteral"] else constants.literal
         return value | _literal_value(*as_literal(number, bits, text, forced))
 
     def _require_literal(self, text: str) -> None:
@@ -269,10 +269,7 @@ class RegisterOperand(Syntax):
 
     def check(self, value: int, others: Values) -> None:
         if self.width_of and not value & IS_CONSTANT:
-            try:
-                wanted = self.width_of(self.operand, others)
-            except Undecodable as error:
-                raise Refusal(str(error)) from None
+            wanted = self.width_of(self.operand, others)
             if value >> WIDTH_SHIFT & 63 != wanted:
                 cause = listing([f"`{name}`" for name in self.context if name in others], "and")
                 raise Refusal(f"expected {_count(wanted)} here" + (f", going by {cause}" if cause else ""))
@@ -323,7 +320,7 @@ class RegisterOperand(Syntax):
 
     def _literal_mark(self, code: int) -> str:
         constants, size = self.constants, 4 if code == LITERAL_CODE else 8
-        if self.operand["AlwaysLiteral64"]:
+        if self.operand["SharesLiteral"] and constants.width == 64:
             return literal_mark(constants.show_whole_literal, size)
         return literal_mark(constants.show_literal if size == 4 else constants.show_literal64, size)
 

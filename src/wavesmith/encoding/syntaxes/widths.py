@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from wavesmith.encoding.syntaxes.base import Undecodable
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -11,8 +9,8 @@ if TYPE_CHECKING:
     from wavesmith.encoding.syntaxes.base import Values
     from wavesmith.isa import Entry
 
-# fp8, bf8, fp6, bf6, fp4
-_BITS_OF_FORMAT = (8, 8, 6, 6, 4)
+# fp8, bf8, fp6, bf6, fp4. The numbers after them name no format, and LLVM gives them the full width.
+_BITS_OF_FORMAT = (8, 8, 6, 6, 4, 8, 8, 8)
 
 
 def _with_status(operand: Entry, others: Values) -> int:
@@ -28,8 +26,6 @@ def _by_channels(operand: Entry, others: Values) -> int:
 
 def _by_number_format(operand: Entry, others: Values) -> int:
     number = others[operand["Context"][0]]
-    if number >= len(_BITS_OF_FORMAT):
-        raise Undecodable(f"there is no number format {number}")
     return int(operand["Dwords"]) * _BITS_OF_FORMAT[number] // 8
 
 
