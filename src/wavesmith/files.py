@@ -4,24 +4,33 @@ from __future__ import annotations
 
 import os
 import stat
+from contextlib import contextmanager
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
+    from typing import BinaryIO
 
 
-def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
-    """Replace the file with `chunks`, or leave it as it was. Devices and pipes are written directly."""
+def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes | bytearray | memoryview]) -> None:
+    """Replace the file with `chunks`, or leave it as it was."""
+    with replacing(path) as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` if all goes well. Devices and pipes are written directly."""
     old_mode = os.stat(path).st_mode if os.path.exists(path) else None
     if old_mode is not None and not stat.S_ISREG(old_mode):
         with open(path, "wb") as device:
-            device.writelines(chunks)
+            yield device
         return
     final = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(final), f".wavesmith-{os.urandom(6).hex()}.tmp")
     try:
         with open(partial, "xb") as file:
-            file.writelines(chunks)
+            yield file
         if old_mode is not None:
             os.chmod(partial, stat.S_IMODE(old_mode))
         os.replace(partial, final)

@@ -78,8 +78,8 @@ class Finisher:
         """A variable that stands for a place becomes a label there."""
         names = self.assembly.symbols.names
         for section in self._sections:
-            if section.name in names and not (name := names[section.name]).is_defined:
-                name.section, name.type = section, elf.STT_SECTION
+            if section.name in names and not (label := names[section.name]).is_defined:
+                label.section, label.type = section, elf.STT_SECTION
         for text, place in self.assembly.assigned_at.items():
             name = names.get(text)
             if name is None or name.value is None:
@@ -139,6 +139,7 @@ class Finisher:
             if label.section is not section or label.binding:
                 self._relocate(section, offset, elf.R_REL16, label, target.constant, place)
                 self._pad_branch(index)
+                store(contents(section), offset, 2, branch_field(0))
                 return
             distance = label.offset + target.constant - offset
         try:

@@ -166,7 +166,7 @@ class Instructions:
             return None
         model = pattern.fixups[0]
         fixup = Fixup(model.offset, model.kind, value, model.column) if isinstance(value, Deferred) else None
-        return fixup and Unresolved(pattern.data, [fixup])
+        return Unresolved(pattern.data, [fixup]) if fixup else None
 
 
 class RegisterUsage:

@@ -1,4 +1,4 @@
-"""Which statement each byte came from. The source is assembled again for this, so that the first time is quick."""
+"""Which statement each byte came from. This assembles the source again, so the first time is quick."""
 
 from __future__ import annotations
 

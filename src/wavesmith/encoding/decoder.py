@@ -115,7 +115,7 @@ class Decoder:
         self._texts: dict[bytes, str] = {}
         self._branches: set[bytes] = set()
 
-    def _read(self, word: int) -> tuple[str, int, Reader] | None:
+    def read(self, word: int) -> tuple[str, int, Reader] | None:
         """The text, size and form of the instruction that `word` starts with."""
         first = word & _DWORD
         group = self._groups[first >> GROUP_SHIFT]
@@ -136,7 +136,7 @@ class Decoder:
 
         window = bytes(data[offset : offset + LONGEST_INSTRUCTION])
         word = int.from_bytes(window, "little")
-        found = self._read(word) if len(window) >= 4 else None
+        found = self.read(word) if len(window) >= 4 else None
         if found is None:
             raise self._failure(window, word)
         text, size, reader = found
@@ -190,7 +190,7 @@ class Decoder:
     def _first_piece(self, window: bytes) -> bytes:
         if (piece := window[:12]) in self._texts:
             return piece
-        found = self._read(_from_bytes(window, "little"))
+        found = self.read(_from_bytes(window, "little"))
         if found is None or found[1] > len(window):
             return window[:4]
         text, size, reader = found
@@ -205,7 +205,7 @@ class Decoder:
         """The text of the instruction that is exactly `piece`, or None."""
         text = self._texts.get(piece)
         if text is None:
-            found = self._read(int.from_bytes(piece, "little"))
+            found = self.read(int.from_bytes(piece, "little"))
             return found[0] if found and found[1] == len(piece) else None
         return text
 

@@ -32,6 +32,14 @@ def read_file(path: str | os.PathLike[str]) -> memoryview:
         return memoryview(file.read())
 
 
+def is_container(data: memoryview) -> bool:
+    if data[:4] == elf.MAGIC:
+        return True
+    from wavesmith.objects.bundles import is_bundle
+
+    return is_bundle(data)
+
+
 class Entry:
     """One code object of a container. `index` counts those of all GPUs, from 0."""
 

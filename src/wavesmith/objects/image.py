@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import pairwise
 
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target
@@ -139,9 +140,7 @@ class Image(ElfFile):
                 sizes[place] = max(symbol.size, sizes.get(place, 0))
         starts = {*sizes, *((kernel.section, kernel.start) for kernel in kernels)}
         ordered = sorted((section.index, start) for section, start in starts if section)
-        following = {
-            this: after[1] for this, after in zip(ordered, ordered[1:], strict=False) if this[0] == after[0]
-        }
+        following = {this: after[1] for this, after in pairwise(ordered) if this[0] == after[0]}
         for kernel in kernels:
             section, size = kernel.section, sizes.get((kernel.section, kernel.start))
             end = kernel.start + size if size else following.get((section.index, kernel.start), section.size)

@@ -18,6 +18,7 @@ from wavesmith.objects.elf_writer import (
 )
 
 _PAGE = 0x1000
+_STACK_NOTE = ".note.GNU-stack"
 _PT_LOAD, _PT_DYNAMIC, _PT_NOTE, _PT_PHDR, _PT_GNU_STACK, _PT_GNU_RELRO = 1, 2, 4, 6, 0x6474E551, 0x6474E552
 _PF_X, _PF_W, _PF_R = 1, 2, 4
 
@@ -168,16 +169,15 @@ def store(data: bytearray, offset: int, size: int, value: int) -> None:
 
 def gather(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, int]]]:
     """Join `.text.*` and its kin, and move their symbols and relocations along. Also says where each went."""
-    inputs = [each for each in module.sections if not each.flags & elf.SHF_EXCLUDE]
+    inputs = [
+        each for each in module.sections if not (each.flags & elf.SHF_EXCLUDE or each.name == _STACK_NOTE)
+    ]
     inputs += _common_section(module.symbols)
     targets = [relocation.symbol for section in inputs for relocation in section.relocations]
     symbols = dict.fromkeys([*module.symbols, *targets])
-    named = {symbol.section for symbol in symbols}
     outputs: dict[str, Section] = {}
     moves: dict[Section, tuple[Section, int]] = {}
     for section in inputs:
-        if not (section.size or section in named):
-            continue
         name = next(
             (each for each in _GATHERED if section.name.startswith(f"{each}.") or section.name == each), ""
         )
@@ -225,7 +225,7 @@ def _common_section(symbols: list[Symbol]) -> list[Section]:
             symbol.section, symbol.special = section, elf.SHN_UNDEF
             symbol.value = elf.align_up(section.reserved, symbol.value)
             section.reserved = symbol.value + symbol.size
-    return [section]
+    return [section] if any(symbol.section is section for symbol in symbols) else []
 
 
 def _segment(section: Section) -> int:
@@ -242,6 +242,7 @@ def _lay_out(loaded: list[Section], dynamic: Section, padding: Section) -> list[
     for section in loaded:
         runs.setdefault(_segment(section), []).append(section)
     notes = [section for section in loaded if section.type == elf.SHT_NOTE]
+    # A run of empty sections has an address, but no segment. lld still leaves room for its header.
     headers_size = (len(runs) + 4 + bool(notes)) * elf.PROGRAM_HEADER.size
     address = offset = elf.FILE_HEADER.size + headers_size
     loads = []

@@ -10,10 +10,10 @@ from wavesmith.diagnostics import ObjectError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, TypeAlias
 
     # A type, the words that are allowed, or a structure.
-    Schema = type | tuple[str, ...] | "Sequence" | "Mapping"
+    Schema: TypeAlias = "type | tuple[str, ...] | Sequence | Mapping"
     Path = tuple[Any, ...]
 
 NOTE_OWNER = "AMDGPU"
@@ -144,7 +144,7 @@ def in_order(value: Any) -> Any:
 
 def pack(document: Any) -> bytes:
     """Mappings must already be in `key_order`. Floats, which no schema has, get single precision."""
-    import msgpack
+    import msgpack  # type: ignore[import-untyped]
 
     packed: bytes = msgpack.packb(document, unicode_errors="surrogateescape", use_single_float=True)
     return packed

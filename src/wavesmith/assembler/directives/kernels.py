@@ -132,7 +132,8 @@ def _kernel(assembly: Assembly, text: str) -> None:
     except Problem as problem:
         assembly.report(problem, place)
         return
-    label.binding, label.visibility, label.type = code.binding, code.visibility, elf.STT_OBJECT
+    label.binding = elf.STB_GLOBAL if code.binding is None and not code.is_defined else code.binding
+    label.visibility, label.type = code.visibility, elf.STT_OBJECT
     label.size = (descriptor.SIZE, place)
     # The entry offset is fixed at link time, so no other object may take the kernel's place.
     code.visibility = code.visibility or elf.STV_PROTECTED

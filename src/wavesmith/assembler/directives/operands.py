@@ -74,7 +74,7 @@ def text_string(text: str) -> str:
 def find_file(assembly: Assembly, text: str) -> str:
     """As llvm-mc does, look in the working folder and then the include folders; last, beside the source."""
     wanted = text_string(text)
-    folders = ["", *map(os.fspath, assembly.options.include), os.path.dirname(assembly.frame.source.name)]
+    folders = ["", *map(str, assembly.options.include), os.path.dirname(assembly.frame.source.name)]
     for folder in folders:
         if "\0" not in wanted and os.path.isfile(path := os.path.join(folder, wanted)):
             return path

@@ -1,0 +1,92 @@
+"""`wavesmith disasm`."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import re
+import sys
+from functools import partial
+
+from wavesmith.cli import output, selecting
+from wavesmith.diagnostics import ObjectError
+from wavesmith.disassembler.listing import cut_up, extents_of, raw_extent, text_of
+from wavesmith.encoding import target
+from wavesmith.objects import elf
+from wavesmith.objects.containers import is_container
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from wavesmith.disassembler.listing import Extent
+
+# In bytes of code. A part's text is about 16 times that, and waits in memory for its turn.
+_SMALLEST_PART, _LARGEST_PART = 1 << 17, 3 << 19
+_LONG_JOB = 1 << 23
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    selecting.configure(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="OUT", help="where to write; default: standard output")
+    add("--raw", action="store_true", help="the file is bare instructions, even if it starts like an object")
+    add("-C", "--demangle", action="store_true", help="show C++ names in the listing")
+    add("-j", "--jobs", metavar="N", type=int, help="how many cores to use; default: all")
+    add(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="show a progress bar; default: for a long job, if standard error is a terminal",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    output.refuse_to_replace(arguments.file, arguments.output, arguments.refuse)
+    if arguments.jobs is not None and arguments.jobs < 1:
+        arguments.refuse("--jobs must be 1 or more")
+    if arguments.raw and not arguments.gpu:
+        arguments.refuse("--raw needs --gpu")
+    data, name = selecting.read_input(arguments.file)
+    if arguments.raw or (data and not is_container(data)):
+        if not arguments.gpu:
+            cure = "if it holds bare instructions, name their GPU with --gpu"
+            raise ObjectError(f"{name} is no code object, offload bundle or host library; {cure}")
+        if arguments.kernel or arguments.index is not None:
+            raise ObjectError(f"{name} is bare instructions, with no kernels or code objects to choose from")
+        gpu = target(arguments.gpu, arguments.features, arguments.description)
+        code = data if arguments.raw else _from_hexadecimal(data)
+        _write_listing([raw_extent(code, gpu)], arguments)
+        return 0
+    _, entries = selecting.select(arguments, data, name)
+    listed = (extents_of(entry.image, arguments.kernel, arguments.demangle) for entry in entries)
+    _write_listing([extent for extents in listed for extent in extents], arguments)
+    return 0
+
+
+def _from_hexadecimal(data: memoryview) -> elf.Bytes:
+    """Bytes that are written out as `llvm-mc -disassemble` takes them; any others as they are."""
+    if not re.fullmatch(rb"(?:[][\s,]*+(?:0[xX][0-9a-fA-F]{1,2}\b|#.*\n))++[][\s,]*", data):
+        return data
+    return bytes(int(each, 16) for each in re.findall(rb"0[xX]\w+", re.sub(rb"#.*", b"", data)))
+
+
+def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None:
+    total = sum(extent.end - extent.start for extent in extents)
+    cores = min(arguments.jobs or output.usable_cores(), output.usable_cores())
+    rounds = -(-total // (cores * _LARGEST_PART)) or 1
+    parts = cut_up(extents, max(-(-total // (cores * rounds)), _SMALLEST_PART))
+    gc.disable()  # a listing makes many small tuples, and next to no cycles
+    try:
+        with output.opened(arguments.output) as file:
+            is_shown = arguments.progress
+            if is_shown is None:
+                is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()
+            steps = output.write_in_order([partial(_encoded, part) for part in parts], file, cores)
+            output.follow(steps, len(parts), "listing", is_shown)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _encoded(part: list[Extent]) -> Iterator[bytes]:
+    return map(elf.encode_text, text_of(part))

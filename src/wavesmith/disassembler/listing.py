@@ -1,0 +1,168 @@
+"""The listing of code objects, cut into parts that can be made independently of each other.
+
+Whichever way it is cut, the parts join to the same text.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from functools import lru_cache, partial
+
+from wavesmith.disassembler.lines import data_lines, lister_for
+from wavesmith.disassembler.regions import Region, regions_of, symbols_by_section
+from wavesmith.objects import elf
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from wavesmith.encoding import Target
+    from wavesmith.objects.elf import Section, Symbol
+    from wavesmith.objects.image import Image
+
+# Text is made in pieces of about this much code, which the processor's cache can hold.
+_STEP = 1 << 16
+
+
+class Extent:
+    """The code from `start` to `end` of a section, and the `heading` that goes before it."""
+
+    __slots__ = ("end", "heading", "listing", "start")
+
+    def __init__(self, listing: Callable[[], SectionListing], start: int, end: int, heading: str) -> None:
+        self.listing = listing
+        self.start = start
+        self.end = end
+        self.heading = heading
+
+
+class SectionListing:
+    def __init__(
+        self,
+        section: Section,
+        symbols: dict[int, list[Symbol]],
+        regions: list[Region],
+        rename: Callable[[str], str] = str,
+    ) -> None:
+        self._section = section
+        self._data = memoryview(section.data)
+        self._regions = regions
+        self._starts = [region.start for region in regions]
+        self._names = {0: section.name} | {offset: rename(here[-1].name) for offset, here in symbols.items()}
+        self._named = list(self._names)
+        self._labels = {
+            offset: symbol.name
+            for offset, here in symbols.items()
+            for symbol in reversed(here)
+            if symbol.type == elf.STT_NOTYPE
+        }
+
+    def text(self, start: int, end: int) -> Iterator[str]:
+        """The lines from the first certain start of an instruction at `start` or after, to that for `end`."""
+        position, end = self._boundary(start), self._boundary(end)
+        while position < end:
+            region = self._regions[bisect_right(self._starts, position) - 1]
+            address = self._section.address + position
+            stop = min(
+                end, region.end, self._boundary(position + _STEP) if position + _STEP < region.end else end
+            )
+            if position in self._names:
+                yield f"\n{address:016x} <{self._names[position]}>:\n"
+            code = bytes(self._data[position:stop])
+            if region.gpu:
+                yield lister_for(region.gpu).lines(code, address, self._name_target)
+            else:
+                yield data_lines(code, address)
+            position = stop
+
+    def _boundary(self, offset: int) -> int:
+        if offset >= len(self._data):
+            return len(self._data)
+        region = self._regions[bisect_right(self._starts, offset) - 1]
+        if offset == region.start:
+            return offset
+        offset = region.start + elf.align_up(offset - region.start, _STEP)
+        if region.gpu is None:
+            return min(offset, region.end)
+        lister, code = lister_for(region.gpu), self._data[: region.end]
+        found = (lister.boundary(code, each) for each in range(offset, region.end, _STEP))
+        return next(filter(None, found), region.end)
+
+    def _name_target(self, address: int) -> tuple[str, str]:
+        offset = address - self._section.address
+        if offset in self._labels:
+            return self._labels[offset], ""
+        if offset < 0:
+            return "", ""
+        start = self._named[bisect_right(self._named, offset) - 1]
+        return (
+            "",
+            f" <{self._names[start]}+{offset - start:#x}>" if offset > start else f" <{self._names[start]}>",
+        )
+
+
+def extents_of(open_image: Callable[[], Image], kernels: Sequence[str], demangle: bool) -> list[Extent]:
+    """All of an object's code, or that of the kernels which match. They hold nothing large."""
+    image = open_image()
+    spans = [(each.section, each.start, each.end) for each in image.matching(kernels)] if kernels else []
+    spans = spans or [(each, 0, len(each.data)) for each in image.sections if each.is_code and each.data]
+    extents, latest = [], None
+    heading = f"\n{image.name}:\tfile format elf64-amdgpu\n"
+    for section, start, end in spans:
+        if section is not latest:
+            heading += f"\nDisassembly of section {section.name}:\n"
+        extents.append(
+            Extent(partial(_section_listing, open_image, section.index, demangle), start, end, heading)
+        )
+        heading, latest = "", section
+    return extents
+
+
+@lru_cache(maxsize=1)
+def _opened(open_image: Callable[[], Image]) -> tuple[Image, dict[Section, dict[int, list[Symbol]]]]:
+    """Only the latest object is kept open, so that a large library takes little memory."""
+    image = open_image()
+    return image, symbols_by_section(image)
+
+
+@lru_cache(maxsize=1)
+def _section_listing(open_image: Callable[[], Image], index: int, demangle: bool) -> SectionListing:
+    image, symbols = _opened(open_image)
+    section = image.sections[index]
+    here = symbols.get(section, {})
+    rename: Callable[[str], str] = str
+    if demangle:
+        from wavesmith.objects import names
+
+        rename = names.demangle
+    return SectionListing(section, here, regions_of(image, section, here), rename)
+
+
+def raw_extent(code: elf.Bytes, gpu: Target) -> Extent:
+    """For instructions with no file format around them."""
+    section = elf.Section(".text", elf.SHT_PROGBITS, data=code)
+    listing = SectionListing(section, {}, [Region(0, len(code), [], gpu)])
+    return Extent(lambda: listing, 0, len(code), "")
+
+
+def cut_up(extents: list[Extent], size: int) -> list[list[Extent]]:
+    """Parts with `size` bytes of code each, in order."""
+    parts: list[list[Extent]] = []
+    room = 0
+    for extent in extents:
+        start, heading = extent.start, extent.heading
+        while start < extent.end or heading:
+            if not room:
+                parts.append([])
+                room = size
+            end = min(extent.end, start + room)
+            parts[-1].append(Extent(extent.listing, start, end, heading))
+            room -= end - start
+            start, heading = end, ""
+    return parts
+
+
+def text_of(extents: list[Extent]) -> Iterator[str]:
+    for extent in extents:
+        yield extent.heading
+        yield from extent.listing().text(extent.start, extent.end)
