@@ -36,10 +36,14 @@ class Report(list[Finding]):
         self, image: Image, kernels: Sequence[str] = (), port_to: str | None = None
     ) -> Iterator[Finding]:
         """Function by function, in the order of their addresses. They are counted, but not kept."""
-        for kind in self._ignored - KINDS:
+        for kind in self._ignored - KINDS - {"warning"}:
             if kind not in (known := KINDS | _hazard_names(image.gpu)):
                 raise WavesmithError(f"there is no kind of finding `{kind}`{did_you_mean(kind, known)}")
-        return (each for each in self._all(image, kernels, port_to) if each.kind not in self._ignored)
+        return (
+            each
+            for each in self._all(image, kernels, port_to)
+            if self._ignored.isdisjoint((each.kind, each.severity))
+        )
 
     def _all(self, image: Image, kernels: Sequence[str], port_to: str | None) -> Iterator[Finding]:
         for function in Functions(image, self._strict).chosen(kernels):

@@ -35,6 +35,9 @@ def _finding(function: Function, model: Model, graph: Graph, block: int, need: N
     first = f"`{cause.instruction.split()[0]}`" if cause else "the caller"
     shared = registers.names(need.shared, model.rules.has_agprs)
     names = ", ".join(shared[:_MOST_NAMED]) + (", ..." if shared[_MOST_NAMED:] else "")
+    if hazard is None and need.shared == registers.LDS:
+        message = f"other waves may pass this barrier before {first} has reached LDS"
+        return Finding("barrier-wait", message, site, insert=need.cure, cause=cause, severity="warning")
     if hazard is None:
         is_source = place is not None and not graph[place].writes & need.shared
         use = "read" if effect.reads & need.shared and not is_source else "overwritten"
@@ -44,7 +47,7 @@ def _finding(function: Function, model: Model, graph: Graph, block: int, need: N
                 f"the function returns while {first} may still be loading {names if cause else 'registers'}"
             )
         return Finding("missing-wait", message, site, insert=need.cure, cause=cause)
-    severity = "error"
+    severity = hazard.severity
     if isinstance(hazard, Spacing):
         message = _pair(
             graph[place] if place else effect, hazard.first, effect, hazard.second, need.shared, first, names

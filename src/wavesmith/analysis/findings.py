@@ -17,6 +17,7 @@ KINDS = frozenset(
     (
         *(
             "missing-wait",
+            "barrier-wait",
             "missing-end",
             "bad-branch",
             "branch-offset",

@@ -10,6 +10,7 @@ from wavesmith.analysis.flow import Code, Flow
 from wavesmith.analysis.model import model_of
 from wavesmith.objects import elf
 from wavesmith.objects.kernels import find_kernel
+from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +41,19 @@ class Function:
         self.start = start
         self.end = end
         self.kernel = kernel
-        self.model = owner.model_for(kernel)
+
+    @cached_property
+    def model(self) -> Model:
+        """A function that is no kernel is taken to have the wave size of the first one."""
+        image = self.owner.image
+        kernel = self.kernel or next(iter(image.kernel_entries), None)
+        gpu = kernel.gpu if kernel else image.gpu
+        code = self.owner.code(self.section).data
+        span = (self.kernel.start, self.kernel.end) if self.kernel else ()
+        allows_replay = all(
+            code.find(gpu.encode(text), *span) >= 0 for text in idioms(gpu, "allow_replay_groups")
+        )
+        return model_of(gpu, strict=self.owner.is_strict, replay=image.may_use_xnack and allows_replay)
 
     @cached_property
     def flow(self) -> Flow:
@@ -76,7 +89,7 @@ class Function:
 class Functions:
     def __init__(self, image: Image, strict: bool) -> None:
         self.image = image
-        self._strict = strict
+        self.is_strict = strict
         self._codes: dict[Section, Code] = {}
         self.declared: dict[tuple[Section, int], Function] = {}
         for symbol in image.symbols:
@@ -92,12 +105,6 @@ class Functions:
             place = kernel.section, kernel.start
             kernel.end = self.declared[place].end if place in self.declared else -1
             self.declared[place] = kernel
-
-    def model_for(self, kernel: KernelEntry | None) -> Model:
-        """A function that is no kernel is taken to have the wave size of the first one."""
-        kernel = kernel or next(iter(self.image.kernel_entries), None)
-        gpu = kernel.gpu if kernel else self.image.gpu
-        return model_of(gpu, strict=self._strict, replay=self.image.may_use_xnack)
 
     def code(self, section: Section) -> Code:
         if section not in self._codes:

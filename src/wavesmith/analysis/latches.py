@@ -13,18 +13,19 @@ if TYPE_CHECKING:
     from wavesmith.analysis.effects import Effect, Kind
     from wavesmith.analysis.graph import Graph, Place
     from wavesmith.analysis.model import Model
-    from wavesmith.analysis.rules import Latch, Latched
+    from wavesmith.analysis.rules import Latch, Latched, Touch
 
-    Plan = tuple[list[Latched], list[int], list[Latch]]
+    Plan = tuple[list[Latched], list[int], list[tuple[int, Touch]], list[Latch]]
 
 
 @functools.cache
 def _plan(model: Model, kind: Kind) -> Plan:
-    """The hazards that the kind may meet, the latches that it wipes, and those that it may set."""
+    """The hazards that the kind may meet, and the latches that it wipes, erases in part and sets."""
     latches = model.rules.latches.values()
     return (
         [each for each in model.rules.latched if each.second in kind.touches],
         [each.number for each in latches if each.until in kind.sets],
+        [(each.number, each.eraser) for each in latches if each.eraser and each.eraser in kind.touches],
         # A mark that is taken over is one from an earlier instruction.
         sorted(
             (each for each in latches if each.setter in kind.touches), key=lambda each: not each.takes_over
@@ -44,7 +45,7 @@ def find_latched(model: Model, graph: Graph) -> dict[int, list[Need]]:
         marks = list(state)
         found = []
         for index, effect in enumerate(graph.blocks[block]):
-            hazards, wiped, set_ = plans[effect.kind]
+            hazards, wiped, erased, set_ = plans[effect.kind]
             for hazard in hazards:
                 if marks[hazard.latch.number]:
                     met = [each for each in hazards if marks[each.latch.number] & effect.touched(each.second)]
@@ -53,8 +54,8 @@ def find_latched(model: Model, graph: Graph) -> dict[int, list[Need]]:
                         for cure in map(model.effect_of, found[-1].cure):
                             _mark(marks, cure, *_plan(model, cure.kind)[1:])
                     break
-            if wiped or set_:
-                _mark(marks, effect, wiped, set_)
+            if wiped or erased or set_:
+                _mark(marks, effect, wiped, erased, set_)
             if effect.kind.is_call:
                 marks = list(left_by_callers)
         needs[block] = found
@@ -65,9 +66,13 @@ def find_latched(model: Model, graph: Graph) -> dict[int, list[Need]]:
     return needs
 
 
-def _mark(marks: list[int], effect: Effect, wiped: list[int], set_: list[Latch]) -> None:
+def _mark(
+    marks: list[int], effect: Effect, wiped: list[int], erased: list[tuple[int, Touch]], set_: list[Latch]
+) -> None:
     for number in wiped:
         marks[number] = 0
+    for number, eraser in erased:
+        marks[number] &= ~effect.touched(eraser)
     for latch in set_:
         if mask := effect.touched(latch.setter):
             if latch.after:

@@ -6,8 +6,11 @@ import functools
 
 from wavesmith.analysis import registers
 from wavesmith.analysis.effects import Effect, HardwareRegister, Kind, OperandRegisters, Shape
+from wavesmith.analysis.leniency import decode_leniently
 from wavesmith.analysis.rules import Rules
 from wavesmith.analysis.sets import Inquiry
+from wavesmith.diagnostics import DecodeError
+from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.counters import Counters
 from wavesmith.encoding.syntaxes.registers import RegisterOperand
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from wavesmith.analysis.sets import Test
     from wavesmith.encoding import Target
     from wavesmith.encoding.forms import Form
+    from wavesmith.encoding.instruction import Instruction
     from wavesmith.encoding.plans import Part
 
 # What a model may be asked to assume. InstructionSets.td says what each means.
@@ -68,12 +72,22 @@ class Model(dict[bytes, Effect]):
         """The effect of the instruction that starts there. Those in `whole` are quicker to look up."""
         if effect := self.whole.get(code[offset : offset + 12]):
             return effect
-        instruction = self.gpu.decode(code, offset)
-        data = bytes(instruction)
-        effect = self.get(data) or self._learn(instruction.form, data)
+        window = code[offset : offset + LONGEST_INSTRUCTION]
+        try:
+            effect = self._of(self.gpu.decode(window))
+        except DecodeError:
+            if (instruction := decode_leniently(self.gpu, window)) is None:
+                raise
+            effect = self._of(instruction)
         if not self.is_in("may_start_another", effect):
-            self.whole[data] = effect
+            self.whole[window[: len(effect.data)]] = effect
+        elif instruction := decode_leniently(self.gpu, window):
+            return self._of(instruction)
         return effect
+
+    def _of(self, instruction: Instruction) -> Effect:
+        data = bytes(instruction)
+        return self.get(data) or self._learn(instruction.form, data)
 
     def _learn(self, form: Form, data: bytes) -> Effect:
         shape = self._shapes.get(form) or self._shape(form, data)
@@ -123,7 +137,11 @@ class Model(dict[bytes, Effect]):
             is_read = bool(shape.results)
             shape.add("simm16", HardwareRegister(form.plan.by_name["simm16"]), is_read, not is_read)
         uses = form.uses - {"m0"} if known["ignores_m0"](inquiry) else form.uses
-        shape.add_implicit(self._named(uses), self._named(name for row in form.rows for name in row.defs))
+        shape.add_implicit(
+            self._named(uses) | registers.LDS * known["signals_barrier"](inquiry),
+            self._named(name for row in form.rows for name in row.defs)
+            | registers.LDS * known["stores_to_lds"](inquiry),
+        )
         return shape
 
     def _named(self, names: Iterable[str]) -> int:

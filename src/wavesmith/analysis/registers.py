@@ -25,6 +25,8 @@ NUMBERED_SGPRS = run(0, _FIRST_VCC)
 SGPRS = NUMBERED_SGPRS | run(_FIRST_TRAP, 16)
 VCC, EXEC, SCC = run(_FIRST_VCC, 2), run(_FIRST_EXEC, 2), run(253)
 M0 = run(_FIRST_M0, 2)  # gfx11 gave it the code of `null`
+# What a store to LDS writes and a barrier reads, so that the one is waited for before the other.
+LDS = run(FIRST_HARDWARE_REGISTER + 64)
 # gfx1250 has 1,024 VGPRs and no AGPRs.
 VECTORS = run(FIRST_VGPR, 1024)
 AGPRS = run(FIRST_AGPR, 256)

@@ -36,6 +36,7 @@ class Hazard:
     def __init__(self, entry: Entry) -> None:
         self.name: str = entry["Name"]
         self.source: str = entry["Source"]
+        self.severity: str = entry["Severity"]
         self.cure: str = entry["Cure"]
         self.drains: dict[str, int] = dict.fromkeys(entry["CureByDraining"], 0)
 
@@ -58,6 +59,7 @@ class Latch:
         self.after = rules.latch(entry["After"]) if entry["After"] else None
         self.number = len(rules.latches)
         self.setter = rules.touch(entry["Setter"])
+        self.eraser = rules.touch(entry["Eraser"]) if entry["Eraser"] else None
         self.until = rules.sets(entry["Until"])
         self.takes_over = bool(entry["TakesOver"])
         self.marks_pairs = bool(entry["MarksPairs"])

@@ -89,13 +89,15 @@ def _follow(
                 for event in plan[0]:
                     queues.pop(event, None)
                 unreadable, unwritable = _held(queues)
-            if (effect.reads & unreadable or effect.writes & unwritable) and (
-                blocking := _blocking(queues, effect)
-            ):
-                need = _need(model, graph, (block, index), blocking)
-                found.append(need)
-                _wait(queues, need.counts)
-                unreadable, unwritable = _held(queues)
+            if effect.reads & unreadable or effect.writes & unwritable:
+                blocking, unasked = _blocking(queues, effect)
+                if blocking:
+                    found.append(_need(model, graph, (block, index), blocking))
+                    _wait(queues, found[-1].counts)
+                if unasked:
+                    _wait(queues, unasked)
+                if blocking or unasked:
+                    unreadable, unwritable = _held(queues)
             if plan:
                 for event in plan[1]:
                     held = _holds(event, effect)
@@ -157,30 +159,46 @@ def _push(queue: list[int], held: int, most: int, is_strict: bool) -> None:
 
 def _wait(queues: Queues, counts: dict[str, int]) -> None:
     for event in list(queues):
-        count = counts.get(event.counter)
-        if event.ends_before in counts:
-            # That counter does not count the peers, so their places in the queue would mislead.
-            later = counts[event.ends_before]
-            if not later or not any(peer in queues for peer in event.peers):
-                count = later if count is None else min(count, later)
-        if count == 0:
-            del queues[event]
-        elif count and event.order:
-            del queues[event][:-count]
+        if event.ends_before in counts and event in queues:
+            _wait_through(queues, event, counts[event.ends_before])
+        if event.counter in counts:
+            _trim(queues, event, counts[event.counter])
 
 
-def _blocking(queues: Queues, effect: Effect) -> list[tuple[int, Event, int]]:
-    """For each event in the way: the count to wait for, the event, and the registers."""
+def _wait_through(queues: Queues, event: Event, count: int) -> None:
+    """A later counter leaves `count` of the event. It does not count peers, but older ones are over too."""
+    ages = [age for age, mask in enumerate(reversed(queues[event])) if mask]
+    if count < len(ages):
+        for peer in event.peers:
+            _trim(queues, peer, ages[count])
+        _trim(queues, event, count and ages[count])
+
+
+def _trim(queues: Queues, event: Event, count: int) -> None:
+    if not count:
+        queues.pop(event, None)
+    elif event.order and event in queues:
+        del queues[event][:-count]
+
+
+def _blocking(queues: Queues, effect: Effect) -> tuple[list[tuple[int, Event, int]], dict[str, int]]:
+    """For each event in the way: the count to wait for, the event, and the registers.
+
+    Then the counts that the instruction waits for unasked, to overwrite the sources of an earlier one.
+    """
     found = []
+    unasked: dict[str, int] = {}
     for event, queue in queues.items():
-        used = 0 if event.may_overwrite in effect.kind.sets else effect.writes
-        if not event.held:
-            used |= effect.reads
+        is_allowed = event.may_overwrite in effect.kind.sets
+        used = effect.writes if event.held else effect.reads | (0 if is_allowed else effect.writes)
         for age, mask in enumerate(reversed(queue)):
             if mask & used:
-                found.append((age, event, mask & used))
+                if event.held and is_allowed:
+                    unasked[event.counter] = min(age, unasked.get(event.counter, age))
+                else:
+                    found.append((age, event, mask & used))
                 break
-    return found
+    return found, unasked
 
 
 def _need(model: Model, graph: Graph, place: Place, blocking: list[tuple[int, Event, int]]) -> Need:

@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--kernel", metavar="NAME", action="append", default=[], help="a symbol, demangled name or glob")
     add("--index", metavar="N", type=int, help="only this code object of a library")
     add("--strict", action="store_true", help="also ask for the precautions that only LLVM takes")
-    add("--ignore", metavar="KIND,...", action="append", default=[], help="kinds of finding to leave out")
+    add("--ignore", metavar="KIND,...", action="append", default=[], help="kinds to leave out, or `warning`")
     add("--json", action="store_true", help="print one JSON document")
     add("--features", metavar="LIST", action="append", default=[], help="such as +wavefrontsize64")
     add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")

@@ -178,6 +178,10 @@ def : InOrder<"expcnt", Every<[VMEMOp, Storing]>, Before<GFX7>, "store">;
 let MayOverwrite = DirectOp in
 def : InOrder<"expcnt", DirectOp, Between<GFX11, GFX1250>, "direct">;
 
+// Without this, the hardware itself keeps the sources of an access until it cannot be replayed.
+let Predicates = [GFX1250] in
+def : Idiom<"allow_replay_groups", "s_setreg_imm32_b32 hwreg(1, 25, 1), 1">;
+
 // Until its address is translated, an access of gfx1250 may be replayed from its sources. Changing between
 // scalar and vector accesses waits for those of the other kind.
 let HoldsSources = InAnything in {
@@ -188,5 +192,5 @@ let HoldsSources = InAnything in {
     def : InOrder<"xcnt", Every<[Replaying, VMEMStoreOp]>, GFX1250>;
   }
   let EndsBefore = "kmcnt", EndedBy = VMEMOp in
-  def : CountedEvent<"xcnt", Every<[Replaying, SMEMOp]>, GFX1250>;
+  def : CountedEvent<"xcnt", Every<[Replaying, SMEMOp, ScalarAccessOp]>, GFX1250>;
 }

@@ -2,9 +2,13 @@
 
 //===--- Vocabulary -------------------------------------------------------------------------===//
 
+defvar LLVMPractice = "LLVM's code generator";
+
 class HazardRow<string table, string name, string source, Predicate where> : TableRow<table> {
   string Name = name;      // findings are grouped and ignored by it
   string Source = source;  // where it is written down
+  // A hazard that no manual has is a warning.
+  string Severity = !if(!eq(source, LLVMPractice), "warning", "error");
   // An instruction, or the counter whose draining is the cure. `{src0}` is the second instruction's operand.
   string Cure = "";
   list<string> CureByDraining = [];
@@ -42,6 +46,8 @@ class Latch<Touch setter, InstructionSet until> {
   // Whether they lose that other mark in return.
   bit TakesOver = false;
   bit MarksPairs = false;
+  // Takes the mark off the registers that it touches.
+  Touch Eraser = ?;
   // Whether code that the analysis does not see may have left it on every register.
   bit IsSetByCallers = false;
 }
@@ -73,7 +79,6 @@ defvar OnGfx9 = Between<GFX9, GFX10>;
 defvar VegaTable = "Vega manual, 4.5";
 defvar CDNA3Table = "CDNA 3 manual, 4.5";
 defvar MesaNotes = "Mesa's notes on the ISA";
-defvar LLVMPractice = "LLVM's code generator";
 defvar ValueOperands = ["src0", "src1", "src2"];
 
 //===--- gfx6 to gfx950: hardware registers -------------------------------------------------===//
@@ -108,16 +113,22 @@ def : Spacing<"valu-exec-vmem", VALUWritesExec, Reads<Every<[Strictly, VMEMOp]>,
 def : Spacing<"valu-sgpr-smem", VALUWritesScalar, Reads<SMEMOp, InScalars>, 4, Before<GFX7>, LLVMPractice>;
 def : Spacing<"salu-buffer-smem", Writes<SALUOp, InScalars>, Reads<Called<["s_buffer_load_*"]>, InScalars>, 4, Before<GFX7>, LLVMPractice>;
 
-def : Spacing<"valu-sgpr-valu", VALUWritesScalar, Reads<VALUOp, InScalars, ValueOperands>, 2, GFX940, CDNA3Table>;
+// The manual exempts a carry, which like any lane mask is forwarded. LLVM spaces those too.
+def MaskedOp : Called<["v_cndmask_*", "v_addc_co_u32", "v_subb_co_u32", "v_subbrev_co_u32"]>;
+foreach reading = [Reads<Without<VALUOp, MaskedOp>, InScalars, ValueOperands>, Reads<MaskedOp, InScalars, ["src0", "src1"]>] in
+  def : Spacing<"valu-sgpr-valu", VALUWritesScalar, reading, 2, GFX940, CDNA3Table>;
+def : Spacing<"valu-lane-mask", VALUWritesScalar, Reads<MaskedOp, InScalars, ["src2"]>, 2, GFX940, LLVMPractice>;
 def : Spacing<"valu-exec-lane", VALUWritesExec, Issues<Some<[LaneOp, ReadLaneOp]>>, 4, GFX940, CDNA3Table>;
 def : Spacing<"valu-exec-permlane", VALUWritesExec, Issues<PermuteOp>, 4, GFX950, "CDNA 4 manual, 4.5">;
 
 //===--- gfx6 to gfx950: m0 -----------------------------------------------------------------===//
 
 defvar SALUWritesM0 = Writes<SALUOp, ["m0"]>;
+def BufferLoadOp : Called<["buffer_load_*"]>;
 def : Spacing<"m0-message", SALUWritesM0, Issues<Some<[GDSOp, MessageOp, Called<["s_ttracedata"]>]>>, 1, Gfx8And9, VegaTable>;
-def : Spacing<"m0-lds", SALUWritesM0, Issues<Some<[Called<["ds_*_addtid_b32", "v_interp_*"]>, CopyingOp,
+def : Spacing<"m0-lds", SALUWritesM0, Issues<Some<[Called<["ds_*_addtid_b32", "v_interp_*"]>, Without<CopyingOp, BufferLoadOp>,
                                                    Every<[VALUOp, Reading<["lds_direct"]>]>]>>, 1, OnGfx9, VegaTable>;
+def : Spacing<"m0-buffer-lds", SALUWritesM0, Issues<Every<[Strictly, CopyingOp, BufferLoadOp]>>, 1, OnGfx9, LLVMPractice>;
 def : Spacing<"m0-movrel", SALUWritesM0, Issues<Called<["s_movrel*"]>>, 1, OnGfx9, VegaTable>;
 
 //===--- gfx6 to gfx950: vector registers ---------------------------------------------------===//
@@ -249,16 +260,18 @@ def : Latched<"vmem-lds-direct",
 
 // A lane mask is read in two halves, and the first write after that may be lost to the next reader.
 def ALUOp : Some<[SALUOp, VALUOp]>;
-def MaskedOp : Called<["v_cndmask_*", "v_addc_co_u32", "v_subb_co_u32", "v_subbrev_co_u32"]>;
+
+// A scalar load's write is waited for in any case.
+class MaskLatch<Touch reading> : Latch<reading, NoInstruction> { let Eraser = Writes<SMEMOp, InScalars>; }
 
 class WriteAfterMask<Latch mask, InstructionSet writer, list<string> files, string counter>
-    : Latched<"mask-write", ?, Reads<ALUOp, files>, AllOf<[OnGfx11, Wave64]>, MesaNotes # ", and " # LLVMPractice> {
+    : Latched<"mask-write", ?, Reads<ALUOp, files>, AllOf<[OnGfx11, Wave64]>, MesaNotes> {
   let Mark = LatchInstead<mask, Writes<writer, files>, Drains<counter>>;
   let CureByDraining = [counter];
 }
 
 foreach reading = [Reads<MaskedOp, ["sgpr", "vcc"], ["src2"]>, Reads<Called<["v_div_fmas_*"]>, ["vcc"]>] in {
-  defvar mask = Latch<reading, NoInstruction>;
+  defvar mask = MaskLatch<reading>;
   def : WriteAfterMask<mask, SALUOp, ["sgpr", "vcc"], "depctr_sa_sdst">;
   def : WriteAfterMask<mask, VALUOp, ["sgpr"], "depctr_va_sdst">;
   def : WriteAfterMask<mask, VALUOp, ["vcc"], "depctr_va_vcc">;

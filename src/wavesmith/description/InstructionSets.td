@@ -131,6 +131,9 @@ def : KnownSet<"has_no_result", Called<["*_load_async_to_lds_*"]>>;
 // gfx9 dropped the limit that m0 set on LDS addresses.
 def : KnownSet<"ignores_m0", OnlyOn<GFX9, Without<DSOp, Some<[GDSOp, Called<["ds_*_addtid_b32", "ds_append", "ds_consume"]>]>>>>;
 def : KnownSet<"names_hardware_register", Called<["s_getreg_b32", "s_setreg_*"]>>;
+// After a barrier, other waves count on seeing what this one has put in LDS.
+def : KnownSet<"stores_to_lds", Every<[Without<DSOp, GDSOp>, Storing]>>;
+def : KnownSet<"signals_barrier", Called<["s_barrier", "s_barrier_signal*"]>>;
 def : KnownSet<"nop", Called<["s_nop"]>>;
 // The first half of a longer instruction looks the same.
 def : KnownSet<"may_start_another", Called<["v_*_ld_scale*"]>>;
