@@ -7,6 +7,7 @@ LLVM_LOSES_SOMETHING = re.compile(
     r"""does\ not\ fit\ this\ operand's\ field      # src_scc in seven bits
       | is\ -?\d+\ to\ \d+\ here                    # a number that is cut to the field's width
       | expected\ an\ integer,\ not\ a\ floating    # a float's low bits, which are zero
+      | is\ too\ large\ for\ an                     # made infinite
       | is\ not\ an\ inline\ constant               # a literal in a format that has none
       | elements\ here,\ not                        # op_sel beyond the operands
       | `(exec|null)`\ cannot\ be\ used\ here       # read as `off`
@@ -43,10 +44,14 @@ OWN_READING = [
     # LLVM drops the modifier.
     ("gfx9", r"sext\(-?\d.*(mul|div):"),
     ("gfx9", r"^v_pk_fmac_f16.*op_sel"),
+    # LLVM prints these literals as if they were inline constants.
+    ("gfx125", r"^v_cvt_pk_[bf][pf]8_f16 \S+ -?\d"),
     # LLVM prints a float's constant with a double's digits.
     ("gfx1[12]", r"^v_wmma.*0\.15915494"),
     # LLVM drops `sc1` from these atomics, or refuses them, when the data is in AGPRs.
     ("gfx9[045][a02]|gfx9-4", r"^(global|flat)_atomic_\w+_f(16|32|64) a.*(sc0|glc)"),
+    # LLVM works `neg` into a constant of some operations, where we use VOPD3's bit for it.
+    ("gfx125", r"^v_dual.*neg\("),
     # LLVM checks the wrong operands for bank conflicts.
     ("gfx125", r"v_dual_dot2acc"),
 ]
@@ -55,10 +60,11 @@ OWN_READING = [
 LLVM_DOES_NOT_READ = [
     ("gfx[67]", r"^v_cvt_f32_f16"),
     ("", r"^image_gather4.* tfe .*d16"),
-    ("", r"_[iub]16.*0\.15915494"),
+    ("", r"(_[iub]16|ldexp_f16|alignbyte).*0\.15915494"),
+    ("gfx1251", r"_f64.*0x3ff00000.*row_share"),
     ("", r"_bf16.*\de-?\d"),
     ("", r"^v_ldexp_f16.*sext\(-?\d"),
-    ("gfx1[12]", r"16.*op_sel"),
+    ("gfx1[12]", r"16.*op_sel|^v_mov_b16"),
 ]
 
 

@@ -248,7 +248,7 @@ let Uses = [MODE, EXEC] in {
 // Before gfx8, the carry takes the place of `clamp` too.
 def InertClamp : NamedBit<"clamp"> { let IsInert = true; }
 class DivisionScale<ValueType type> : WithCarryOut<type, [type, type, type], clamp = GFX8> {
-  let HasDPP = Never;
+  let HasDPP = !if(IsWide, AllOf<[HasDPP64, GFX12]>, Never);
   let LongModifiers = (ins Either<GFX8, Clamp, InertClamp>:$clamp, OutputModifier:$omod);
 }
 

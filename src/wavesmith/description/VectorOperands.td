@@ -139,6 +139,9 @@ def SDWACompareResult : Either<GFX9, ByWave<SDWAMask<1, "vcc_lo">, SDWAMask<2, "
 
 class Any<list<bit> terms> { bit ret = !foldl(false, terms, found, term, !or(found, term)); }
 
+// Where each source may be scalar. DPP moves src0 between lanes, so that is a VGPR. Until gfx1150, so is src1.
+defvar ScalarInDPP = [Never, GFX1150, Always, Always];
+
 // The operands of an operation in each of its forms, worked out from its types.
 // `clamp`, `omod`, `opSel`, `dpp` and `sdwa` say on which GPUs it has each; `extra` adds modifiers.
 class Profile<ValueType result, list<ValueType> sources,
@@ -171,9 +174,8 @@ class Profile<ValueType result, list<ValueType> sources,
   dag SDWAIns = Sources<!foreach(type, SourceTypes, !cast<Operand>(SDWASource<type>))>.ret;
   dag LongIns = Sources<!foreach(i, indices,
                                  !cast<Operand>(LongSource<SourceTypes[i], Always, GFX10, !eq(i, 0)>))>.ret;
-  // DPP moves src0 between lanes, so that is a VGPR. Until gfx1150, so is src1.
-  dag LongDPPIns = Sources<!foreach(i, indices, !cast<Operand>(
-      LongSource<SourceTypes[i], !cond(!eq(i, 0) : Never, !eq(i, 1) : GFX1150, true : Always), Never, false>))>.ret;
+  dag LongDPPIns = Sources<!foreach(i, indices,
+                                    !cast<Operand>(LongSource<SourceTypes[i], ScalarInDPP[i], Never, false>))>.ret;
 
   dag LongModifiers = !con(extra, (ins OpSel<!size(SourceTypes), opSel>:$op_sel, Only<clamp, Clamp>:$clamp,
                                        Only<omod, OutputModifier>:$omod));
@@ -202,7 +204,8 @@ class Accumulating<ValueType result, list<ValueType> sources>
 }
 
 // Source modifiers without `abs`, whose bits a carry takes.
-class NegatedOnly<ValueType type, bit first> : LongSource<type, Always, GFX10, first> {
+class NegatedOnly<ValueType type, Predicate scalar, Predicate literal, bit first>
+    : LongSource<type, scalar, literal, first> {
   let TakesAbs = Never;
 }
 
@@ -212,7 +215,9 @@ class WithCarryOut<ValueType result, list<ValueType> sources, Predicate clamp = 
   let ShortOuts = (outs Result<result, true>:$vdst, Either<GFX10, Vcc<true>, Vcc<>>:$sdst);
   let LongOuts = (outs Result<result, false>:$vdst, LaneMaskOut:$sdst);
   let LongIns = Sources<!foreach(i, !range(SourceTypes),
-                                 !cast<Operand>(NegatedOnly<SourceTypes[i], !eq(i, 0)>))>.ret;
+                                 !cast<Operand>(NegatedOnly<SourceTypes[i], Always, GFX10, !eq(i, 0)>))>.ret;
+  let LongDPPIns = Sources<!foreach(i, !range(SourceTypes),
+                                    !cast<Operand>(NegatedOnly<SourceTypes[i], ScalarInDPP[i], Never, false>))>.ret;
 }
 
 // The third source is a lane mask, which the short forms take from `vcc`.
