@@ -50,6 +50,8 @@ class Report(list[Finding]):
             yield from sorted(_findings(function, port_to), key=lambda finding: finding.address)
             self.functions += 1
             self.instructions += len(function.flow.reached)
+            if function.kernel:
+                del function.flow  # nothing calls it, and a library has thousands
         if not kernels and not port_to:
             yield from orphan_findings(image)
 

@@ -35,7 +35,7 @@ def find_clauses(model: Model, graph: Graph) -> dict[int, list[Need]]:
                 for each in clause:
                     sources |= each.reads
                     results |= each.writes
-                spoiled = effect.writes & sources | clause[-1].writes & clause[-1].reads
+                spoiled = (results | effect.writes) & sources
                 if results and (spoiled or rule.stores in effect.kind.sets):
                     found.append(_need(graph, (block, index), rule, spoiled))
                     clause = ()

@@ -17,7 +17,7 @@ _VSKIP_BIT = 28
 # Of the forwarding hazard: VALU instructions after the later write, and between the two writes.
 _MOST_AFTER, _MOST_BETWEEN = 4, 2
 # No distance in the description is longer.
-_LONGEST_DISTANCE = 32
+_LONGEST_DISTANCE, _LONGEST_SCALAR_DISTANCE = 32, 5
 
 
 class Meeting:
@@ -65,6 +65,23 @@ def _operations_differ(meeting: Meeting) -> bool:
         meeting.graph[place].shape.form.row.mnemonic for place in (meeting.earlier, meeting.later)
     )
     return first != second
+
+
+def _not_rewritten(meeting: Meeting) -> bool:
+    """The scalar unit waits for its sources, so what it makes of them is safe to read. LLVM ignores that."""
+    if not meeting.gap or meeting.model.is_strict:
+        return True
+    shared = meeting.ours & meeting.theirs
+
+    def step(left: int, effect: Effect, place: Place) -> int | bool:
+        if place == meeting.earlier:
+            return True
+        is_rewritten = not shared & ~(effect.reads & effect.writes) and not meeting.model.is_in(
+            "valu", effect
+        )
+        return not is_rewritten and left > 0 and left - 1
+
+    return meeting.graph.search_back(meeting.later, _LONGEST_SCALAR_DISTANCE, step) is not None
 
 
 def _sets_vskip(meeting: Meeting) -> bool:
@@ -132,6 +149,7 @@ _CONDITIONS: dict[str, Callable[[Meeting], bool]] = {
     "overlaps_in_part": _overlaps_in_part,
     "overlaps_exactly": _overlaps_exactly,
     "operations_differ": _operations_differ,
+    "not_rewritten": _not_rewritten,
     "sets_vskip": _sets_vskip,
     "dgemm_between": _dgemm_between,
     "accumulator_move_between": _accumulator_move_between,

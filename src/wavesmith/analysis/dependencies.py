@@ -5,18 +5,17 @@ from __future__ import annotations
 from wavesmith.analysis import registers
 from wavesmith.analysis.findings import Finding
 from wavesmith.analysis.insertion import passes
-from wavesmith.analysis.rules import Latched, Spacing
+from wavesmith.analysis.rules import Clause, Event, Latched, Spacing
 from wavesmith.objects.resources import limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from wavesmith.analysis.effects import Effect
     from wavesmith.analysis.functions import Function
     from wavesmith.analysis.graph import Graph, Need
     from wavesmith.analysis.model import Model
-    from wavesmith.analysis.rules import Touch
+    from wavesmith.analysis.rules import Hazard, Touch
 
 _MOST_NAMED = 4
 
@@ -26,63 +25,78 @@ def dependency_findings(function: Function, model: Model, graph: Graph) -> Itera
     for find in passes(model):
         for block, needs in find(model, graph).items():
             for need in needs:
-                yield _finding(function, model, graph, block, need)
+                yield _Wording(function, model, graph, block, need).finding()
 
 
-def _finding(function: Function, model: Model, graph: Graph, block: int, need: Need) -> Finding:
-    hazard, effect, place = need.hazard, graph[block, need.index], need.cause()
-    site, cause = function.site_of((block, need.index)), place and function.site_of(place)
-    first = f"`{cause.instruction.split()[0]}`" if cause else "the caller"
-    shared = registers.names(need.shared, model.rules.has_agprs)
-    names = ", ".join(shared[:_MOST_NAMED]) + (", ..." if shared[_MOST_NAMED:] else "")
-    if hazard is None and need.shared == registers.LDS:
-        message = f"other waves may pass this barrier before {first} has reached LDS"
-        return Finding("barrier-wait", message, site, insert=need.cure, cause=cause, severity="warning")
-    if hazard is None:
-        is_source = place is not None and not graph[place].writes & need.shared
-        use = "read" if effect.reads & need.shared and not is_source else "overwritten"
-        message = f"{names} is {use} while {first} may still be {'reading' if is_source else 'loading'} it"
-        if function.flow.offset_of((block, need.index)) in function.flow.returns and function.flow.is_called:
-            message = (
-                f"the function returns while {first} may still be loading {names if cause else 'registers'}"
+class _Wording:
+    """One need, with what its message is made of."""
+
+    def __init__(self, function: Function, model: Model, graph: Graph, block: int, need: Need) -> None:
+        self._function = function
+        self._need = need
+        self._place = block, need.index
+        self._effect = graph[self._place]
+        origin = need.cause()
+        self._earlier = graph[origin] if origin else None
+        self._cause = function.site_of(origin) if origin else None
+        self._first = f"`{self._cause.instruction.split()[0]}`" if self._cause else "the caller"
+        names = registers.names(need.shared, model.rules.has_agprs)
+        self._names = ", ".join(names[:_MOST_NAMED]) + (", ..." if names[_MOST_NAMED:] else "")
+        self._replay_severity = "error" if model.gpu.setting("xnack") else "warning"
+
+    def finding(self) -> Finding:
+        rule, site = self._need.rule, self._function.site_of(self._place)
+        if isinstance(rule, Event):
+            kind, message, severity, reference = *self._wait(rule), ""
+        else:
+            kind, message, reference = rule.name, self._hazard(rule), rule.source
+            severity = self._replay_severity if isinstance(rule, Clause) else rule.severity
+        cure = self._need.cure
+        return Finding(
+            kind, message, site, insert=cure, cause=self._cause, reference=reference, severity=severity
+        )
+
+    def _wait(self, event: Event) -> tuple[str, str, str]:
+        flow, names, first = self._function.flow, self._names, self._first
+        if self._need.shared == registers.LDS:
+            return (
+                "barrier-wait",
+                f"other waves may pass this barrier before {first} has reached LDS",
+                "warning",
             )
-        return Finding("missing-wait", message, site, insert=need.cure, cause=cause)
-    severity = hazard.severity
-    if isinstance(hazard, Spacing):
-        message = _pair(
-            graph[place] if place else effect, hazard.first, effect, hazard.second, need.shared, first, names
-        )
-        unit = hazard.unit + "s" * (hazard.distance != 1)
-        message += f": that takes {hazard.distance} {unit} between them, not {need.gap}"
-    elif isinstance(hazard, Latched):
-        message = _pair(
-            graph[place] if place else effect,
-            hazard.latch.setter,
-            effect,
-            hazard.second,
-            need.shared,
-            first,
-            names,
-        )
-        message += ", with nothing between them that makes it safe"
-    else:
-        spoiled = f"overwrites its own source {names}" if names else "stores after it has loaded"
-        message = f"with xnack, a clause that {spoiled} cannot be replayed after a page fault"
-        severity = "error" if function.owner.image.target_id.settings.get("xnack") else "warning"
-    return Finding(
-        hazard.name, message, site, insert=need.cure, cause=cause, reference=hazard.source, severity=severity
-    )
+        if event.is_for_replay:
+            message = f"{names} is overwritten while {first} may still be replayed after a page fault"
+            return "replayed-source", message, self._replay_severity
+        if event.held:
+            message = f"{names} is overwritten while {first} may still be reading it"
+        elif flow.is_called and flow.offset_of(self._place) in flow.returns:
+            loaded = names if self._cause else "registers"
+            message = f"the function returns while {first} may still be loading {loaded}"
+        else:
+            use = "read" if self._effect.reads & self._need.shared else "overwritten"
+            message = f"{names} is {use} while {first} may still be loading it"
+        return "missing-wait", message, "error"
 
+    def _hazard(self, hazard: Hazard) -> str:
+        if isinstance(hazard, Spacing):
+            needed = f"{hazard.distance} {hazard.unit}{'s' * (hazard.distance != 1)}"
+            pair = self._pair(hazard.first, hazard.second)
+            return f"{pair}: that takes {needed} between them, not {self._need.gap}"
+        if isinstance(hazard, Latched):
+            pair = self._pair(hazard.latch.setter, hazard.second)
+            return f"{pair}, with nothing between them that makes it safe"
+        spoiled = f"overwrites its own source {self._names}" if self._names else "stores after it has loaded"
+        return f"with xnack, a clause that {spoiled} cannot be replayed after a page fault"
 
-def _pair(
-    earlier: Effect, first: Touch, later: Effect, second: Touch, shared: int, cause: str, names: str
-) -> str:
-    if first.is_unconditional or not names:
-        return f"this follows {cause}"
-    done = "writes" if earlier.writes & first.written & shared else "reads"
-    if second.is_unconditional:
-        return f"this follows {cause}, which {done} {names}"
-    return f"{names} is {'read' if later.reads & second.read & shared else 'written'} after {cause} {done} it"
+    def _pair(self, first: Touch, second: Touch) -> str:
+        shared, names = self._need.shared, self._names
+        if first.is_unconditional or not names or not self._earlier:
+            return f"this follows {self._first}"
+        done = "writes" if self._earlier.writes & first.written & shared else "reads"
+        if second.is_unconditional:
+            return f"this follows {self._first}, which {done} {names}"
+        use = "read" if self._effect.reads & second.read & shared else "written"
+        return f"{names} is {use} after {self._first} {done} it"
 
 
 def flow_findings(function: Function) -> Iterator[Finding]:

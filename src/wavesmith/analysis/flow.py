@@ -16,7 +16,7 @@ from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Mapping
 
     from wavesmith.analysis.effects import Effect
     from wavesmith.analysis.graph import Place
@@ -27,12 +27,17 @@ _FARTHEST_FROM_PC = 64
 
 
 class Code:
-    """A section's bytes, the offsets at which its functions start, and those that relocations will change."""
+    """A section's bytes, and the offsets at which its functions start.
 
-    def __init__(self, data: bytes, starts: Container[int], relocated: Container[int] = ()) -> None:
+    `relocated` has the offsets that relocations will change, each with its target if that is in the section.
+    """
+
+    def __init__(self, data: bytes, starts: Container[int], relocated: Mapping[int, int | None]) -> None:
         self.data = data
         self.starts = starts
         self.relocated = relocated
+        # In code with no functions, what has been followed from another start.
+        self.covered: dict[int, Effect] = {}
 
 
 class Flow:
@@ -77,11 +82,11 @@ class Flow:
 
     def _follow(self) -> None:
         data, reached, previous, known = self.code.data, self.reached, self._previous, self.model.whole.get
-        starts, pending = self.code.starts, [(self.start, self.start)]
+        starts, covered, pending = self.code.starts, self.code.covered, [(self.start, self.start)]
         while pending:
             last, at = pending.pop()
             while at not in reached:
-                if (at == self._end or at in starts or at >= len(data)) and reached:
+                if (at == self._end or at in starts or at in covered or at >= len(data)) and reached:
                     self.last_instructions.append(last)
                     break
                 try:
@@ -131,7 +136,7 @@ class Flow:
     def _target(self, at: int, after: int, effect: Effect) -> int | None:
         if "simm16" in effect.shape.form.plan.by_name:
             distance = int.from_bytes(effect.data[:2], "little", signed=True)
-            return None if at in self.code.relocated else after + 4 * distance
+            return self.code.relocated.get(at, after + 4 * distance)
         instruction = self.model.gpu.decode(effect.data)
         if (value := instruction["src0"].value) is not None:
             is_known = at + 4 not in self.code.relocated
@@ -154,8 +159,12 @@ class Flow:
             if instruction.mnemonic in idioms(gpu, "extend"):
                 continue
             values = [each.value for each in instruction.operands if each.value is not None]
-            if len(values) != 1 or not effect.reads & effect.writes & pair or at + 4 in self.code.relocated:
+            if len(values) != 1 or not effect.reads & effect.writes & pair:
                 return None
+            if instruction.literal is not None and at + 4 in self.code.relocated:
+                if (target := self.code.relocated[at + 4]) is None:
+                    return None
+                values = [target - (at + 4)]
             if instruction.mnemonic in idioms(gpu, "low") + idioms(gpu, "whole"):
                 distance += _signed(values[0], 32)  # no section is so long that the upper half adds to this
             elif instruction.mnemonic not in idioms(gpu, "high"):

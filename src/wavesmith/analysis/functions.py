@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from functools import cached_property
+from itertools import chain
 
 from wavesmith.analysis.findings import Site
 from wavesmith.analysis.flow import Code, Flow
 from wavesmith.analysis.model import model_of
 from wavesmith.objects import elf
-from wavesmith.objects.kernels import find_kernel
+from wavesmith.objects.kernels import NoSuchKernel
 from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
@@ -18,13 +19,15 @@ if TYPE_CHECKING:
 
     from wavesmith.analysis.graph import Place
     from wavesmith.analysis.model import Model
-    from wavesmith.objects.elf import Section
+    from wavesmith.objects.elf import Relocation, Section
     from wavesmith.objects.image import Image
     from wavesmith.objects.kernels import KernelEntry
 
+_RELATIVE = (elf.R_REL16, elf.R_REL32, elf.R_REL32_LO, elf.R_REL32_HI, elf.R_REL64)
+
 
 class Function:
-    """`end` is where its symbol says that it ends, or -1. Bare code is neither a kernel nor `is_declared`."""
+    """`end` is where its symbol says that it ends, or -1."""
 
     def __init__(
         self,
@@ -63,88 +66,96 @@ class Function:
         """With no offset, the function as a whole."""
         effect = None if offset is None else self.flow.reached.get(offset)
         text = str(self.model.gpu.decode(effect.data)) if effect else ""
-        return Site(
-            self.owner.image,
-            self.section,
-            self.name,
-            self.start,
-            self.start if offset is None else offset,
-            text,
-        )
+        offset = self.start if offset is None else offset
+        return Site(self.owner.image, self.section, self.name, self.start, offset, text)
 
     def site_of(self, place: Place) -> Site:
         return self.site(self.flow.offset_of(place))
 
     def with_callees(self) -> list[Function]:
         """Itself, and every function that it is known to reach."""
-        found = [self]
+        found, seen, declared = [self], {self.start}, self.owner.declared[self.section]
         for function in found:
-            called = (
-                self.owner.declared.get((self.section, start)) for start in sorted(function.flow.callees)
-            )
-            found += [each for each in called if each and each not in found]
+            found += [declared[start] for start in sorted(function.flow.callees - seen)]
+            seen |= function.flow.callees
         return found
 
 
 class Functions:
-    def __init__(self, image: Image, strict: bool) -> None:
+    def __init__(self, image: Image, is_strict: bool) -> None:
         self.image = image
-        self.is_strict = strict
+        self.is_strict = is_strict
         self._codes: dict[Section, Code] = {}
-        self.declared: dict[tuple[Section, int], Function] = {}
+        # By section and offset.
+        self.declared: dict[Section, dict[int, Function]] = {each: {} for each in image.sections}
         for symbol in image.symbols:
-            if symbol.type == elf.STT_FUNC and symbol.section and symbol.section.is_code:
-                end = symbol.value + symbol.size if symbol.size else -1
-                self.declared[symbol.section, symbol.value] = Function(
-                    self, symbol.section, symbol.name, symbol.value, end
-                )
-        self.kernels = [
-            Function(self, each.section, each.name, each.start, -1, each) for each in image.kernel_entries
-        ]
-        for kernel in self.kernels:
-            place = kernel.section, kernel.start
-            kernel.end = self.declared[place].end if place in self.declared else -1
-            self.declared[place] = kernel
+            if symbol.type == elf.STT_FUNC and (section := symbol.section) and section.is_code:
+                start, end = symbol.value, symbol.value + symbol.size if symbol.size else -1
+                if not 0 <= start <= len(section.data):
+                    raise image.damaged(f"the function `{symbol.name}` lies outside its section")
+                self.declared[section][start] = Function(self, section, symbol.name, start, end)
+        self._aliases = []
+        for kernel in image.kernel_entries:
+            known = self.declared[kernel.section].get(kernel.start)
+            function = Function(
+                self, kernel.section, kernel.name, kernel.start, known.end if known else -1, kernel
+            )
+            if known and known.kernel:  # two descriptors for the same code
+                self._aliases.append(function)
+            else:
+                self.declared[kernel.section][kernel.start] = function
 
     def code(self, section: Section) -> Code:
         if section not in self._codes:
-            starts = {start for owner, start in self.declared if owner is section}
-            relocated = self.image.relocations_at.get(section, {}) if self.image.type == elf.ET_REL else {}
-            self._codes[section] = Code(bytes(section.data), starts, relocated)
+            relocations = self.image.relocations_at.get(section, {}) if self.image.type == elf.ET_REL else {}
+            targets = {offset: _target_of(each, section) for offset, each in relocations.items()}
+            self._codes[section] = Code(bytes(section.data), self.declared[section], targets)
         return self._codes[section]
 
     def chosen(self, patterns: Sequence[str]) -> Iterator[Function]:
-        """The kernels that the patterns name, with what they call; or with no patterns, everything."""
-        if patterns:
-            patterns = [patterns] if isinstance(patterns, str) else patterns
-            wanted = self.image.matching(patterns) or [find_kernel(self.image, patterns[0])]
-            kernels = [each for each in self.kernels if each.kernel in wanted]
-            yield from dict.fromkeys(each for kernel in kernels for each in kernel.with_callees())
-            return
-        others = [each for each in self.declared.values() if not each.kernel]
-        yield from sorted(self.kernels + others, key=lambda each: (each.section.index, each.start))
-        with_functions = {section for section, _ in self.declared}
-        for section in self.image.sections:
-            if section.is_code and section not in with_functions:
+        """The functions that the patterns name, with what they call; or with no patterns, everything."""
+        every = chain(self._declared_or_bare(), self._aliases)
+        if not patterns:
+            return every
+        from wavesmith.objects.names import matches
+
+        patterns = [patterns] if isinstance(patterns, str) else patterns
+        wanted = [each for each in every if any(matches(each.name, pattern) for pattern in patterns)]
+        if not wanted:
+            raise NoSuchKernel(
+                f"no kernel or function in {self.image.name} matches `{'` or `'.join(patterns)}`"
+            )
+        return iter(dict.fromkeys(each for function in wanted for each in function.with_callees()))
+
+    def _declared_or_bare(self) -> Iterator[Function]:
+        for section, functions in self.declared.items():
+            if functions:
+                yield from (functions[start] for start in sorted(functions))
+            elif section.is_code:
                 yield from self._bare(section)
 
     def _bare(self, section: Section) -> Iterator[Function]:
-        """Starts at the top, and again at each label and each instruction that control has not reached."""
-        symbols = [
-            each for each in self.image.symbols if each.section is section and each.type == elf.STT_NOTYPE
-        ]
-        labels = sorted({(0, section.name), *((each.value, each.name) for each in symbols)})
-        sizes: dict[int, int] = {}
+        """Starts at the top, and again at each instruction that control has not reached."""
+        symbols = (each for each in self.image.symbols if each.section is section)
+        names = {0: section.name} | {each.value: each.name for each in symbols if each.type == elf.STT_NOTYPE}
+        labels = sorted(names)
+        covered = self.code(section).covered
         offset = 0
         while offset < len(section.data):
-            if offset not in sizes:
-                start, name = labels[bisect_right(labels, offset, key=lambda label: label[0]) - 1]
-                function = Function(
-                    self, section, name if start == offset else f"{name}{offset - start:+#x}", offset, -1
-                )
+            if offset not in covered:
+                following = bisect_right(labels, offset)
+                start = labels[following - 1]
+                name = names[start] + (f"{offset - start:+#x}" if offset != start else "")
+                function = Function(self, section, name, offset, -1)
+                reached = function.flow.reached
                 yield function
-                sizes |= {at: len(effect.data) for at, effect in function.flow.reached.items()}
-                if offset not in sizes:  # data, which runs to the next label
-                    offset = next((start for start, _ in labels if start > offset), len(section.data))
+                covered |= reached
+                if not reached:  # data, which runs to the next label
+                    offset = labels[following] if following < len(labels) else len(section.data)
                     continue
-            offset += sizes[offset]
+            offset += len(covered[offset].data)
+
+
+def _target_of(relocation: Relocation, section: Section) -> int | None:
+    is_known = relocation.type in _RELATIVE and relocation.symbol.section is section
+    return relocation.symbol.value + relocation.addend if is_known else None

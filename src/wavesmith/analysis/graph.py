@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from wavesmith.analysis.effects import Effect, Kind
-    from wavesmith.analysis.rules import Hazard
+    from wavesmith.analysis.rules import Event, Hazard
 
     # A block's number, and an index in it.
     Place = tuple[int, int]
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 class Need:
     """Instructions that must go before the one at `index` of a block.
 
-    A wait has `counts` and no `hazard`. `shared` are the registers at stake, and `gap` the distance that
-    there is to `cause`. A pass that does not keep track of causes has a function that looks for them.
+    `rule` asks for them, and a wait has `counts`. `shared` are the registers at stake, and `gap` the distance
+    to `cause`. A pass that does not keep track of causes has a function that looks for them.
     """
 
-    __slots__ = ("cause", "counts", "cure", "gap", "hazard", "index", "shared")
+    __slots__ = ("cause", "counts", "cure", "gap", "index", "rule", "shared")
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Need:
         cure: list[str],
         shared: int,
         cause: Callable[[], Place | None],
-        hazard: Hazard | None = None,
+        rule: Event | Hazard,
         counts: dict[str, int] | None = None,
         gap: int = 0,
     ) -> None:
@@ -42,7 +42,7 @@ class Need:
         self.cure = cure
         self.shared = shared
         self.cause = cause
-        self.hazard = hazard
+        self.rule = rule
         self.counts = counts or {}
         self.gap = gap
 

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from wavesmith.encoding import Target
     from wavesmith.encoding.instruction import Instruction
 
-# With more bits astray than this, the bytes are more likely data.
-_MOST_STRAY_BITS = 4
+# With more bits astray than this, the bytes are more likely data, or a shorter form and what follows it.
+_MOST_STRAY_BITS, _MOST_WITH_SHORTER_FORM = 12, 4
 
 
 def decode_leniently(gpu: Target, window: bytes) -> Instruction | None:
@@ -27,9 +27,11 @@ def decode_leniently(gpu: Target, window: bytes) -> Instruction | None:
     ]
     fits = [(form.plan.size, (word ^ form.bits) & form.mask) for form in forms]
     for size, stray in sorted(fits, key=lambda fit: (-fit[0], fit[1].bit_count())):
+        shortest = min(fits)[0]
+        most = _MOST_STRAY_BITS if size == shortest else _MOST_WITH_SHORTER_FORM
         # Where there is a form of 4 bytes, the first dword tells it from those with DPP or SDWA.
-        is_other_form = any(each == 4 for each, _ in fits) and stray & 0xFFFFFFFF
-        if size <= len(window) and stray.bit_count() <= _MOST_STRAY_BITS and not is_other_form:
+        is_other_form = shortest == 4 and stray & 0xFFFFFFFF
+        if size <= len(window) and stray.bit_count() <= most and not is_other_form:
             with suppress(DecodeError):
                 return gpu.decode((word ^ stray).to_bytes(len(window), "little"))
     return None

@@ -7,7 +7,7 @@ import functools
 from wavesmith.analysis import registers
 from wavesmith.analysis.effects import Effect, HardwareRegister, Kind, OperandRegisters, Shape
 from wavesmith.analysis.leniency import decode_leniently
-from wavesmith.analysis.rules import Rules
+from wavesmith.analysis.rules import GENERIC_FLAT, REPLAY, STRICT, Rules
 from wavesmith.analysis.sets import Inquiry
 from wavesmith.diagnostics import DecodeError
 from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from wavesmith.encoding.forms import Form
     from wavesmith.encoding.instruction import Instruction
     from wavesmith.encoding.plans import Part
-
-# What a model may be asked to assume. InstructionSets.td says what each means.
-STRICT, REPLAY, GENERIC_FLAT = "strict", "replay", "generic-flat"
 
 
 def model_of(gpu: Target, *, strict: bool, replay: bool, generic_flat: bool = False) -> Model:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from wavesmith.objects.kernels import KernelEntry
 
 _SHARED_VGPR_GRANULE = 8
+# From gfx8 on the hardware allocates by this many, though a descriptor counts in eights.
+_SGPR_GRANULE = 16
 
 
 class _Usage:
@@ -82,7 +84,10 @@ def _vector_registers(usage: _Usage, function: Function, kernel: KernelEntry) ->
             message = (
                 f"the code uses up to {prefix}{count - 1}, and the descriptor gives it {_span(prefix, room)}"
             )
-            yield Finding("vgpr-count", message, usage.first_touching(file & -1 << first + room), cure)
+            # VGPRs past the offset are the AGPRs under another name, which does no harm if those lie idle.
+            severity = "warning" if not agprs and count <= total else "error"
+            site = usage.first_touching(file & -1 << first + room)
+            yield Finding("vgpr-count", message, site, cure, severity=severity)
     if vgprs <= vgpr_room and agprs <= agpr_room:
         yield from _understated(function, kernel, ".vgpr_count", max(vgprs, agprs))
         yield from _understated(function, kernel, ".agpr_count", agprs)
@@ -123,12 +128,9 @@ def _scalar_registers(usage: _Usage, function: Function, kernel: KernelEntry) ->
         room = max(0, allocated - reserved)
         message = f"the code uses up to s{count - 1}, and the descriptor gives it {_span('s', room)}"
         message += f" beside {reserved} reserved ones" if reserved else ""
-        yield Finding(
-            "sgpr-count",
-            message,
-            usage.first_touching(file & -1 << room),
-            f"set `.amdhsa_next_free_sgpr {count}`",
-        )
+        is_given = gpu.has("gfx8-insts") and count + reserved <= align_up(allocated, _SGPR_GRANULE)
+        site, cure = usage.first_touching(file & -1 << room), f"set `.amdhsa_next_free_sgpr {count}`"
+        yield Finding("sgpr-count", message, site, cure, severity="warning" if is_given else "error")
     else:
         yield from _understated(function, kernel, ".sgpr_count", count)
 

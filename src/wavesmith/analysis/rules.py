@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from wavesmith.encoding import Target
     from wavesmith.isa import Entry
 
+# What a model may be asked to assume. InstructionSets.td says what each means.
+STRICT, REPLAY, GENERIC_FLAT = "strict", "replay", "generic-flat"
+
 
 class Touch:
     """Some of the registers of some instructions."""
@@ -94,6 +97,8 @@ class Event:
         self.ends_before: str = entry["EndsBefore"]
         self.ended_by = rules.sets(entry["EndedBy"])
         self.is_left_by_callers = bool(entry["IsLeftByCallers"]) and not self.held
+        self.stalls_when_full = bool(entry["StallsWhenFull"]) and STRICT not in rules.assumptions
+        self.is_for_replay = bool(entry["IsForReplay"])
         self.peers: list[Event] = []
 
 
@@ -109,6 +114,7 @@ class WaitOperand:
 class Rules:
     def __init__(self, gpu: Target, assumptions: frozenset[str]) -> None:
         rows = gpu.tables.rows
+        self.assumptions = assumptions
         self.has_agprs = gpu.has("mai-insts")
         self.sets = Sets(assumptions, self.has_agprs)
         self.touches: dict[int, Touch] = {}

@@ -65,7 +65,6 @@ def _follow(
     counted = {event.counter for event in model.rules.events}
     plans = {kind: _plan(model, kind) for kind in graph.kinds}
     needs: dict[int, list[Need]] = {}
-    is_strict = model.is_strict
 
     def run(block: int, state: Queues) -> Queues:
         queues = {event: list(queue) for event, queue in state.items()}
@@ -101,7 +100,7 @@ def _follow(
             if plan:
                 for event in plan[1]:
                     held = _holds(event, effect)
-                    _start(queues, event, held, is_strict)
+                    _start(queues, event, held)
                     unwritable |= held
                     if not event.held:
                         unreadable |= held
@@ -135,25 +134,24 @@ def _held(queues: Queues) -> tuple[int, int]:
     return results, results | sources
 
 
-def _start(queues: Queues, event: Event, held: int, is_strict: bool) -> None:
+def _start(queues: Queues, event: Event, held: int) -> None:
     queue = queues.get(event)
     if queue is None:
         queues[event] = [held]
     elif event.order:
-        _push(queue, held, event.most, is_strict)
+        _push(queue, held, event)
     else:
         queue[0] |= held
     for peer in event.peers:
         if peer in queues:
-            _push(queues[peer], 0, peer.most, is_strict)
+            _push(queues[peer], 0, peer)
 
 
-def _push(queue: list[int], held: int, most: int, is_strict: bool) -> None:
-    """A full counter holds up the next instruction until the oldest is over (RDNA 4 manual, 5.7.1)."""
+def _push(queue: list[int], held: int, event: Event) -> None:
     queue.append(held)
-    if len(queue) > most:
+    if len(queue) > event.most:
         oldest = queue.pop(0)
-        if is_strict:
+        if not event.stalls_when_full:
             queue[0] |= oldest
 
 
@@ -210,9 +208,8 @@ def _need(model: Model, graph: Graph, place: Place, blocking: list[tuple[int, Ev
         if all(counts.get(each.ends_before) == 0 for each in others):
             counts.pop(event.counter, None)
     _, event, shared = min(blocking, key=lambda each: (bool(each[1].held), each[0]))
-    return Need(
-        place[1], model.waiting(counts), shared, lambda: _cause(graph, place, event, shared), counts=counts
-    )
+    cure = model.waiting(counts)
+    return Need(place[1], cure, shared, lambda: _cause(graph, place, event, shared), event, counts)
 
 
 def _cause(graph: Graph, place: Place, event: Event, shared: int) -> Place | None:

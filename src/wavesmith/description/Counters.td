@@ -104,6 +104,10 @@ class CountedEvent<string counter, InstructionSet who, Predicate where = Always>
   InstructionSet EndedBy = NoInstruction;
   // Whether a function may start with results of it on their way. Stores have none.
   bit IsLeftByCallers = true;
+  // A full counter holds up the next instruction until the oldest is over. Earlier manuals do not say so.
+  Predicate StallsWhenFull = GFX12;
+  // It matters only after a page fault.
+  bit IsForReplay = false;
   let Predicates = [where];
 }
 
@@ -184,7 +188,7 @@ def : Idiom<"allow_replay_groups", "s_setreg_imm32_b32 hwreg(1, 25, 1), 1">;
 
 // Until its address is translated, an access of gfx1250 may be replayed from its sources. Changing between
 // scalar and vector accesses waits for those of the other kind.
-let HoldsSources = InAnything in {
+let HoldsSources = InAnything, IsForReplay = true in {
   let MayOverwrite = VMEMOp, EndedBy = SMEMOp in {
     let EndsBefore = "loadcnt" in
     def : InOrder<"xcnt", Every<[Replaying, VMEMLoadOp]>, GFX1250>;

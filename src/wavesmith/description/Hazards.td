@@ -108,6 +108,7 @@ def : Spacing<"valu-vccz", Writes<VALUOp, ["vcc"]>, Issues<Every<[VALUOp, Readin
 def : Spacing<"valu-execz", VALUWritesExec, Issues<Every<[VALUOp, Reading<["execz"]>]>>, 5, GCN, VegaTable>;
 def : Spacing<"valu-lane-select", VALUWritesScalar, Reads<LaneOp, InScalars, ["src1"]>, 4, GCN, VegaTable>;
 def : Spacing<"valu-div-fmas", Writes<VALUOp, ["vcc"]>, Issues<Called<["v_div_fmas_*"]>>, 4, GCN, VegaTable>;
+let Condition = "not_rewritten" in
 def : Spacing<"valu-sgpr-vmem", VALUWritesScalar, Reads<VMEMOp, ["sgpr", "vcc", "m0"]>, 5, Gfx8And9, VegaTable>;
 def : Spacing<"valu-exec-vmem", VALUWritesExec, Reads<Every<[Strictly, VMEMOp]>, ["exec"]>, 5, Gfx8And9, LLVMPractice>;
 def : Spacing<"valu-sgpr-smem", VALUWritesScalar, Reads<SMEMOp, InScalars>, 4, Before<GFX7>, LLVMPractice>;
@@ -116,7 +117,9 @@ def : Spacing<"salu-buffer-smem", Writes<SALUOp, InScalars>, Reads<Called<["s_bu
 // The manual exempts a carry, which like any lane mask is forwarded. LLVM spaces those too.
 def MaskedOp : Called<["v_cndmask_*", "v_addc_co_u32", "v_subb_co_u32", "v_subbrev_co_u32"]>;
 foreach reading = [Reads<Without<VALUOp, MaskedOp>, InScalars, ValueOperands>, Reads<MaskedOp, InScalars, ["src0", "src1"]>] in
+  let Condition = "not_rewritten" in
   def : Spacing<"valu-sgpr-valu", VALUWritesScalar, reading, 2, GFX940, CDNA3Table>;
+let Condition = "not_rewritten" in
 def : Spacing<"valu-lane-mask", VALUWritesScalar, Reads<MaskedOp, InScalars, ["src2"]>, 2, GFX940, LLVMPractice>;
 def : Spacing<"valu-exec-lane", VALUWritesExec, Issues<Some<[LaneOp, ReadLaneOp]>>, 4, GFX940, CDNA3Table>;
 def : Spacing<"valu-exec-permlane", VALUWritesExec, Issues<PermuteOp>, 4, GFX950, "CDNA 4 manual, 4.5">;
@@ -140,7 +143,7 @@ def : Spacing<"store-data", WideStore, VALUWritesVector, 1, AllOf<[GFX7, GCN, No
 def : Spacing<"store-data", WideStore, VALUWritesVector, 2, GFX940, CDNA3Table>;
 
 def : Spacing<"valu-dpp", VALUWritesVector, Reads<DPPOp, InVGPRs, ["src0"]>, 2, Gfx8And9, VegaTable>;
-def : Spacing<"valu-dpp-operand", VALUWritesVector, ReadsOrWrites<Every<[Strictly, DPPOp]>, InVGPRs>, 2, Gfx8And9, LLVMPractice>;
+def : Spacing<"valu-dpp-operand", VALUWritesVector, ReadsOrWrites<DPPOp, InVGPRs>, 2, Gfx8And9, LLVMPractice>;
 def : Spacing<"valu-exec-dpp", VALUWritesExec, Issues<DPPOp>, 5, Gfx8And9, VegaTable>;
 def : Spacing<"interp-readlane", Writes<Called<["v_interp_*"]>, InVGPRs>, Reads<ReadLaneOp, InVGPRs>, 1, Before<GFX7>, MesaNotes>;
 
@@ -152,10 +155,11 @@ def : Spacing<"trans-valu", Writes<TransOp, InVGPRs>, Reads<Without<VALUOp, Tran
 def ShiftedResultOp : Every<[VALUOp, Some<[
   FieldIn<"dst_sel", !range(6)>,
   Every<[InFormat<["VOP3"]>, FieldIn<"op_sel", [8], 8>]>,
-  Every<[Called<["v_cvt_sr_[bf][fp]8_f32", "v_cvt_scalef32_sr_[bf][fp]8_*"]>, FieldIn<"op_sel", [4], 4>]>,
-  Called<["v_cvt_scalef32_*pk_fp4_*"]>]>]>;
+  Every<[Called<["v_cvt_sr_[bf][fp]8_f32", "v_cvt_scalef32_sr_[bf][fp]8_*", "v_cvt_scalef32_*pk_fp4_*"]>,
+         FieldIn<"op_sel", [4], 4>]>]>]>;
 def : Spacing<"shifted-result", Writes<ShiftedResultOp, InVGPRs>, Reads<VALUOp, InVGPRs>, 1, GFX940, CDNA3Table>;
 def : Spacing<"shifted-result", Writes<ShiftedResultOp, InVGPRs>, Writes<Every<[Strictly, VALUOp]>, InVGPRs>, 1, GFX940, LLVMPractice>;
+def : Spacing<"fp4-result", Writes<Called<["v_cvt_scalef32_*pk_fp4_*"]>, InVGPRs>, Reads<VALUOp, InVGPRs>, 1, GFX950, LLVMPractice>;
 
 //===--- Replay after a page fault ----------------------------------------------------------===//
 

@@ -1,0 +1,58 @@
+"""`wavesmith check` on 50,000 instructions beside llvm-objdump-22 listing 500,000: CPU time of processes."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from processes import WAVESMITH, cost, print_heading, print_row
+
+import wavesmith
+
+CHECKED, LISTED = 50_000, 500_000
+
+
+def counted(code):
+    """The names of its kernels, with the number of instructions in each."""
+    return {name: len(kernel.gpu.decoder.split(kernel.code)) for name, kernel in code.kernels.items()}
+
+
+def gather(objects, wanted, folder):
+    """Files with at least so many instructions together, and how many they have."""
+    paths, total = [], 0
+    for code in objects:
+        size = sum(counted(code).values())
+        if size and total + size <= 1.2 * wanted:
+            paths.append(folder / f"{wanted}-{len(paths)}.co")
+            code.save(paths[-1])
+            total += size
+        if total >= wanted:
+            break
+    return paths, total
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("input", type=Path, help="a library such as rocSPARSE, or a folder of .co files")
+    parser.add_argument("gpus", metavar="GPU", nargs="+")
+    arguments = parser.parse_args()
+    files = sorted(arguments.input.rglob("*.co")) if arguments.input.is_dir() else [arguments.input]
+    print_heading()
+    for gpu in arguments.gpus:
+
+        def objects(gpu=gpu):
+            every = (code for path in files[:: 1 + len(files) // 400] for code in wavesmith.load_all(path))
+            return (code for code in every if code.target_id.name == gpu)
+
+        with tempfile.TemporaryDirectory() as folder:
+            few, checked = gather(objects(), CHECKED, Path(folder))
+            many, listed = gather(objects(), LISTED, Path(folder))
+            theirs = cost(["llvm-objdump-22", "-d", *many], runs=3)
+            # A finding is no failure here.
+            command = ["sh", "-c", '"$@" 2>/dev/null; [ $? -le 1 ]', "sh", *WAVESMITH, "check"]
+            subject = f"{arguments.input.name}, {gpu}"
+            print_row(subject, f"check {checked:,}, list {listed:,}", theirs, cost([*command, *few], runs=3))
+            print_row(subject, f"check and list {listed:,}", theirs, cost([*command, *many], runs=3))
+
+
+if __name__ == "__main__":
+    main()
