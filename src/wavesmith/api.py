@@ -63,6 +63,26 @@ class CodeObject(Image):
         data = memoryview(link_relocatable(self.data, self.name))
         return CodeObject(data, self.name, self.features, self.description)
 
+    def listing(self, kernel: str | None = None, demangle: bool = False) -> str:
+        """The instructions with their addresses and dwords, as `wavesmith disasm` prints them."""
+        from wavesmith.disassembler.listing import extents_of, text_of
+
+        return "".join(text_of(extents_of(lambda: self, self._patterns(kernel), demangle)))
+
+    def source(self, kernel: str | None = None) -> str:
+        """Text that `assemble` turns back into this object, or into one with only that kernel."""
+        import warnings
+
+        from wavesmith.disassembler.source import Source
+
+        source = Source(self, self._patterns(kernel))
+        for each in source.warnings:
+            warnings.warn(each.message, stacklevel=2)
+        return "".join(source.text())
+
+    def _patterns(self, kernel: str | None) -> list[str]:
+        return [kernel if self.matching([kernel]) else self.kernels[kernel].name] if kernel else []
+
     def save(self, path: Path) -> None:
         from wavesmith.files import write_atomically
 

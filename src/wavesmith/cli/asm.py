@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import gc
-import os
 import sys
 
 from wavesmith.assembler import Options, Program
-from wavesmith.files import write_atomically
+from wavesmith.cli import output
 from wavesmith.objects.target_id import OS_ABIS, WRITTEN_VERSIONS
 
 
@@ -84,16 +82,15 @@ def _system(triple: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    kind, output = arguments.filetype, arguments.output
-    if kind not in ("asm", "null") and not output:
+    kind = arguments.filetype
+    if kind not in ("asm", "null") and not arguments.output:
         arguments.refuse("name the output with -o, or ask for -show-encoding")
     if arguments.file == "-":
         name, text = "<stdin>", sys.stdin.buffer.read()
     else:
         with open(arguments.file, "rb") as file:
             name, text = arguments.file, file.read()
-        if output and os.path.isfile(output) and os.path.samefile(name, output):
-            arguments.refuse("the output would replace the source")
+        output.refuse_to_replace(name, arguments.output, arguments.refuse)
     features = ",".join(arguments.features or ())
     options = Options(
         arguments.gpu,
@@ -104,12 +101,8 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.version,
         arguments.system,
     )
-    gc.disable()  # nearly all that is made stays in use to the end, so looking for garbage only costs time
-    try:
+    with output.without_collection():
         program = Program(text, options, name)
-    finally:
-        gc.freeze()
-        gc.enable()
     for remark in program.remarks:
         print(remark, file=sys.stderr)
     if kind == "null":
@@ -120,8 +113,6 @@ def run(arguments: argparse.Namespace) -> int:
         data = "".join(show_encodings(program)).encode("utf-8", "surrogateescape")
     else:
         data = program.relocatable() if kind == "obj" else program.loadable()
-    if output in (None, "-"):
-        sys.stdout.buffer.write(data)
-    else:
-        write_atomically(output, [data])
+    with output.opened(arguments.output) as written:
+        written.write(data)
     return 0

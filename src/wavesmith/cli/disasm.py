@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import re
 import sys
 from functools import partial
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from wavesmith.disassembler.listing import Extent
+    from wavesmith.objects.image import Image
 
 # In bytes of code. A part's text is about 16 times that, and waits in memory for its turn.
 _SMALLEST_PART, _LARGEST_PART = 1 << 17, 3 << 19
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     selecting.configure(parser)
     add = parser.add_argument
     add("-o", "--output", metavar="OUT", help="where to write; default: standard output")
+    add("--source", action="store_true", help="write source that assembles back to the same bytes")
     add("--raw", action="store_true", help="the file is bare instructions, even if it starts like an object")
     add("-C", "--demangle", action="store_true", help="show C++ names in the listing")
     add("-j", "--jobs", metavar="N", type=int, help="how many cores to use; default: all")
@@ -55,9 +56,17 @@ def run(arguments: argparse.Namespace) -> int:
             raise ObjectError(f"{name} is bare instructions, with no kernels or code objects to choose from")
         gpu = target(arguments.gpu, arguments.features, arguments.description)
         code = data if arguments.raw else _from_hexadecimal(data)
-        _write_listing([raw_extent(code, gpu)], arguments)
+        if arguments.source:
+            from wavesmith.disassembler.source import image_around
+
+            _write_source(image_around(code, name, gpu, arguments.features, arguments.description), arguments)
+        else:
+            _write_listing([raw_extent(code, gpu)], arguments)
         return 0
-    _, entries = selecting.select(arguments, data, name)
+    container, entries = selecting.select(arguments, data, name)
+    if arguments.source:
+        _write_source(container.only(entries, selecting.ADVICE).image(), arguments)
+        return 0
     listed = (extents_of(entry.image, arguments.kernel, arguments.demangle) for entry in entries)
     _write_listing([extent for extents in listed for extent in extents], arguments)
     return 0
@@ -70,22 +79,27 @@ def _from_hexadecimal(data: memoryview) -> elf.Bytes:
     return bytes(int(each, 16) for each in re.findall(rb"0[xX]\w+", re.sub(rb"#.*", b"", data)))
 
 
+def _write_source(image: Image, arguments: argparse.Namespace) -> None:
+    from wavesmith.disassembler.source import Source
+
+    with output.without_collection(), output.opened(arguments.output) as file:
+        source = Source(image, arguments.kernel)
+        file.writelines(map(elf.encode_text, source.text()))
+    for warning in source.warnings:
+        print(warning, file=sys.stderr)
+
+
 def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None:
     total = sum(extent.end - extent.start for extent in extents)
     cores = min(arguments.jobs or output.usable_cores(), output.usable_cores())
     rounds = -(-total // (cores * _LARGEST_PART)) or 1
     parts = cut_up(extents, max(-(-total // (cores * rounds)), _SMALLEST_PART))
-    gc.disable()  # a listing makes many small tuples, and next to no cycles
-    try:
-        with output.opened(arguments.output) as file:
-            is_shown = arguments.progress
-            if is_shown is None:
-                is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()
-            steps = output.write_in_order([partial(_encoded, part) for part in parts], file, cores)
-            output.follow(steps, len(parts), "listing", is_shown)
-    finally:
-        gc.freeze()
-        gc.enable()
+    with output.without_collection(), output.opened(arguments.output) as file:
+        is_shown = arguments.progress
+        if is_shown is None:
+            is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()
+        steps = output.write_in_order([partial(_encoded, part) for part in parts], file, cores)
+        output.follow(steps, len(parts), "listing", is_shown)
 
 
 def _encoded(part: list[Extent]) -> Iterator[bytes]:

@@ -189,7 +189,9 @@ foreach step = [[80, 9], [88, 8], [100, 7]] in
 // Instructions, by their printed names, with a part to play:
 //  - "padding" fills the gap that aligning code leaves;
 //  - "low" and "high" add the halves of an offset to a pair of registers that holds the program counter,
-//    "whole" adds all of it at once, and "extend" may come between them without changing the address.
+//    "whole" adds all of it at once, and "extend" may come between them without changing the address;
+//  - "offset" puts such an offset in a register first, and to go back, "backwards" subtracts its "magnitude";
+//  - "filler" follows the end of the code, where instructions are fetched but never run.
 class Idiom<string role, string text> : TableRow<"Idiom"> {
   string Role = role;
   string Text = text;
@@ -202,6 +204,14 @@ def : Idiom<"high", "s_addc_u32">;
 def : Idiom<"high", "s_add_co_ci_u32">;
 def : Idiom<"whole", "s_add_nc_u64">;
 def : Idiom<"extend", "s_sext_i32_i16">;
+def : Idiom<"offset", "s_mov_b32">;
+def : Idiom<"offset", "s_add_i32">;
+def : Idiom<"offset", "s_add_co_i32">;
+def : Idiom<"magnitude", "s_abs_i32">;
+def : Idiom<"backwards", "s_sub_u32">;
+def : Idiom<"backwards", "s_sub_co_u32">;
+let Predicates = [GFX10] in
+def : Idiom<"filler", "s_code_end">;
 
 // Constants that every source file may use, for `s_version`.
 class PredefinedSymbol<string name, int value> : TableRow<"PredefinedSymbol"> {

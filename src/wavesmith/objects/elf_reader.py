@@ -141,6 +141,15 @@ class ElfFile:
                     raise self.damaged(f"a relocation in {table.name} points outside the file")
                 yield section, Relocation(offset, kind, symbols[index], addend)
 
+    def group_members(self) -> Iterator[tuple[Section, tuple[Symbol, bool]]]:
+        for group in self.sections:
+            if group.type == elf.SHT_GROUP and group.data:
+                flags, *members = memoryview(self._records(group, 4)).cast("I")
+                symbols = self._symbol_table(self._section_at(group.link))
+                if group.info >= len(symbols):
+                    raise self.damaged("a group of sections has no symbol")
+                yield from ((self._section_at(each), (symbols[group.info], bool(flags))) for each in members)
+
     def notes(self, section: Section) -> Iterator[tuple[str, int, bytes]]:
         """The owner, type and contents of each note in a section."""
         data, position = memoryview(section.data), 0

@@ -72,6 +72,10 @@ class Image(ElfFile):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name} for {self.target_id}>"
 
+    @property
+    def is_relocatable(self) -> bool:
+        return self.type == elf.ET_REL
+
     def memory(self, base: int = 0, externals: Mapping[str, int] | None = None) -> bytearray:
         """What the loader puts at `base`. `externals` gives the addresses of undefined symbols."""
         from wavesmith.objects.loading import load_memory
@@ -99,10 +103,21 @@ class Image(ElfFile):
     @cached_property
     def relocations_at(self) -> dict[Section, dict[int, Relocation]]:
         """By section and offset."""
-        found: dict[Section, dict[int, Relocation]] = {}
+        return {
+            section: {each.offset: each for each in some} for section, some in self.relocations_in.items()
+        }
+
+    @cached_property
+    def relocations_in(self) -> dict[Section, list[Relocation]]:
+        found: dict[Section, list[Relocation]] = {}
         for section, relocation in self.relocations():
-            found.setdefault(section, {})[relocation.offset] = relocation
+            found.setdefault(section, []).append(relocation)
         return found
+
+    @cached_property
+    def groups(self) -> dict[Section, tuple[Symbol, bool]]:
+        """For each section that is in a group, the symbol that names that and whether it is a COMDAT."""
+        return dict(self.group_members())
 
     @cached_property
     def metadata(self) -> dict[str, Any]:

@@ -80,7 +80,7 @@ class _Linker:
             *([self.got] if self.got_slots else []),
             padding,
         ]
-        loaded.sort(key=lambda each: (_segment(each), each.type != elf.SHT_NOTE, each.type == elf.SHT_NOBITS))
+        loaded.sort(key=_rank)
         table = Section(".symtab", elf.SHT_SYMTAB, 0, 8, elf.SYMBOL.size)
         section_names, strings = Section(".shstrtab", elf.SHT_STRTAB), Section(".strtab", elf.SHT_STRTAB)
         unloaded = [each for each in self.sections if not each.flags & elf.SHF_ALLOC]
@@ -226,6 +226,11 @@ def _common_section(symbols: list[Symbol]) -> list[Section]:
             symbol.value = elf.align_up(section.reserved, symbol.value)
             section.reserved = symbol.value + symbol.size
     return [section] if any(symbol.section is section for symbol in symbols) else []
+
+
+def _rank(section: Section) -> tuple[int, bool, bool, bool]:
+    is_note, is_stored = section.type == elf.SHT_NOTE, section.type != elf.SHT_NOBITS
+    return _segment(section), not is_note, not is_stored, section.name == ".got"
 
 
 def _segment(section: Section) -> int:
