@@ -40,8 +40,9 @@ OWN_READING = [
     ("", r"^s_\w+_f16\w* .*\d\.\d|^s_\w+_f16\w* .*\de-?\d"),
     ("", r"^s_setreg_imm32.*(\d\.\d|\de-?\d)"),
     # LLVM works a modifier into one half of a packed constant.
-    ("", r"^v_(dot2\w*c_|pk_fmac)", r"cannot be negated"),
+    ("", r"^v_(dot2\w*c_|pk_fmac).*(neg\(|abs\(|\|)-?\d"),
     # LLVM drops the modifier.
+    ("gfx9", r"^buffer_(wbl2|inv).* nt"),
     ("gfx9", r"sext\(-?\d.*(mul|div):"),
     ("gfx9", r"^v_pk_fmac_f16.*op_sel"),
     # LLVM prints these literals as if they were inline constants.
@@ -63,7 +64,7 @@ LLVM_DOES_NOT_READ = [
     ("", r"(_[iub]16|ldexp_f16|alignbyte).*0\.15915494"),
     ("gfx1251", r"_f64.*0x3ff00000.*row_share"),
     ("", r"_bf16.*\de-?\d"),
-    ("", r"^v_ldexp_f16.*sext\(-?\d"),
+    ("", r"^v_ldexp_f16.*(sext\(-?\d|0x3c00)"),
     ("gfx1[12]", r"16.*op_sel|^v_mov_b16"),
 ]
 

@@ -48,11 +48,13 @@ def test_a_new_instruction_with_a_new_modifier(extra, tmp_path):
 
 
 def test_tables_are_cached_until_a_file_changes_or_the_cache_is_damaged(extra, monkeypatch):
-    tables = cache.frozen_tables(str(extra))
+    family = cache.frozen_tables(str(extra))["family VI"]
+    stored = max(pathlib.Path(os.environ["WAVESMITH_CACHE"], "isa").iterdir(), key=os.path.getmtime)
+    contents = stored.read_bytes()
     builds = []
-    monkeypatch.setattr(cache, "_build", lambda *_: builds.append(1) or (tables, b""))
+    monkeypatch.setattr(cache, "_build", lambda *_: builds.append(1) or contents)
     monkeypatch.setattr(cache, "_store", lambda *_: None)
-    assert cache.frozen_tables(str(extra)) == tables
+    assert cache.frozen_tables(str(extra))["family VI"] == family
     assert not builds
 
     extra.write_text(EXTRA + "// changed\n")
@@ -60,10 +62,13 @@ def test_tables_are_cached_until_a_file_changes_or_the_cache_is_damaged(extra, m
     assert len(builds) == 1
     extra.write_text(EXTRA)
 
-    for stored in pathlib.Path(os.environ["WAVESMITH_CACHE"], "isa").iterdir():
-        stored.write_bytes(stored.read_bytes()[:-1])
-    cache.frozen_tables(str(extra))
-    assert len(builds) == 2
+    for damaged in b"", contents[:100], contents[:9000], contents.replace(b"s_shuffle", b"s_scuffle"):
+        builds.clear()
+        stored.unlink()
+        stored.write_bytes(damaged)
+        assert cache.frozen_tables(str(extra))["family VI"] == family
+        assert len(builds) == 1
+    stored.unlink()
 
 
 def test_an_operand_with_no_bits_is_refused_at_its_line(tmp_path):

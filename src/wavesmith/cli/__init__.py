@@ -24,6 +24,12 @@ _COMMANDS = {
 }
 
 
+class _Formatter(argparse.HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # Asking for the terminal's width would import shutil and its compressors on every run.
+        super().__init__(prog, width=100)
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
@@ -51,7 +57,9 @@ def _dispatch(argv: list[str]) -> int:
         overview.error("a command is needed")
     name = argv[0]
     command = importlib.import_module(f"wavesmith.cli.{name}")
-    parser = argparse.ArgumentParser(f"wavesmith {name}", description=_COMMANDS[name], allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        f"wavesmith {name}", description=_COMMANDS[name], allow_abbrev=False, formatter_class=_Formatter
+    )
     command.configure(parser)
     status: int = command.run(parser.parse_args(argv[1:]))
     return status

@@ -10,12 +10,16 @@ import operator
 import os
 import re
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from wavesmith.isa.freezing import Freezer, Numbering, fault, pack
+from wavesmith.isa.freezing import Freezer, Numbering, fault
 from wavesmith.isa.layouts import Layout, LayoutReader
+from wavesmith.isa.sections import pack
 from wavesmith.isa.tables import FORM_FIELDS, GROUP_SHIFT, SUFFIXES
 from wavesmith.tablegen import Record, Records
+
+if TYPE_CHECKING:
+    from wavesmith.isa.description import Family
 
 _OPERAND_IN_SYNTAX = re.compile(r"([^$]*)\$(\w+)")
 
@@ -30,7 +34,7 @@ def build_tables(records: Records) -> dict[str, Any]:
     for row in records.instances("TableRow"):
         rows[row["Table"]].append(freezer.entry(row))
     return {
-        "families": {name: forms.family(reals) for name, reals in families.items()},
+        **{f"family {name}": forms.family(reals) for name, reals in families.items()},
         "processors": list(map(_processor, records.instances("Processor"))),
         "features": {each["Name"]: _feature(each, freezer) for each in records.instances("Feature")},
         "rows": dict(rows),
@@ -76,7 +80,7 @@ class _FormBuilder:
         self._checked: set[tuple[int, int]] = set()
         self._home = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 
-    def family(self, reals: list[Record]) -> bytes:
+    def family(self, reals: list[Record]) -> Family:
         # The assembler takes the first form that fits, so the shortest come first.
         reals.sort(key=self._preference)
         forms = []
@@ -93,7 +97,7 @@ class _FormBuilder:
                 second_halves.append(number)
             else:
                 patterns.append((layout[0] & 0xFFFFFFFF, bits & 0xFFFFFFFF, number))
-        return pack((forms, dict(names), _decoding_groups(patterns), second_halves))
+        return forms, dict(names), _decoding_groups(patterns), second_halves
 
     def _preference(self, real: Record) -> int:
         suffix = real["Operation"]["Suffix"]

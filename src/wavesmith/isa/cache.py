@@ -1,55 +1,62 @@
 """Finds the frozen tables of a description: in the wheel, in the cache, or by building them.
 
-Stored tables carry a fingerprint of every file they came from, this package's code among them, and a
-checksum of themselves. Tables that fail either are built again, so a cache is never stale or trusted.
+Stored tables carry a fingerprint of every file they came from, this package's code among them, and
+checksums of themselves. Tables that fail either are built again, so a cache is never stale or trusted.
 """
 
 from __future__ import annotations
 
-import marshal
 import os
 import zlib
 
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.files import cache_directory, write_atomically
+from wavesmith.isa.sections import Damaged, Sections, joined, mapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+
+    # The fingerprint of our own files; the user's files; their fingerprint.
+    Origin = tuple[bytes, list[str], bytes]
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 DESCRIPTION_FOLDER = os.path.join(os.path.dirname(_PACKAGE), "description")
 PREBUILT = os.path.join(_PACKAGE, "prebuilt", "tables.bin")
 
 
-def frozen_tables(extra: str | None) -> dict[str, Any]:
+def frozen_tables(extra: str | None) -> Sections:
     """The tables of our description, with the records of the file `extra` added."""
     own = _own_fingerprint()
-    if extra is None and (tables := _stored(PREBUILT, own)):
-        return tables
-    key = _fingerprint([own, os.fsencode(os.path.abspath(extra)) if extra else b""])
-    path = os.path.join(cache_directory(), "isa", f"{key.hex()}.bin")
-    if tables := _stored(path, own):
-        return tables
-    tables, contents = _build(extra, own)
-    try:
-        _store(path, contents)
-    except OSError:
-        return tables  # the cache only saves time
-    return tables
+
+    def cached() -> str:
+        key = _fingerprint([own, os.fsencode(os.path.abspath(extra)) if extra else b""])
+        return os.path.join(cache_directory(), "isa", f"{key.hex()}.bin")
+
+    def build(expected: Origin | None = None) -> bytes:
+        if expected and not _is_current(expected, _own_fingerprint()):
+            raise DescriptionError("the cached tables are damaged, and the description has changed since")
+        contents = _build(extra, own)
+        try:
+            _store(cached(), contents)
+        except OSError:
+            return contents  # the cache only saves time
+        return contents
+
+    tables = _stored(PREBUILT, own, build) if extra is None else None
+    if tables is None:
+        tables = _stored(cached(), own, build)
+    return Sections(build(), build) if tables is None else tables
 
 
 def prebuild(path: str = PREBUILT) -> None:
     """Write the tables that a wheel carries."""
-    own = _own_fingerprint()
-    if not _stored(path, own):
-        _store(path, _build(None, own)[1])
+    _store(path, _build(None, _own_fingerprint()))
 
 
-def _build(extra: str | None, own: bytes) -> tuple[dict[str, Any], bytes]:
+def _build(extra: str | None, own: bytes) -> bytes:
     from wavesmith import tablegen
     from wavesmith.isa.building import build_tables
-    from wavesmith.isa.freezing import pack
 
     folders = [DESCRIPTION_FOLDER]
     root = f'include "{_quoted(os.path.join(DESCRIPTION_FOLDER, "AMDGPU.td"))}"\n'
@@ -60,9 +67,7 @@ def _build(extra: str | None, own: bytes) -> tuple[dict[str, Any], bytes]:
         root += f'include "{_quoted(os.path.abspath(extra))}"\n'
     records = tablegen.loads(root, name="<description>", include_dirs=folders)
     added = [os.path.abspath(path) for path in records.files[1:] if not path.startswith(DESCRIPTION_FOLDER)]
-    tables = build_tables(records)
-    body = pack((own, added, _fingerprint_of_files(added), tables))
-    return tables, zlib.crc32(body).to_bytes(4) + body
+    return joined((own, added, _fingerprint_of_files(added)), build_tables(records))
 
 
 def _quoted(path: str) -> str:
@@ -74,18 +79,17 @@ def _store(path: str, contents: bytes) -> None:
     write_atomically(path, [contents])
 
 
-def _stored(path: str, own: bytes) -> dict[str, Any] | None:
+def _stored(path: str, own: bytes, repair: Callable[[Origin], bytes]) -> Sections | None:
     try:
-        with open(path, "rb") as file:
-            contents = memoryview(file.read())
-        checksum, body = contents[:4], contents[4:]
-        if not body or zlib.crc32(body) != int.from_bytes(checksum):
-            return None
-        tables: dict[str, Any]
-        built_from, added, added_fingerprint, tables = marshal.loads(body)
-        return tables if built_from == own and _fingerprint_of_files(added) == added_fingerprint else None
-    except OSError:
+        tables = Sections(mapped(path), repair)
+        return tables if _is_current(tables.origin, own) else None
+    except (OSError, ValueError, Damaged):  # an empty file cannot be mapped
         return None
+
+
+def _is_current(origin: Origin, own: bytes) -> bool:
+    built_from, added, added_fingerprint = origin
+    return built_from == own and _fingerprint_of_files(added) == added_fingerprint
 
 
 def _own_fingerprint() -> bytes:

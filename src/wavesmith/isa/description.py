@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
 from wavesmith.diagnostics import TargetError, did_you_mean
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping
     from typing import Any
 
+    from wavesmith.isa.sections import Sections
     from wavesmith.isa.tables import FormRow
 
     # The packed forms; their numbers by name; the packed decoding groups; the Y halves of dual instructions.
@@ -27,7 +27,7 @@ def load_description(extra: str | os.PathLike[str] | None = None) -> Description
         return _loaded[None]
     path = None if extra is None else os.fspath(extra)
     frozen = frozen_tables(path)
-    if path not in _loaded or _loaded[path].frozen != frozen:
+    if path not in _loaded or _loaded[path].frozen.origin != frozen.origin:
         _loaded[path] = Description(frozen)
     return _loaded[path]
 
@@ -46,10 +46,9 @@ class Processor:
 
 
 class Description:
-    def __init__(self, frozen: dict[str, Any]) -> None:
+    def __init__(self, frozen: Sections) -> None:
         self.frozen = frozen
         self.processors = [Processor(row) for row in frozen["processors"]]
-        self._families: dict[str, Family] = {}
         # By family, the forms that have been unpacked, which all its GPUs share.
         self.rows_read: dict[str, dict[int, FormRow]] = {}
         self._places: dict[int, list[Processor]] = {}
@@ -61,9 +60,8 @@ class Description:
         return known[name]
 
     def family(self, name: str) -> Family:
-        if name not in self._families:
-            self._families[name] = marshal.loads(self.frozen["families"][name])
-        return self._families[name]
+        family: Family = self.frozen[f"family {name}"]
+        return family
 
     def holds(self, condition: int, features: Collection[str]) -> bool:
         kind, terms = self.frozen["conditions"][condition]

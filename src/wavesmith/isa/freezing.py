@@ -5,19 +5,12 @@ A frozen value is a number, a string, None, a list, or a pair `(CONDITION or ENT
 
 from __future__ import annotations
 
-import marshal
 from typing import Any
 
 from wavesmith.diagnostics import DescriptionError, Diagnostic
+from wavesmith.isa.sections import pack
 from wavesmith.isa.tables import CONDITION, ENTRY
 from wavesmith.tablegen import Dag, Record
-
-# The newest format that every supported Python reads.
-_MARSHAL_VERSION = 4
-
-
-def pack(value: Any) -> bytes:
-    return marshal.dumps(value, _MARSHAL_VERSION)
 
 
 def fault(record: Record, message: str) -> DescriptionError:
