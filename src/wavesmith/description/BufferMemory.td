@@ -97,7 +97,8 @@ class FormatPart<string keyword, list<int> positions> : NamedInteger<keyword, !s
   let MayComeEarly = true;
   let Predicates = [Before<GFX10>];
 }
-defvar FormatOperands = (ins Format:$format, FormatPart<"dfmt", [0, 1, 2, 3]>:$dfmt, FormatPart<"nfmt", [4, 5, 6]>:$nfmt);
+defvar FormatOperands = (ins Format:$format, FormatPart<"dfmt", [0, 1, 2, 3]>:$dfmt,
+                         FormatPart<"nfmt", [4, 5, 6]>:$nfmt);
 defvar NoFormat = (ins Only<GFX12, Hidden<1, 127>>:$format);
 
 def BufferOffset : Either<GFX12, NamedInteger<"offset", 24, max = 0x7fffff>, NamedInteger<"offset", 12>>;
@@ -163,7 +164,8 @@ defvar WithStatus = (ins TFE:$tfe);
 
 multiclass LoadInto<Operand data, Op op, bit typed = false> {
   let mayLoad = true in
-  defm "" : Buffer<NAME, (outs data:$vdata), (ins), !con(LoadPolicy.Modifiers, !if(typed, (ins), WithStatus)), op, typed>;
+  defm "" : Buffer<NAME, (outs data:$vdata), (ins), !con(LoadPolicy.Modifiers, !if(typed, (ins), WithStatus)), op,
+                   typed>;
 }
 
 multiclass StoreFrom<Operand data, Op op, bit typed = false> {
@@ -190,7 +192,8 @@ multiclass BufferAtomic<int dwords, Op op, Predicate returns = Always, bit float
   let mayLoad = true, mayStore = true, isAtomic = true in {
     defm "" : Buffer<NAME, (outs), (ins Data<dwords>:$vdata), AtomicPolicies<floats, BufferAtomicDLC>.Plain, op>;
     let readsDestination = true in
-    defm _RTN : Buffer<NAME, (outs Data<dwords>:$vdata), (ins), AtomicPolicies<floats, BufferAtomicDLC>.Returning, op, where = returns>;
+    defm _RTN : Buffer<NAME, (outs Data<dwords>:$vdata), (ins), AtomicPolicies<floats, BufferAtomicDLC>.Returning, op,
+                       where = returns>;
   }
 }
 
@@ -311,8 +314,10 @@ defm BUFFER_ATOMIC_CSUB : BufferAtomic<1, Op<gfx10=0x34, gfx11=0x37>>;
 // gfx908 adds floats, but cannot return the old value.
 defvar ReturnsFloats = AnyOf<[GFX90A, GFX11]>;
 let Predicates = [AnyOf<[GFX908, GFX11]>] in {
-  defm BUFFER_ATOMIC_ADD_F32    : BufferAtomic<1, Op<vi=0x4d, gfx10=None, gfx11=0x56>, returns = ReturnsFloats, floats = true>;
-  defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<1, Op<vi=0x4e, gfx10=None, gfx12=0x59>, returns = ReturnsFloats, floats = true>;
+  defm BUFFER_ATOMIC_ADD_F32    : BufferAtomic<1, Op<vi=0x4d, gfx10=None, gfx11=0x56>, returns = ReturnsFloats,
+                                               floats = true>;
+  defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<1, Op<vi=0x4e, gfx10=None, gfx12=0x59>, returns = ReturnsFloats,
+                                               floats = true>;
 }
 let Predicates = [AnyOf<[GFX950, GFX12]>] in
 defm BUFFER_ATOMIC_PK_ADD_BF16 : BufferAtomic<1, Op<vi=0x52, gfx10=None, gfx12=0x5a>>;

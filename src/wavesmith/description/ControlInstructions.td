@@ -34,10 +34,12 @@ let isBranch = true, isTerminator = true in {
       defm S_SUBVECTOR_LOOP_BEGIN : SOPK<WithTarget<1>, Op<gfx10=0x1b, gfx11=0x16, gfx12=None>>;
       defm S_SUBVECTOR_LOOP_END   : SOPK<WithTarget<1>, Op<gfx10=0x1c, gfx11=0x17, gfx12=None>>;
     }
-    defm S_CBRANCH_I_FORK : SOPK<Signature<(outs), (ins SReg<2>:$sdst, BranchTarget:$simm16)>, Op<si=0x11, vi=0x10, gfx10=None>>;
+    defm S_CBRANCH_I_FORK : SOPK<Signature<(outs), (ins SReg<2>:$sdst, BranchTarget:$simm16)>,
+                                 Op<si=0x11, vi=0x10, gfx10=None>>;
     let isIndirectBranch = true in {
       defvar NoLiteral64 = SSrc<i64, literal = Never>;
-      defm S_CBRANCH_G_FORK : SOP2<Signature<(outs), (ins NoLiteral64:$src0, NoLiteral64:$src1)>, Op<si=0x2b, vi=0x29, gfx10=None>>;
+      defm S_CBRANCH_G_FORK : SOP2<Signature<(outs), (ins NoLiteral64:$src0, NoLiteral64:$src1)>,
+                                   Op<si=0x2b, vi=0x29, gfx10=None>>;
       defm S_CBRANCH_JOIN : SOP1<Signature<(outs), (ins SReg<1, ["aperture"]>:$src0)>,
                                  Op<si=0x32, vi=0x2e, gfx10=None>>;
     }
@@ -148,11 +150,14 @@ let hasSideEffects = true in {
 def RegisterBits : Literal<i32> { let PrintMethod = "short"; }
 
 let hasSideEffects = true in {
-  defm S_GETREG_B32 : SOPK<Signature<S32_S32.Outs, (ins HardwareRegister:$simm16)>, Op<si=0x12, vi=0x11, gfx10=0x12, gfx11=0x11>>;
+  defm S_GETREG_B32 : SOPK<Signature<S32_S32.Outs, (ins HardwareRegister:$simm16)>,
+                           Op<si=0x12, vi=0x11, gfx10=0x12, gfx11=0x11>>;
 
   let Defs = [MODE] in {
-    defm S_SETREG_B32 : SOPK<Signature<(outs), (ins HardwareRegister:$simm16, SReg<1>:$sdst)>, Op<si=0x13, vi=0x12, gfx10=0x13, gfx11=0x12>>;
-    defm S_SETREG_IMM32_B32 : SOPK<Signature<(outs), (ins HardwareRegister:$simm16, RegisterBits:$imm)>, Op<si=0x15, vi=0x14, gfx10=0x15, gfx11=0x13>>;
+    defm S_SETREG_B32 : SOPK<Signature<(outs), (ins HardwareRegister:$simm16, SReg<1>:$sdst)>,
+                             Op<si=0x13, vi=0x12, gfx10=0x13, gfx11=0x12>>;
+    defm S_SETREG_IMM32_B32 : SOPK<Signature<(outs), (ins HardwareRegister:$simm16, RegisterBits:$imm)>,
+                                   Op<si=0x15, vi=0x14, gfx10=0x15, gfx11=0x13>>;
     defm S_ROUND_MODE : SOPP<HEX, Op<gfx10=0x24, gfx11=0x11>>;
     defm S_DENORM_MODE : SOPP<NUMBER, Op<gfx10=0x25, gfx11=0x12>>;
     defm S_SETVSKIP : SOPC<READS_S32_S32, Op<si=0x10, gfx10=None>>;
@@ -162,7 +167,8 @@ let hasSideEffects = true in {
   }
 
   let Uses = [M0], Defs = [M0, MODE] in {
-    defm S_SET_GPR_IDX_ON : SOPC<Signature<(outs), (ins SSrc<i32>:$src0, IndexedOperands:$src1)>, Op<vi=0x11, gfx10=None>>;
+    defm S_SET_GPR_IDX_ON : SOPC<Signature<(outs), (ins SSrc<i32>:$src0, IndexedOperands:$src1)>,
+                                 Op<vi=0x11, gfx10=None>>;
     defm S_SET_GPR_IDX_IDX : SOP1<READS_S32, Op<vi=0x32, gfx10=None>>;
     defm S_SET_GPR_IDX_MODE : SOPP<Takes<IndexedOperands>, Op<vi=0x1d, gfx10=None>>;
   }

@@ -173,8 +173,10 @@ let mayLoad = true, mayStore = true, isAtomic = true in {
   let Predicates = [AnyOf<[GFX90A, GFX1250]>] in
   defm DS_ADD : DSAtomic<"F64", 2, Op<vi=0x5c, gfx10=None, gfx12=0x54>>;
   let Predicates = [AnyOf<[GFX940, GFX12]>] in {
-    defm DS_PK_ADD : DSAtomic<"F16", 1, Op<vi=0x17, gfx10=None, gfx12=0x9a>, returning = Op<vi=0xb7, gfx10=None, gfx12=0xaa>>;
-    defm DS_PK_ADD : DSAtomic<"BF16", 1, Op<vi=0x18, gfx10=None, gfx12=0x9b>, returning = Op<vi=0xb8, gfx10=None, gfx12=0xab>>;
+    defm DS_PK_ADD : DSAtomic<"F16", 1, Op<vi=0x17, gfx10=None, gfx12=0x9a>,
+                              returning = Op<vi=0xb7, gfx10=None, gfx12=0xaa>>;
+    defm DS_PK_ADD : DSAtomic<"BF16", 1, Op<vi=0x18, gfx10=None, gfx12=0x9b>,
+                              returning = Op<vi=0xb8, gfx10=None, gfx12=0xab>>;
   }
 
   defm DS_WRXCHG_RTN_B32      : DS<Access<1, 1>, Op<si=0x2d>>;
@@ -217,7 +219,8 @@ let mayLoad = true, mayStore = true, isAtomic = true in {
 
 //===--- Across lanes, without touching memory ----------------------------------------------===//
 
-defm DS_SWIZZLE_B32 : DS<Access<1, modifiers = (ins SwizzlePattern:$offset, GDS:$gds)>, Op<si=0x35, vi=0x3d, gfx10=0x35>>;
+defm DS_SWIZZLE_B32 : DS<Access<1, modifiers = (ins SwizzlePattern:$offset, GDS:$gds)>,
+                         Op<si=0x35, vi=0x3d, gfx10=0x35>>;
 defm DS_PERMUTE_B32 : DS<Access<1, 1, modifiers = LocalOffset>, Op<vi=0x3e, gfx10=0xb2>>;
 defm DS_BPERMUTE_B32 : DS<Access<1, 1, modifiers = LocalOffset>, Op<vi=0x3f, gfx10=0xb3>>;
 defm DS_BPERMUTE_FI_B32 : DS<Access<1, 1, modifiers = LocalOffset>, Op<gfx12=0xcd>>;

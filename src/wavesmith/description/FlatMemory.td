@@ -114,7 +114,8 @@ multiclass FlatForms<string operation, list<Address> addresses, dag results, dag
                               !cond(!ne(how.Space, Flat) : !ne(family, SI), !empty(how.Suffix) : true,
                                     true : !eq(family, RDNA4)));
     if !not(!empty(families)) then
-      def NAME # pseudo : MemoryPseudo<name, results, !con(how.Vector, data, how.Rest, modifiers), AllOf<[how.Where, where]>>;
+      def NAME # pseudo : MemoryPseudo<name, results, !con(how.Vector, data, how.Rest, modifiers),
+                                       AllOf<[how.Where, where]>>;
     foreach family = families in
       if !eq(family, RDNA4) then
         def NAME # pseudo # _gfx12 : RealOf<pseudo, RDNA4>, VFLATLayout<how.Space, op.In[RDNA4.Index]>;
@@ -125,7 +126,8 @@ multiclass FlatForms<string operation, list<Address> addresses, dag results, dag
 
 multiclass FlatLoad<string operation, int dwords, Op op, list<Address> addresses = Anywhere, string prefix = ""> {
   let mayLoad = true in
-  defm "" : FlatForms<operation, addresses, (outs Data<dwords>:$vdst), (ins), LoadPolicy.Modifiers, op, prefix = prefix>;
+  defm "" : FlatForms<operation, addresses, (outs Data<dwords>:$vdst), (ins), LoadPolicy.Modifiers, op,
+                      prefix = prefix>;
 }
 
 multiclass FlatStore<string operation, int dwords, Op op, list<Address> addresses = Anywhere> {
@@ -139,7 +141,8 @@ multiclass FlatAtomic<string operation, int dwords, Op op, list<Address> address
   defvar data = (ins Data<!mul(dwords, values)>:$vdata);
   let mayLoad = true, mayStore = true, isAtomic = true in {
     defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs), data, AtomicPolicies<floats>.Plain, op>;
-    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs Data<dwords>:$vdst), data, AtomicPolicies<floats>.Returning, op,
+    defm "" : FlatForms<"ATOMIC_" # operation, addresses, (outs Data<dwords>:$vdst), data,
+                        AtomicPolicies<floats>.Returning, op,
                         "_RTN", returns>;
   }
 }
@@ -149,7 +152,8 @@ defvar GlobalOrScratch = AddressesIn<[Global, Scratch]>.ret;
 // A load into LDS, at the address in `m0`. It is a modifier at first, and an opcode from gfx942 on.
 multiclass LoadToLDS<string size, Op op, Op later = Op<>, list<Address> addresses = GlobalOrScratch> {
   let mayLoad = true, mayStore = true, Uses = [M0, EXEC] in {
-    defm "" : FlatForms<"LOAD_" # size, addresses, (outs), (ins), !con(LoadPolicy.Modifiers, (ins RequiredBit<"lds">:$lds)),
+    defm "" : FlatForms<"LOAD_" # size, addresses, (outs), (ins),
+                        !con(LoadPolicy.Modifiers, (ins RequiredBit<"lds">:$lds)),
                         UpToRDNA<op>, "_LDS", Not<GFX940>>;
     defm "" : FlatForms<"LOAD_LDS_" # size, addresses, (outs), (ins), LoadPolicy.Modifiers, later, where = GFX940>;
   }
@@ -303,8 +307,10 @@ multiclass GlobalFirst<string operation, Op op, Predicate global, Predicate flat
   defm "" : FlatAtomic<operation, 1, op, FlatAddresses>;
 }
 defm "" : GlobalFirst<"CSUB", Op<gfx10=0x34, gfx11=0x37>, GFX1030, GFX12, floats = false>;
-defm "" : GlobalFirst<"ADD_F32", Op<vi=0x4d, gfx10=None, gfx11=0x56>, AnyOf<[GFX908, GFX11]>, AnyOf<[GFX940, GFX11]>, ReturnsFloats>;
-defm "" : GlobalFirst<"PK_ADD_F16", Op<vi=0x4e, gfx10=None, gfx12=0x59>, AnyOf<[GFX908, GFX12]>, AnyOf<[GFX940, GFX12]>, ReturnsFloats>;
+defm "" : GlobalFirst<"ADD_F32", Op<vi=0x4d, gfx10=None, gfx11=0x56>, AnyOf<[GFX908, GFX11]>, AnyOf<[GFX940, GFX11]>,
+                      ReturnsFloats>;
+defm "" : GlobalFirst<"PK_ADD_F16", Op<vi=0x4e, gfx10=None, gfx12=0x59>, AnyOf<[GFX908, GFX12]>,
+                      AnyOf<[GFX940, GFX12]>, ReturnsFloats>;
 let Predicates = [AnyOf<[GFX940, GFX12]>] in
 defm "" : FlatAtomic<"PK_ADD_BF16", 1, Op<vi=0x52, gfx10=None, gfx12=0x5a>>;
 
@@ -313,6 +319,7 @@ defm GLOBAL_INV   : GlobalControl<!con(Unaddressed, LoadPolicy.Modifiers), Op<gf
 defm GLOBAL_WB    : GlobalControl<!con(Unaddressed, LoadPolicy.Modifiers), Op<gfx12=0x2c>>;
 defm GLOBAL_WBINV : GlobalControl<!con(Unaddressed, LoadPolicy.Modifiers), Op<gfx12=0x4f>>;
 let Predicates = [GFX1250] in {
-  defm TENSOR_SAVE : GlobalControl<!con((ins SReg<2>:$saddr, SegmentOffset:$offset), StorePolicy.Modifiers), Op<gfx12=0x6e>>;
+  defm TENSOR_SAVE : GlobalControl<!con((ins SReg<2>:$saddr, SegmentOffset:$offset), StorePolicy.Modifiers),
+                                   Op<gfx12=0x6e>>;
   defm TENSOR_STOP : GlobalControl<!con(Unaddressed, StorePolicy.Modifiers), Op<gfx12=0x6f>>;
 }

@@ -53,11 +53,13 @@ let Predicates = [HasGraphics], Uses = [M0, EXEC] in {
   defm V_INTERP_P2_F32 : VINTRP<VReg<1>, Coordinate, 1>;
   defm V_INTERP_MOV_F32 : VINTRP<Vertex, Vertex, 2>;
 
-  defm V_INTERP_P1LL_F16 : VOP3<Interpolation<Coordinate, (ins UpperHalf:$high)>, Op<vi=0x274, gfx10=0x342, gfx11=None>>;
+  defm V_INTERP_P1LL_F16 : VOP3<Interpolation<Coordinate, (ins UpperHalf:$high)>,
+                                Op<vi=0x274, gfx10=0x342, gfx11=None>>;
   defm V_INTERP_P1LV_F16 : VOP3<Interpolation<Coordinate, WithSum>, Op<vi=0x275, gfx10=0x343, gfx11=None>>;
   defm V_INTERP_P2_LEGACY_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never>, Op<vi=0x276, gfx10=None>>;
   let Predicates = [HasGraphics, GFX9] in
-  defm V_INTERP_P2_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never, opSel = Before<GFX10>>, Op<vi=0x277, gfx10=0x35a, gfx11=None>>;
+  defm V_INTERP_P2_F16 : VOP3<Interpolation<Coordinate, WithSum, omod = Never, opSel = Before<GFX10>>,
+                              Op<vi=0x277, gfx10=0x35a, gfx11=None>>;
 }
 
 //===--- From gfx11 on, parameters are loaded into registers and interpolated there ---------===//

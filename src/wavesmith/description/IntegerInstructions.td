@@ -149,7 +149,8 @@ defm V_MSAD_U8   : VOP3<I32_I32_I32_I32_SAT, Op<si=0x171, vi=0x1e4, gfx10=0x171,
 defm V_MQSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x173, vi=0x1e6, gfx10=0x173, gfx11=0x23b>>;
 let Predicates = [GFX7] in {
   defm V_QSAD_PK_U16_U8 : VOP3<QUAD_SAD, Op<si=0x172, vi=0x1e5, gfx10=0x172, gfx11=0x23a>>;
-  defm V_MQSAD_U32_U8 : VOP3<Profile<Vgprs<4>, [i64, i32, Vgprs<4>], clamp = GFX8, dpp = Never>, Op<si=0x175, vi=0x1e7, gfx10=0x175, gfx11=0x23d>>;
+  defm V_MQSAD_U32_U8 : VOP3<Profile<Vgprs<4>, [i64, i32, Vgprs<4>], clamp = GFX8, dpp = Never>,
+                             Op<si=0x175, vi=0x1e7, gfx10=0x175, gfx11=0x23d>>;
 }
 
 //===--- Logic and shifts -------------------------------------------------------------------===//

@@ -79,7 +79,8 @@ class MixedSource<ValueType half, Predicate scalar> : LongSource<WholeRegister<h
 // `op_sel_hi` says which sources are 16 bits wide.
 class Mixed<ValueType half> : Profile<i32, !listsplat(WholeRegister<half>, 3)> {
   let LongModifiers = (ins PerSource<"op_sel", 3>:$op_sel, OpSelHigh<3, false>:$op_sel_hi, Clamp:$clamp);
-  let LongDPPIns = (ins MixedSource<half, Never>:$src0, MixedSource<half, Never>:$src1, MixedSource<half, Always>:$src2);
+  let LongDPPIns = (ins MixedSource<half, Never>:$src0, MixedSource<half, Never>:$src1,
+                    MixedSource<half, Always>:$src2);
 }
 
 multiclass PackedForms<string name, Profile p, Op op> {

@@ -21,7 +21,8 @@ def LdsDirectUnreversed : ScalarRule<"no_lds_direct", "an operation with swapped
   let Predicates = [Before<GFX11>, Not<GFX90A>];
 }
 
-def ScalarPairsSplat : ScalarRule<"scalars_read_low", "both results read the lower half of a scalar source, so its op_sel and op_sel_hi are 0"> {
+def ScalarPairsSplat : ScalarRule<"scalars_read_low",
+    "both results read the lower half of a scalar source, so its op_sel and op_sel_hi are 0"> {
   int Limit = 0;
   list<string> Exempt = ["null", "ttmp"];
   let Predicates = [GFX1250];

@@ -231,7 +231,8 @@ let Predicates = [Between<GFX9, GFX1030>] in {
 
   defm S_DCACHE_DISCARD : Discard<Op<vi=0x28, gfx11=None>>;
   defm S_DCACHE_DISCARD_X2 : Discard<Op<vi=0x29, gfx11=None>>;
-  defm S_GET_WAVEID_IN_WORKGROUP : ScalarControl<Signature<(outs ScalarData<1>:$sdata), (ins)>, Op<gfx10=0x2a, gfx11=None>>;
+  defm S_GET_WAVEID_IN_WORKGROUP : ScalarControl<Signature<(outs ScalarData<1>:$sdata), (ins)>,
+                                                 Op<gfx10=0x2a, gfx11=None>>;
 }
 
 def READS_CLOCK : Signature<(outs ScalarData<2>:$sdata), (ins)>;
@@ -245,7 +246,8 @@ defm S_DCACHE_INV_VOL : ScalarControl<NOTHING, Op<si=0x1d, vi=0x22, gfx10=None>>
 
 multiclass Probe<Op op, bit buffer = false> {
   let hasSideEffects = true in
-  defm "" : SMEM<NAME, (outs), (ins Either<GFX12, Immediate<5, "small">, Immediate<7, "small">>:$sdata), buffer, (ins), op>;
+  defm "" : SMEM<NAME, (outs), (ins Either<GFX12, Immediate<5, "small">, Immediate<7, "small">>:$sdata), buffer,
+                 (ins), op>;
 }
 defm S_ATC_PROBE        : Probe<Op<vi=0x26, gfx11=0x22>>;
 defm S_ATC_PROBE_BUFFER : Probe<Op<vi=0x27, gfx11=0x23>, buffer = true>;
