@@ -58,6 +58,7 @@ class VBUFFERLayout<bits<8> op> : BufferFields<"VBUFFER", op, 12> {
   let Inst{63-62} = {idxen, offen};
   let Inst{71-64} = vaddr;
   let Inst{95-72} = offset;
+  let Inst{40, 25-23, 13-8} = ?;
 }
 
 //===--- Operands ---------------------------------------------------------------------------===//

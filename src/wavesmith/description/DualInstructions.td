@@ -24,6 +24,7 @@ class VOPDXLayout<bits<4> op> : DualHalf<"VOPD", "X", op, 8> {
   let Inst{25-22} = op;
   let Inst{31-26} = 0b110010;
   let Inst{63-56} = vdst;
+  let Inst{55-32, 21-17} = ?;
 }
 
 class VOPDYLayout<bits<5> op> : DualHalf<"VOPD", "Y", op, 8> {
@@ -32,6 +33,7 @@ class VOPDYLayout<bits<5> op> : DualHalf<"VOPD", "Y", op, 8> {
   let Inst{40-32} = src0{8-0};
   let Inst{48-41} = src1{7-0};
   let Inst{55-49} = vdst{7-1};
+  let Inst{63-56, 25-22, 16-0} = ?;
 }
 
 class VOPD3XLayout<bits<6> op> : DualHalf<"VOPD3", "X", op, 12> {
@@ -42,6 +44,7 @@ class VOPD3XLayout<bits<6> op> : DualHalf<"VOPD3", "X", op, 12> {
   let Inst{55-48} = src1{7-0};
   let Inst{63-56} = src2{7-0};
   let Inst{71-64} = vdst;
+  let Inst{95-72, 47-44, 40-32, 17-9} = ?;
 }
 
 class VOPD3YLayout<bits<6> op> : DualHalf<"VOPD3", "Y", op, 12> {
@@ -52,6 +55,7 @@ class VOPD3YLayout<bits<6> op> : DualHalf<"VOPD3", "Y", op, 12> {
   let Inst{79-72} = src1{7-0};
   let Inst{87-80} = src2{7-0};
   let Inst{95-88} = vdst;
+  let Inst{71-47, 43-41, 23-18, 11-0} = ?;
 }
 
 class DualPseudo<string name, dag results, dag sources, Rule banks>

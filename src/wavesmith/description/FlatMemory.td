@@ -50,6 +50,7 @@ class VFLATLayout<Segment segment, bits<8> op> : FlatFields<"VFLAT", op, 12> {
   let Inst{62-55} = vdata{7-0};
   let Inst{71-64} = vaddr;
   let Inst{95-72} = offset;
+  let Inst{63, 47-40, 23-22, 13-8} = ?;
 }
 
 //===--- Ways to give an address ------------------------------------------------------------===//

@@ -76,6 +76,7 @@ class LDSDIRLayout<Family family, bits<2> op> : Layout<"LDSDIR", op, 4> {
   let Inst{21-20} = op;
   let Inst{23} = !if(!eq(family, RDNA4), wait_vm_vsrc, ?);
   let Inst{31-24} = 0b11001110;
+  let Inst{22} = ?;
   let Ignored = ["attr"];
 }
 
@@ -103,6 +104,7 @@ class VINTERPLayout<bits<7> op> : Layout<"VINTERP", op, 8> {
   let Inst{31-23} = 0b110011010;
   let Inst{58-32} = {src2{8-0}, src1{8-0}, src0{8-0}};
   let Inst{63-61} = {src2{Neg}, src1{Neg}, src0{Neg}};
+  let Inst{60-59} = ?;
   bits<15> Shared;
   let Shared{14-11} = {vdst{High}, src2{High}, src1{High}, src0{High}};
 }
@@ -169,6 +171,7 @@ class EXPLayout<Family family, bit compressed> : Layout<"EXP", 0, 8> {
   let Inst{39-32} = src0{7-0};
   let Inst{47-40} = !if(compressed, src2{7-0}, src1{7-0});
   let Inst{63-48} = !if(compressed, 0, {src3{7-0}, src2{7-0}});
+  let Inst{25-14} = ?;
   bits<48> Shared;
   let Shared{3-0} = !if(compressed, {src3{Stated}, ?, src1{Stated}, ?}, ?);
   let Shared{47-32} = !if(compressed, {src3{7-0}, src1{7-0}}, ?);

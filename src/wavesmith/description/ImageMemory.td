@@ -40,6 +40,7 @@ class MIMGLayout<Family family, bits<8> op, bits<2> extra> : MIMGWords<op, extra
   let Inst{25} = slc;
   let Inst{57-53} = ssamp{6-2};
   let Inst{63-62} = {d16, !if(rdna, a16, ?)};
+  let Inst{61-58} = ?;
   bits<17> Shared;
   let Shared{16-15} = {vdata{Acc}, !if(rdna, ?, a16)};
 }
@@ -52,6 +53,7 @@ class MIMGLayoutRDNA3<bits<8> op, bit extra> : MIMGWords<op, extra> {
   let Inst{25-18} = op;
   let Inst{54-53} = {lwe, tfe};
   let Inst{62-58} = ssamp{6-2};
+  let Inst{63, 57-55, 6-5, 1} = ?;
 }
 
 class RDNA4ImageWords<string format, bits<8> op> : ImageFields<format, op, 12> {
@@ -63,12 +65,14 @@ class RDNA4ImageWords<string format, bits<8> op> : ImageFields<format, op, 12> {
   let Inst{49-41} = {0b00, srsrc};
   let Inst{54-50} = {th, scope};
   let Inst{95-64} = vaddr{31-0};
+  let Inst{12-8} = ?;
 }
 
 class VIMAGELayout<bits<8> op> : RDNA4ImageWords<"VIMAGE", op> {
   let Inst{31-26} = 0b110100;
   let Inst{55} = tfe;
   let Inst{63-56} = vaddr{39-32};
+  let Inst{40, 13, 3} = ?;
 }
 
 class VSAMPLELayout<bits<8> op> : RDNA4ImageWords<"VSAMPLE", op> {
@@ -405,6 +409,7 @@ class TensorLayout<bits<8> op> : Layout<"VIMAGE", op, 12>, CachePolicyFields {
   let Inst{39-22} = {0b00000000, 0b110100, 0b0001};
   let Inst{63-41} = {0b01111100, 0, th, scope, 0b000000000};
   let Inst{95-64} = {0, group3, 0, group2, 0, group1, 0, group0};
+  let Inst{40, 13-8} = ?;
 }
 
 // A tensor of two dimensions needs only the first two groups.

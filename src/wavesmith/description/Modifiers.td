@@ -32,9 +32,6 @@ class Immediate<int width, string printer, int min = 0, int max = !sub(!shl(1, w
   let PrintMethod = printer;
 }
 
-class SignedImmediate<int width, string printer>
-    : Immediate<width, printer, !sub(0, !shl(1, !sub(width, 1))), !sub(!shl(1, !sub(width, 1)), 1)>;
-
 // `offset:16`
 class NamedInteger<string keyword, int width, string printer = "decimal", int min = 0,
                    int max = !sub(!shl(1, width), 1)>

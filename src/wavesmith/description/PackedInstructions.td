@@ -39,6 +39,7 @@ class VOP3PDPPLayout<Family family, bits<8> op> : PackedWords<family, op, 12>, D
   let Inst{80-72} = dpp_ctrl;
   let Inst{83-82} = {bound_ctrl, fi};
   let Inst{95-88} = {row_mask, bank_mask};
+  let Inst{87-84, 81} = ?;
 }
 
 class VOP3PDPP8Layout<Family family, bits<8> op> : PackedWords<family, op, 12>, DPP8Fields {

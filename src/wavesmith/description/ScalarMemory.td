@@ -44,6 +44,7 @@ class SMEMLayoutVI<bits<8> op, Offsets how> : SMEMWords<op> {
   let Inst{38-32} = !if(how.HasImmediate, offset{6-0}, soffset{6-0});
   let Inst{52-39} = !if(how.HasImmediate, offset{20-7}, ?);
   let Inst{63-57} = !if(!eq(how, ByBoth), soffset{6-0}, ?);
+  let Inst{56-53, 15, 13} = ?;
 }
 
 // From gfx10 on there are always both, and `null` or zero stands for the one not wanted.
@@ -53,6 +54,7 @@ class SMEMLayoutRDNA<Family family, bits<8> op> : SMEMWords<op> {
   let Inst{31-26} = 0b111101;
   let Inst{52-32} = offset{20-0};
   let Inst{63-57} = soffset{6-0};
+  let Inst{56-53, 17} = ?;
 }
 
 class SMEMLayoutRDNA4<bits<6> op> : SMEMWords<op> {
@@ -63,6 +65,7 @@ class SMEMLayoutRDNA4<bits<6> op> : SMEMWords<op> {
   let Inst{55-32} = offset{23-0};
   let Inst{56} = scale_offset;
   let Inst{63-57} = soffset{6-0};
+  let Inst{25, 19} = ?;
 }
 
 //===--- Forms ------------------------------------------------------------------------------===//

@@ -37,6 +37,7 @@ class SDWALayout<string format, bits<8> op> : ShortWord<format, op, 8> {
   let Inst{58-56} = src1_sel;
   let Inst{61-59} = src1{Abs, Neg, Sext};
   let Inst{63} = src1{Scalar};
+  let Inst{62, 54} = ?;
 
   bits<64> Shared;
   let Shared{47-40} = !if(!eq(format, "VOPC"), sdst{Stated, 6-0}, ?);
@@ -64,6 +65,7 @@ class DPPLayout<string format, bits<8> op> : ShortWord<format, op, 8>, DPPFields
   let Inst{53-52} = src0{Abs, Neg};
   let Inst{55-54} = src1{Abs, Neg};
   let Inst{63-56} = {row_mask, bank_mask};
+  let Inst{49} = ?;
 }
 
 class DPP8Layout<string format, bits<8> op> : ShortWord<format, op, 8>, DPP8Fields {
@@ -94,6 +96,7 @@ class VOP3LayoutSI<bits<9> op, bit carry> : LongSources<op, 8> {
   let Inst{25-17} = op;
   let Inst{31-26} = 0b110100;
   let Inst{40-32} = src0{8-0};
+  let Inst{16-15} = ?;
 }
 
 class LongWords<Family family, bits<10> op, bit carry, int size> : LongSources<op, size> {
@@ -117,6 +120,7 @@ class VOP3DPPLayout<Family family, bits<10> op, bit carry> : LongWords<family, o
   let Inst{80-72} = dpp_ctrl;
   let Inst{83-82} = {bound_ctrl, fi};
   let Inst{95-88} = {row_mask, bank_mask};
+  let Inst{87-84, 81} = ?;
 }
 
 class VOP3DPP8Layout<Family family, bits<10> op, bit carry> : LongWords<family, op, carry, 12>, DPP8Fields {
