@@ -1,7 +1,7 @@
 """Compare `wavesmith tblgen` with llvm-tblgen-22 on every target of an LLVM source tree.
 
-Both printed forms must be identical byte for byte. LLVM's answers are kept in ANSWERS_DIR and computed only
-if they are not there yet: its JSON for AMDGPU takes 17 GB of memory.
+Both printed forms must be identical byte for byte. LLVM builds its JSON in memory, 17 GB of it for AMDGPU,
+so for the largest targets our JSON is compared with LLVM's `--print-records` instead, value by value.
 """
 
 import argparse
@@ -11,44 +11,49 @@ import sys
 import tempfile
 from pathlib import Path
 
-_BACK_ENDS = {"--print-records": "txt", "--dump-json": "json"}
+from tests.tablegen.json_against_text import compare_json_with_text
+
 _ROOT_NAMES = {"PowerPC": "PPC"}
+# LLVM's JSON takes up to this many bytes of memory for each byte of its --print-records.
+_MEMORY_FOR_A_BYTE = 70
+
+
+def target_options(llvm: Path) -> dict[str, list[str]]:
+    """For each target, its root file and its include options."""
+    folders = sorted(path for path in (llvm / "lib/Target").iterdir() if path.is_dir())
+    return {
+        folder.name: [
+            str(folder / f"{_ROOT_NAMES.get(folder.name, folder.name)}.td"),
+            *(f"-I{each}" for each in (llvm / "include", folder, folder.parent)),
+        ]
+        for folder in folders
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "llvm", type=Path, metavar="LLVM_DIR", help="the folder with include/ and lib/Target/"
-    )
-    parser.add_argument("answers", type=Path, metavar="ANSWERS_DIR")
+    parser.add_argument("llvm", type=Path, metavar="LLVM_DIR", help="holds include/ and lib/Target/")
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="all, if none is named")
+    parser.add_argument("--gigabytes", type=float, default=4, help="the memory that LLVM's JSON may take")
     arguments = parser.parse_args()
-    arguments.answers.mkdir(parents=True, exist_ok=True)
-    targets = sorted(path for path in (arguments.llvm / "lib/Target").iterdir() if path.is_dir())
     different = 0
-    for target in targets:
-        root = target / f"{_ROOT_NAMES.get(target.name, target.name)}.td"
-        common = [root, f"-I{arguments.llvm / 'include'}", f"-I{target}", f"-I{target.parent}"]
-        for back_end, suffix in _BACK_ENDS.items():
-            answer = arguments.answers / f"{target.name}.{suffix}"
-            if not answer.exists():
-                subprocess.run(["llvm-tblgen-22", *common, back_end, "-o", answer], check=True)
-            with tempfile.TemporaryDirectory() as scratch:
-                ours = Path(scratch, "out")
-                command = [
-                    sys.executable,
-                    "-m",
-                    "wavesmith",
-                    "tblgen",
-                    "--no-cache",
-                    *common,
-                    back_end,
-                    "-o",
-                    ours,
-                ]
-                is_same = subprocess.run(command).returncode == 0 and filecmp.cmp(ours, answer, shallow=False)
-            different += not is_same
-            print(f"{target.name:12} {back_end:16} {'identical' if is_same else 'DIFFERENT'}", flush=True)
-    print(f"{len(targets)} targets, {different} outputs differ")
+    for name, options in target_options(arguments.llvm).items():
+        if arguments.targets and name not in arguments.targets:
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            ours, theirs = Path(scratch, "ours"), Path(scratch, "theirs")
+            environment = ["env", f"WAVESMITH_CACHE={scratch}"]
+            for job in ("--print-records", "--dump-json"):
+                command = [*environment, sys.executable, "-m", "wavesmith", "tblgen", *options, job]
+                subprocess.run([*command, "-o", ours], check=True)
+                if theirs.exists() and theirs.stat().st_size * _MEMORY_FOR_A_BYTE > arguments.gigabytes * 1e9:
+                    verdict = compare_json_with_text(ours, theirs)
+                else:
+                    subprocess.run(["llvm-tblgen-22", *options, job, "-o", theirs], check=True)
+                    verdict = "identical" if filecmp.cmp(ours, theirs, shallow=False) else "DIFFERENT"
+                different += verdict.startswith("DIFFERENT")
+                print(f"{name:12} {job:16} {ours.stat().st_size:>14,} bytes  {verdict}", flush=True)
+    print(f"{different} outputs differ")
     return 1 if different else 0
 
 

@@ -262,3 +262,19 @@ defm x :
   Outer<1>;
 def
   "quoted";
+//--- a fault before bad syntax in one block
+class A { int x; }
+let x = 1 in {
+  def B : A { let y = 2; }
+  def C : A
+}
+//--- a fault before bad syntax in one record
+def B {
+  int x = nothing;
+  int y = ;
+}
+//--- a class inside a loop that is never closed
+foreach i = [1] in {
+  def A#i;
+class B;
+def C;

@@ -39,6 +39,7 @@ def _entry_path(request: Request) -> str:
         sys.version,
         _code_digest(os.path.dirname(__file__)),
         os.getcwd(),
+        request.files.label,
         request.root.path,
         request.search_path,
         sorted(set(request.defines)),

@@ -12,7 +12,7 @@ import re
 
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.database import Request
-from wavesmith.tablegen.source import CODE, STRING, TOKEN, SourceFile, SourceMap
+from wavesmith.tablegen.source import CODE, STRING, TOKEN, SourceFile, SourceMap, as_source
 
 END = "<end of input>"
 BROKEN = "<broken input>"
@@ -76,11 +76,11 @@ class TokenStream:
     def include(self, name: str, parent: SourceFile, offset: int) -> None:
         path = self.includes.get(name) or self._request.files.find(name, self._request.search_path)
         if path is None:
-            raise _Fault(f"could not find include file '{_as_source(name)}'", parent, offset)
+            raise _Fault(f"could not find include file '{as_source(name)}'", parent, offset)
         # Macros are never undefined, so a file that meets itself with no new one will do so for ever.
         state = (path, len(self.macros))
         if state in self._open_files:
-            raise _Fault(f"'{_as_source(name)}' includes itself without end", parent, offset)
+            raise _Fault(f"'{as_source(name)}' includes itself without end", parent, offset)
         if len(self._open_files) >= limits.INCLUDE_DEPTH:
             raise _Fault(f"includes nest more than {limits.INCLUDE_DEPTH} deep", parent, offset)
         self._inclusions += 1
@@ -91,15 +91,11 @@ class TokenStream:
             try:
                 self.texts[path] = self._request.files.read(path)
             except OSError as error:
-                raise _Fault(f"cannot read '{_as_source(path)}': {error.strerror}", parent, offset) from None
+                raise _Fault(f"cannot read '{as_source(path)}': {error.strerror}", parent, offset) from None
         self.includes[name] = path
         self._open_files.append(state)
         _FileScanner(self, SourceFile(path, self.texts[path], (parent, offset))).scan()
         self._open_files.pop()
-
-
-def _as_source(path: str) -> str:
-    return os.fsencode(path).decode("latin-1")
 
 
 class _Conditional:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 
 from wavesmith.diagnostics import TableGenError
@@ -39,6 +40,9 @@ def loads(
 
 
 def read_root(path: str, files: Files = DISK) -> SourceFile:
+    """`-` is standard input."""
+    if path == "-":
+        return SourceFile("<stdin>", normalized(sys.stdin.buffer.read()))
     try:
         return SourceFile(path, files.read(path))
     except OSError as error:

@@ -16,32 +16,22 @@ _DEFINITIONS = frozenset({"class", "def", "defm", "multiclass"})
 _S = TypeVar("_S", bound=syntax.Statement)
 
 
-def parse(
-    stream: TokenStream, on_fault: Callable[[Problem], None] | None = None
-) -> Iterator[syntax.Statement]:
+def parse(stream: TokenStream) -> Iterator[syntax.Statement]:
     """The top-level statements, one at a time, so that the tree of a large input need not be kept.
 
-    With `on_fault`, a fault is handed to it, and parsing goes on at the next definition.
+    Bad syntax becomes a `Fault` in the tree, so that the faults of the statements before it come first.
+    Parsing then goes on at the next definition.
     """
     parser = _Parser(stream)
     while parser.tokens[parser.at] != END:
         first = parser.at
-        try:
-            try:
-                statement = parser.statement()
-            except RecursionError:
-                raise Problem("this is nested too deeply", parser.at) from None
-        except Problem as problem:
-            if on_fault is None:
-                raise
-            on_fault(problem)
+        yield parser.or_fault(parser.statement)
+        if parser.has_failed:
             rest = range(max(parser.at, first + 1), len(parser.tokens))
             following = next((at for at in rest if parser.tokens[at] in _DEFINITIONS), None)
             if following is None:
                 return
-            parser.at = following
-        else:
-            yield statement
+            parser.at, parser.has_failed = following, False
 
 
 class _Parser(ValueParser):
@@ -50,6 +40,25 @@ class _Parser(ValueParser):
     def __init__(self, stream: TokenStream) -> None:
         super().__init__(stream)
         self._head_ends: list[int] = []
+        self.has_failed = False
+
+    def or_fault(self, read: Callable[[], syntax.Statement]) -> syntax.Statement:
+        first, depth = self.at, len(self._head_ends)
+        try:
+            return read()
+        except Problem as problem:
+            fault = syntax.Fault(first, problem)
+        except RecursionError:
+            fault = syntax.Fault(first, Problem("this is nested too deeply", self.at))
+        self.has_failed = True
+        del self._head_ends[depth:]
+        return self._placed(fault, first)
+
+    def _until_brace(self, read: Callable[[], syntax.Statement]) -> list[syntax.Statement]:
+        body = []
+        while not (self.has_failed or self.accept("}")):
+            body.append(self.or_fault(read))
+        return body
 
     def statement(self) -> syntax.Statement:
         method = _STATEMENTS.get(self.tokens[self.at])
@@ -70,13 +79,15 @@ class _Parser(ValueParser):
     def _block(self) -> list[syntax.Statement]:
         self._end_head()
         if not self.accept("{"):
-            return [self.statement()]
-        opening, body = self.at - 1, []
-        while not self.accept("}"):
+            return [self.or_fault(self.statement)]
+        opening = self.at - 1
+
+        def member() -> syntax.Statement:
             if self.tokens[self.at] not in _STATEMENTS:
                 raise self.unexpected("a statement or '}'").note("the block starts here", opening)
-            body.append(self.statement())
-        return body
+            return self.statement()
+
+        return self._until_brace(member)
 
     def _parameters(self) -> list[syntax.Declaration]:
         if not self.accept("<"):
@@ -107,18 +118,24 @@ class _Parser(ValueParser):
         if self.accept(";"):
             return []
         self.expect("{", "or ';' after the record's name and classes")
-        body: list[syntax.Statement] = []
-        while not self.accept("}"):
-            if self.tokens[self.at] in ("assert", "defvar", "dump"):
-                body.append(self.statement())
-            else:
-                body.append(self._assignment("{", "}") if self.accept("let") else self._declaration())
-                self.expect(";", "after the field")
+        body = self._until_brace(self._record_member)
         self._refuse_semicolon()
         return body
 
+    def _record_member(self) -> syntax.Statement:
+        if self.tokens[self.at] in ("assert", "defvar", "dump"):
+            return self.statement()
+        member = self._assignment("{", "}") if self.accept("let") else self._declaration()
+        self.expect(";", "after the field")
+        return member
+
+    def _multiclass_member(self) -> syntax.Statement:
+        if self.tokens[self.at] not in _MULTICLASS_STATEMENTS:
+            raise self.unexpected(f"one of {', '.join(_MULTICLASS_STATEMENTS)} in the multiclass")
+        return self.statement()
+
     def _refuse_semicolon(self) -> None:
-        if self.tokens[self.at] == ";":
+        if self.tokens[self.at] == ";" and not self.has_failed:
             raise Problem("a body in braces takes no ';' after it", self.at)
 
     def _assignment(self, opener: str, closer: str) -> syntax.Assignment:
@@ -151,10 +168,7 @@ class _Parser(ValueParser):
         if result.parents and self.accept(";"):
             return result
         self.expect("{", "to start the multiclass")
-        while not (result.body and self.accept("}")):
-            if self.tokens[self.at] not in _MULTICLASS_STATEMENTS:
-                raise self.unexpected(f"one of {', '.join(_MULTICLASS_STATEMENTS)} in the multiclass")
-            result.body.append(self.statement())
+        result.body = [self.or_fault(self._multiclass_member), *self._until_brace(self._multiclass_member)]
         self._refuse_semicolon()
         return result
 

@@ -10,7 +10,7 @@ from wavesmith.tablegen import values
 from wavesmith.tablegen.database import Database
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
-from wavesmith.tablegen.source import readable
+from wavesmith.tablegen.source import as_source, readable
 from wavesmith.tablegen.text_output import record_text
 from wavesmith.tablegen.typesystem import BIT, Class, lineage
 
@@ -157,7 +157,7 @@ class Records(Mapping[str, Record]):
         )
 
     def __getitem__(self, name: str) -> Record:
-        source = self._database.defs.get(name.encode().decode("latin-1"))
+        source = self._database.defs.get(as_source(name))
         if source is None:
             raise KeyError(f"there is no record named '{name}'")
         record: Record = self._immutable[source]

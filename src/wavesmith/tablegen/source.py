@@ -34,6 +34,11 @@ def readable(text: str) -> str:
     return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
 
 
+def as_source(text: str) -> str:
+    """The reverse of `readable`."""
+    return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
 def read_text(path: str) -> str:
     with open(path, "rb") as file:
         return normalized(file.read())
@@ -44,7 +49,12 @@ def normalized(data: bytes) -> str:
 
 
 class Files:
-    """Where text comes from: the disk, or in a subclass an editor's buffers or a git revision."""
+    """Where text comes from: the disk, or in a subclass an editor's buffers or a git revision.
+
+    Files with another `label` have other entries in the cache, so two revisions do not evict each other.
+    """
+
+    label = ""
 
     def exists(self, path: str) -> bool:
         return os.path.isfile(path)

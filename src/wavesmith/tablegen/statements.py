@@ -52,6 +52,7 @@ class Interpreter(Analyzer):
             syntax.Deftype: self._deftype,
             syntax.Defvar: self._defvar,
             syntax.Dump: self._check_statement,
+            syntax.Fault: _raise_fault,
             syntax.Foreach: self._foreach,
             syntax.If: self._if,
             syntax.Let: self._let,
@@ -165,8 +166,7 @@ class Interpreter(Analyzer):
                 own.cls.set_parents(prototype.parents)
                 for parameter in own.parameters.values():
                     parameter.default = self.bindings.one(parameter.default)
-        for let in self._lets:
-            prototype.assign(*let)
+        self._apply_lets(prototype)
         for item in node.body:
             if isinstance(item, syntax.Assignment):
                 self._assignment(prototype, item)
@@ -177,8 +177,15 @@ class Interpreter(Analyzer):
             else:
                 self._statements[type(item)](item)
         self.scope = self.scope and self.scope.outer
+        self._leave_record()
+
+    def _leave_record(self) -> None:
         self.record_scope = self.own_name = None
         self.bindings.in_record = False
+
+    def _apply_lets(self, prototype: Prototype) -> None:
+        for let in self._lets:
+            prototype.assign(*let)
 
     def _declared_type(self, node: syntax.Declaration) -> Type:
         type = self.type(node.type)
@@ -283,8 +290,7 @@ class Interpreter(Analyzer):
                 entries += self._expanded(reference, name)
         for entry in entries:
             for prototype in prototypes_in([entry]) if self._lets else ():
-                for let in self._lets:
-                    prototype.assign(*let)
+                self._apply_lets(prototype)
             self._add(entry)
 
     def _add_parent(self, entries: list[Entry], reference: syntax.Reference) -> None:
@@ -370,6 +376,10 @@ class Interpreter(Analyzer):
         self._loops.append(loop)
         self._run_in(scope, body)
         self._add(self._loops.pop())
+
+
+def _raise_fault(node: syntax.Fault) -> None:
+    raise node.problem
 
 
 def _is_no_default(value: Value) -> bool:

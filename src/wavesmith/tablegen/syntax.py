@@ -9,6 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
+from wavesmith.tablegen.problems import Problem
+
 _T = TypeVar("_T")
 
 
@@ -145,6 +147,13 @@ class Statement(Node):
     first: int = field(init=False)
     head_end: int = field(init=False)
     end: int = field(init=False)
+
+
+@_node
+class Fault(Statement):
+    """Stands where the syntax broke down, and ends every body around it. Running it raises the problem."""
+
+    problem: Problem
 
 
 @_node

@@ -186,6 +186,10 @@ class Def(Value):
     def __str__(self) -> str:
         return self.name
 
+    def get(self, field: str) -> Value | None:
+        position = self.shape.index.get(field)
+        return None if position is None else self.values[position]
+
 
 class List(Value):
     __slots__ = ("items",)
