@@ -13,11 +13,11 @@ from wavesmith.encoding import Target, target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.api import CodeObject, Kernel, assemble, load, load_all
+    from wavesmith.api import CodeObject, Kernel, assemble, load, load_all, replace
     from wavesmith.checking import check
 
 # Imported on first use, so that a command pays only for what it needs.
-_LATE = dict.fromkeys(("CodeObject", "Kernel", "assemble", "load", "load_all"), "wavesmith.api")
+_LATE = dict.fromkeys(("CodeObject", "Kernel", "assemble", "load", "load_all", "replace"), "wavesmith.api")
 _LATE["check"] = "wavesmith.checking"
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "check",
     "load",
     "load_all",
+    "replace",
     "target",
 ]
 

@@ -151,6 +151,26 @@ def load_all(
     )
 
 
+def replace(
+    source: Input,
+    code: CodeObject,
+    output: Path,
+    *,
+    gpu: str | None = None,
+    index: int | None = None,
+    force: bool = False,
+) -> None:
+    """Write a copy of a library or bundle with `code` in place of the object with its GPU and kernels."""
+    from wavesmith.files import write_atomically
+    from wavesmith.objects import replacing
+
+    container = _container(source, code.features, code.description)
+    entries = container.select(gpu, index=index)
+    write_atomically(
+        output, replacing.replace(container, entries, code, force, "choose with gpu= or index=")[1]
+    )
+
+
 def _container(source: Input, features: str, description: Path | None) -> Container:
     if isinstance(source, bytes | bytearray | memoryview):
         return Container(memoryview(bytes(source)), "<bytes>", features, description)

@@ -141,3 +141,20 @@ def follow(steps: Iterable[None], count: int, title: str, is_shown: bool) -> Non
     else:
         for _ in steps:
             pass
+
+
+def printable(text: str) -> str:
+    """Names from inside a file must not steer the terminal."""
+    return text if text.isprintable() else text.encode("unicode_escape").decode()
+
+
+def table(headings: list[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Numbers go to the right of their columns. Lines are never wrapped, so that they can be searched."""
+    values = list(rows)
+    cells = [headings, *([printable(str(value)) for value in row] for row in values)]
+    formats = [
+        f"{{:{'>' if isinstance(value, int) else '<'}{max(map(len, column))}}}"
+        for value, column in zip(values[0], zip(*cells, strict=True), strict=True)
+    ]
+    line = "  " + "  ".join([*formats[:-1], "{}"])
+    return (line.format(*row).rstrip() + "\n" for row in cells)

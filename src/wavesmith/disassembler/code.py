@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _SPECIFIERS = {kind: name for name, kind in elf.RELOCATION_SPECIFIERS.items()}
 _FROM_COUNTER = {LOW: "rel32@lo", HIGH: "rel32@hi", WHOLE: "rel64"}
 _WITHIN_SECTION = {LOW: "({})&0xffffffff", HIGH: "({})>>32", WHOLE: "{}"}
-FIXED_OFFSET = "an offset from this address is a plain number below, and will be wrong if code moves"
+FIXED_OFFSET = "the use of this address is not understood: any offset added to it will be wrong if code moves"
 
 
 class Code(Statements):
@@ -39,8 +39,7 @@ class Code(Statements):
         self._labels = labels
         self._speller = speller = speller_for(gpu)
         self._relocations = {each.offset: each for each in relocations}
-        speller.tidy()
-        self._pieces = pieces = gpu.decoder.split(bytes(section.data[start:end]))
+        self._pieces = pieces = speller.split(bytes(section.data[start:end]))
         super().__init__(
             list(accumulate(map(len, pieces), initial=start)), list(map(speller.__getitem__, pieces))
         )

@@ -6,12 +6,15 @@ instruction's dwords, with its text as a comment.
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
-from wavesmith.diagnostics import AssemblyError
+from wavesmith.diagnostics import AssemblyError, DecodeError
 from wavesmith.encoding import Unresolved
+from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.expressions import Deferred, Scope
+from wavesmith.isa.tables import GROUP_SHIFT
 from wavesmith.objects.resources import limits
 
 TYPE_CHECKING = False
@@ -38,16 +41,39 @@ class Speller(dict[bytes, str]):
         self._faulty_branch = limits(gpu).get("faulty_branch_offset")
         self._templates: dict[bytes, str | None] = {}
 
-    def tidy(self) -> None:
-        """Keeps memory bounded. Only for between one run of code and the next."""
+    def split(self, code: bytes) -> list[bytes]:
+        """An instruction that is not known stays in one piece, lest its rest be taken for a branch."""
         if len(self) > 2 * MOST_REMEMBERED:
             self.clear()
             self.notable.clear()
+        decoder = self.gpu.decoder
+        pieces = decoder.split(code)
+        if all(map(decoder.text, set(pieces))):
+            return pieces
+        pieces, position = [], 0
+        while position < len(code):
+            window = code[position : position + LONGEST_INSTRUCTION]
+            found = decoder.read(int.from_bytes(window, "little"))
+            size = (
+                found[1]
+                if found
+                else _least_size(self.gpu, int.from_bytes(window[:4], "little") >> GROUP_SHIFT)
+            )
+            pieces.append(window[: size if size <= len(window) else 4])
+            position += len(pieces[-1])
+        return pieces
+
+    def _why_unknown(self, piece: bytes) -> str:
+        try:
+            self.gpu.decode(piece)
+        except DecodeError as error:
+            return re.sub(r"^(?:0x\w+|[0-9a-f ]+) (?:is |starts )", "", error.message)
+        return "no instruction"
 
     def __missing__(self, piece: bytes) -> str:
         found = self.gpu.decoder.read(int.from_bytes(piece, "little"))
         if found is None or found[1] != len(piece):
-            line = _raw(piece, "no instruction" if len(piece) == 4 else "")
+            line = _raw(piece, self._why_unknown(piece))
         else:
             text, _, reader = found
             line = f"\t{text}\n" if self._encode(text) == piece else _raw(piece, text)
@@ -87,6 +113,15 @@ class Speller(dict[bytes, str]):
         return (
             text if isinstance(result, Unresolved) and result.data == marked[:-size] + bytes(size) else None
         )
+
+
+@cache
+def _least_size(gpu: Target, top_bits: int) -> int:
+    """Of the instructions that start with these bits."""
+    by_opcode = gpu.tables.group(top_bits)[1]
+    return min(
+        (gpu.forms.row(number).size for numbers in by_opcode.values() for number in numbers), default=4
+    )
 
 
 def _raw(piece: bytes, comment: str) -> str:

@@ -126,6 +126,18 @@ class KernelEntry:
         return _count(self.metadata, ".sgpr_count", self.descriptor.sgprs or 0)
 
     @property
+    def vgpr_spills(self) -> int:
+        return _count(self.metadata, ".vgpr_spill_count", 0)
+
+    @property
+    def sgpr_spills(self) -> int:
+        return _count(self.metadata, ".sgpr_spill_count", 0)
+
+    @property
+    def kernarg_size(self) -> int:
+        return _count(self.metadata, ".kernarg_segment_size", self.descriptor["kernarg_size"])
+
+    @property
     def lds_size(self) -> int:
         return self.descriptor["group_segment_fixed_size"]
 
