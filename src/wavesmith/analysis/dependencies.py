@@ -114,7 +114,7 @@ def flow_findings(function: Function) -> Iterator[Finding]:
             if effect and not (effect.kind.is_call or model.is_in("may_not_go_on", effect)):
                 message = "control runs past the end of the kernel"
                 yield Finding("missing-end", message, function.site(offset), "end the path with `s_endpgm`")
-    for offset in flow.returns if flow.has_unknown_jumps else ():
+    for offset in flow.returns if function.kernel else ():
         message = (
             "the target of this jump is not known, so the code that it leads to was not checked from here"
         )

@@ -1,7 +1,7 @@
 """From bytes to a graph, by following control from an entry point. What it cannot reach is never decoded.
 
 A call or jump to the start of another function leaves the graph, under the calling convention. Any other
-call is to a subroutine, which is part of the graph and returns to every place that calls one.
+call is to a subroutine, which is part of the graph and returns to every place that calls it.
 """
 
 from __future__ import annotations
@@ -53,21 +53,19 @@ class Flow:
         self.last_instructions: list[int] = []
         # The functions that it calls, where they are known.
         self.callees: set[int] = set()
+        # The jumps that leave it for somewhere unknown, or for another function.
         self.returns: list[int] = []
         self._end = end
         self._previous: dict[int, int] = {}
         self._exits: dict[int, list[int]] = {}
-        self._resumptions: list[int] = []
+        # From each call of a subroutine to its target.
+        self._calls: dict[int, int] = {}
         self._follow()
-        self.is_called = not is_kernel and bool(self.returns) and not self._resumptions
-        self.has_unknown_jumps = bool(self.returns) and is_kernel and not self._resumptions
-        for offset in self.returns:
-            self._exits[offset] = self._resumptions
-            if self.is_called:
-                effect = self.reached[offset]
-                self.reached[offset] = effect.changed(
-                    reads=effect.reads | registers.NUMBERED_SGPRS | registers.VECTORS
-                )
+        self._link_returns()
+        self.is_called = not is_kernel and bool(self.returns)
+        for offset in self.returns if self.is_called else ():
+            effect = self.reached[offset]
+            self.reached[offset] = effect.changed(reads=effect.reads | registers.SHARED_WITH_CALLERS)
         self.graph = self._graph()
         apply_banks(model, self.graph)
 
@@ -120,7 +118,7 @@ class Flow:
                 self.callees |= {target} if target is not None else set()
                 return onward
             self.reached[at] = effect.changed(kind=self.model.without_call(effect.kind))
-            self._resumptions.append(after)
+            self._calls[at] = target
             onward = []
         elif is_indirect and (target is None or (is_function and target != self.start)):
             self.callees |= {target} if target is not None else set()
@@ -132,6 +130,27 @@ class Flow:
             self.faults.append((at, "bad-branch", "it leaves the section of code"))
             return onward
         return [*onward, target]
+
+    def _link_returns(self) -> None:
+        resumptions: dict[int, list[int]] = {}
+        for call, target in self._calls.items():
+            resumptions.setdefault(target, []).append(call + len(self.reached[call].data))
+        jumps = set(self.returns)
+        links = [(at, after) for entry, after in resumptions.items() for at in self._body(entry) & jumps]
+        for at, after in links:
+            self._exits[at] += after
+        self.returns = [at for at in self.returns if not self._exits[at]]
+
+    def _body(self, entry: int) -> set[int]:
+        """The offsets of a subroutine's instructions, without those of the ones that it calls."""
+        body, pending = set(), [entry]
+        while pending:
+            at = pending.pop()
+            if at in self.reached and at not in body:
+                body.add(at)
+                goes_on = at in self._calls or at not in self._exits
+                pending += [at + len(self.reached[at].data)] if goes_on else self._exits[at]
+        return body
 
     def _target(self, at: int, after: int, effect: Effect) -> int | None:
         if "simm16" in effect.shape.form.plan.by_name:

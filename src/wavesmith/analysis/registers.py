@@ -30,6 +30,8 @@ LDS = run(FIRST_HARDWARE_REGISTER + 64)
 # gfx1250 has 1,024 VGPRs and no AGPRs.
 VECTORS = run(FIRST_VGPR, 1024)
 AGPRS = run(FIRST_AGPR, 256)
+# Under the calling convention, any of these may hold an argument or a result.
+SHARED_WITH_CALLERS = NUMBERED_SGPRS | VECTORS
 
 _FILES = {
     "sgpr": SGPRS,

@@ -6,9 +6,12 @@ low half of the address of the arguments.
 
 from __future__ import annotations
 
+import functools
+
 from wavesmith.analysis import registers
 from wavesmith.analysis.findings import Finding
 from wavesmith.analysis.metadata import stated
+from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.objects.elf import align_up
 
 TYPE_CHECKING = False
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from wavesmith.analysis.effects import Effect
     from wavesmith.analysis.functions import Function
     from wavesmith.analysis.graph import Place
+    from wavesmith.encoding import Target
     from wavesmith.objects.kernels import KernelEntry
 
 _ARGUMENTS = "user_sgpr_kernarg_segment_ptr"
@@ -139,19 +143,21 @@ def _unset_finding(function: Function, setup: _Setup, place: Place, mask: int) -
 
 def _argument_findings(function: Function, kernel: KernelEntry, loads: list[Place]) -> Iterator[Finding]:
     size = stated(kernel, ".kernarg_segment_size")
-    size = kernel.descriptor["kernarg_size"] or None if size is None else size
-    # Offsets were in dwords before gfx8.
-    unit = 1 if kernel.gpu.has("gfx8-insts") else 4
-    for place in loads if size is not None else ():
-        assert size is not None
-        effect = function.flow.graph[place]
-        if "offset" in effect.shape.form.plan.by_name and not effect.named(("soffset",)):
-            instruction = function.model.gpu.decode(effect.data)
-            start = unit * (instruction["offset"].value or 0)
-            end = start + 4 * effect.writes.bit_count()
-            if start >= size or end > align_up(size, _ARGUMENT_ALIGNMENT):
-                message = f"this loads bytes {start} to {end - 1} of the arguments, which take {size}"
-                cure = (
-                    f"correct the offset, or set `.kernarg_segment_size` and `.amdhsa_kernarg_size` to {end}"
-                )
-                yield Finding("argument-range", message, function.site_of(place), cure)
+    # A descriptor may leave it out.
+    if size is None and not (size := kernel.descriptor["kernarg_size"]):
+        return
+    for place in loads:
+        loaded = _bytes_loaded(function.model.gpu, function.flow.graph[place])
+        if loaded and (loaded.start >= size or loaded.stop > align_up(size, _ARGUMENT_ALIGNMENT)):
+            message = f"this loads bytes {loaded.start} to {loaded[-1]} of the arguments, which take {size}"
+            cure = f"correct it, or set `.kernarg_segment_size` and `.amdhsa_kernarg_size` to {loaded.stop}"
+            yield Finding("argument-range", message, function.site_of(place), cure)
+
+
+@functools.lru_cache(MOST_REMEMBERED)
+def _bytes_loaded(gpu: Target, effect: Effect) -> range | None:
+    if "offset" not in effect.shape.form.plan.by_name or effect.named(("soffset",)):
+        return None
+    unit = 1 if gpu.has("gfx8-insts") else 4
+    start = unit * (gpu.decode(effect.data)["offset"].value or 0)
+    return range(start, start + 4 * effect.writes.bit_count())

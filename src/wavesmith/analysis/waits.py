@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     Queues = dict[Event, list[int]]
 
-CALLERS_REGISTERS = registers.NUMBERED_SGPRS | registers.VECTORS
-
 
 @functools.cache
 def _plan(model: Model, kind: Kind) -> tuple[list[Event], list[Event]] | None:
@@ -113,7 +111,7 @@ def _follow(
         return queues
 
     inherited = [event for event in model.rules.events if event.is_left_by_callers] if graph.is_called else []
-    graph.solve({event: [CALLERS_REGISTERS] for event in inherited}, run, _merge)
+    graph.solve({event: [registers.SHARED_WITH_CALLERS] for event in inherited}, run, _merge)
     return needs
 
 

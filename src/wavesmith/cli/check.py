@@ -36,7 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--index", metavar="N", type=int, help="only this code object of a library")
     add("--strict", action="store_true", help="also ask for the precautions that only LLVM takes")
     add("--ignore", metavar="KIND,...", action="append", default=[], help="kinds to leave out, or `warning`")
-    add("--json", action="store_true", help="print one JSON document")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--summary", action="store_true", help="show only the first finding of each kind and mnemonic")
+    form("--json", action="store_true", help="print one JSON document")
     add("--features", metavar="LIST", action="append", default=[], help="such as +wavefrontsize64")
     add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")
     add("--defsym", metavar="NAME=VALUE", type=_definition, action="append", default=[], help="a constant")
@@ -53,23 +55,45 @@ def run(arguments: argparse.Namespace) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     ignored = [kind.strip() for kinds in arguments.ignore for kind in kinds.split(",")]
     report = Report(strict=arguments.strict, ignore=ignored)
+    show = _as_json if arguments.json else _in_summary if arguments.summary else _in_full
     kinds: Counter[str] = Counter()
-    documents = []
-    for finding in _findings(report, arguments):
-        kinds[finding.kind] += 1
-        if arguments.json:
-            documents.append(finding.as_json())
-        else:
-            print(finding)
-    if arguments.json:
-        import json
 
-        counts = {"functions": report.functions, "instructions": report.instructions}
-        print(json.dumps({"findings": documents, **counts}, indent=2))
-    else:
+    def counted() -> Iterator[Finding]:
+        for finding in _findings(report, arguments):
+            kinds[finding.kind] += 1
+            yield finding
+
+    show(counted(), report)
+    if not arguments.json:
         sys.stdout.flush()
         print(_tally(report, kinds), file=sys.stderr)
     return 1 if kinds else 0
+
+
+def _in_full(findings: Iterator[Finding], _: Report) -> None:
+    for finding in findings:
+        print(finding)
+
+
+def _in_summary(findings: Iterator[Finding], _: Report) -> None:
+    firsts: dict[tuple[str, str], Finding] = {}
+    counts: Counter[tuple[str, str]] = Counter()
+    for finding in findings:
+        key = finding.kind, finding.site.instruction.partition(" ")[0]
+        firsts.setdefault(key, finding)
+        counts[key] += 1
+    for key, count in counts.most_common():
+        print(firsts[key])
+        if count > 1:
+            print(f"note: and {count - 1:,} more of this kind" + (f" at `{key[1]}`" if key[1] else ""))
+
+
+def _as_json(findings: Iterator[Finding], report: Report) -> None:
+    import json
+
+    listed = [finding.as_json() for finding in findings]
+    document = {"findings": listed, "functions": report.functions, "instructions": report.instructions}
+    print(json.dumps(document, indent=2))
 
 
 def _findings(report: Report, arguments: argparse.Namespace) -> Iterator[Finding]:
