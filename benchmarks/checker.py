@@ -1,7 +1,9 @@
 """`wavesmith check` on 50,000 instructions beside llvm-objdump-22 listing 500,000: CPU time of processes."""
 
 import argparse
+import random
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from processes import WAVESMITH, cost, print_heading, print_row
@@ -11,16 +13,11 @@ import wavesmith
 CHECKED, LISTED = 50_000, 500_000
 
 
-def counted(code):
-    """The names of its kernels, with the number of instructions in each."""
-    return {name: len(kernel.gpu.decoder.split(kernel.code)) for name, kernel in code.kernels.items()}
-
-
-def gather(objects, wanted, folder):
+def gather(files, gpu, wanted, folder):
     """Files with at least so many instructions together, and how many they have."""
     paths, total = [], 0
-    for code in objects:
-        size = sum(counted(code).values())
+    for code in (code for path in files for code in wavesmith.load_all(path) if code.target_id.name == gpu):
+        size = sum(len(kernel.gpu.decoder.split(kernel.code)) for kernel in code.kernels.values())
         if size and total + size <= 1.2 * wanted:
             paths.append(folder / f"{wanted}-{len(paths)}.co")
             code.save(paths[-1])
@@ -36,16 +33,13 @@ def main():
     parser.add_argument("gpus", metavar="GPU", nargs="+")
     arguments = parser.parse_args()
     files = sorted(arguments.input.rglob("*.co")) if arguments.input.is_dir() else [arguments.input]
+    random.Random(0).shuffle(files)
     print_heading()
     for gpu in arguments.gpus:
-
-        def objects(gpu=gpu):
-            every = (code for path in files[:: 1 + len(files) // 400] for code in wavesmith.load_all(path))
-            return (code for code in every if code.target_id.name == gpu)
-
-        with tempfile.TemporaryDirectory() as folder:
-            few, checked = gather(objects(), CHECKED, Path(folder))
-            many, listed = gather(objects(), LISTED, Path(folder))
+        # In another process, because a command's peak memory starts from its parent's.
+        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
+            few, checked = pool.submit(gather, files, gpu, CHECKED, Path(folder)).result()
+            many, listed = pool.submit(gather, files, gpu, LISTED, Path(folder)).result()
             theirs = cost(["llvm-objdump-22", "-d", *many], runs=3)
             # A finding is no failure here.
             command = ["sh", "-c", '"$@" 2>/dev/null; [ $? -le 1 ]', "sh", *WAVESMITH, "check"]

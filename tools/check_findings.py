@@ -18,7 +18,9 @@ def listing_of(code):
     with tempfile.NamedTemporaryFile() as file:
         code.save(file.name)
         command = ["llvm-objdump-22", "-d", "-z", file.name]
-        return witness.from_listing(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+        return witness.from_listing(
+            subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        )
 
 
 def verdict(finding, lines, indexes, generation):

@@ -17,7 +17,7 @@ _VSKIP_BIT = 28
 # Of the forwarding hazard: VALU instructions after the later write, and between the two writes.
 _MOST_AFTER, _MOST_BETWEEN = 4, 2
 # No distance in the description is longer.
-_LONGEST_DISTANCE, _LONGEST_SCALAR_DISTANCE = 32, 5
+_LONGEST_DISTANCE = 32
 
 
 class Meeting:
@@ -51,6 +51,17 @@ class Meeting:
 
         return self.graph.search_back(self.later, (0, 0), step) is not None
 
+    def survives(self, replaced: Callable[[Effect], int]) -> bool:
+        """Whether on some path no instruction between the two has `replaced` the registers at stake."""
+        if not self.gap or self.model.is_strict:
+            return True
+        shared = self.ours & self.theirs
+
+        def step(left: int, effect: Effect, place: Place) -> int | bool:
+            return place == self.earlier or (bool(left and shared & ~replaced(effect)) and left - 1)
+
+        return self.graph.search_back(self.later, _LONGEST_DISTANCE, step) is not None
+
 
 def _overlaps_in_part(meeting: Meeting) -> bool:
     return meeting.ours != meeting.theirs
@@ -69,19 +80,13 @@ def _operations_differ(meeting: Meeting) -> bool:
 
 def _not_rewritten(meeting: Meeting) -> bool:
     """The scalar unit waits for its sources, so what it makes of them is safe to read. LLVM ignores that."""
-    if not meeting.gap or meeting.model.is_strict:
-        return True
-    shared = meeting.ours & meeting.theirs
+    is_in = meeting.model.is_in
+    return meeting.survives(lambda effect: 0 if is_in("valu", effect) else effect.reads & effect.writes)
 
-    def step(left: int, effect: Effect, place: Place) -> int | bool:
-        if place == meeting.earlier:
-            return True
-        is_rewritten = not shared & ~(effect.reads & effect.writes) and not meeting.model.is_in(
-            "valu", effect
-        )
-        return not is_rewritten and left > 0 and left - 1
 
-    return meeting.graph.search_back(meeting.later, _LONGEST_SCALAR_DISTANCE, step) is not None
+def _not_superseded(meeting: Meeting) -> bool:
+    """A later product in the same registers ends later, so only the distance from that one counts."""
+    return meeting.survives(lambda effect: effect.writes if meeting.model.is_in("mfma", effect) else 0)
 
 
 def _sets_vskip(meeting: Meeting) -> bool:
@@ -150,6 +155,7 @@ _CONDITIONS: dict[str, Callable[[Meeting], bool]] = {
     "overlaps_exactly": _overlaps_exactly,
     "operations_differ": _operations_differ,
     "not_rewritten": _not_rewritten,
+    "not_superseded": _not_superseded,
     "sets_vskip": _sets_vskip,
     "dgemm_between": _dgemm_between,
     "accumulator_move_between": _accumulator_move_between,

@@ -84,7 +84,7 @@ class Flow:
         while pending:
             last, at = pending.pop()
             while at not in reached:
-                if (at == self._end or at in starts or at in covered or at >= len(data)) and reached:
+                if at >= len(data) or ((at == self._end or at in starts or at in covered) and reached):
                     self.last_instructions.append(last)
                     break
                 try:

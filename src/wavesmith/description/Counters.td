@@ -144,12 +144,14 @@ defvar OnGfx10And11 = Between<GFX10, GFX12>;
 // Until gfx10 the halves of a flat instruction may report early (Vega manual, 9.2.2).
 def : OrderedLoad<Without<VMEMLoadOp, TwoWayOp>, BeforeGfx10>;
 def : InOrder<"vmcnt", Without<VMEMStoreOp, TwoWayOp>, BeforeGfx10>;
+let MayOverwrite = Without<VMEMLoadOp, TwoWayOp> in
 def : CountedEvent<"vmcnt", Some<[TwoWayOp, Called<["buffer_wbl2"]>]>, BeforeGfx10>;
 def : CountedEvent<"lgkmcnt", TwoWayOp, BeforeGfx10>;
 
 def : OrderedLoad<PlainLoadOp, OnGfx10And11>;
 def : OrderedLoad<SamplingOp, OnGfx10And11>;
 def : OrderedLoad<TracingOp, OnGfx10And11>;
+let MayOverwrite = PlainLoadOp in
 def : InOrder<"vmcnt", Every<[TwoWayOp, VMEMLoadOp]>, OnGfx10And11>;
 let IsLeftByCallers = false in
 def : InOrder<"vscnt", VMEMStoreOp, OnGfx10And11>;

@@ -220,7 +220,7 @@ foreach pair = [[DSOp, OneWayVMEMOp], [OneWayVMEMOp, DSOp]]<list<InstructionSet>
   let CureByDraining = ["vscnt"] in
   def : Latched<"lds-branch-vmem",
                 LatchAfter<Latch<Issues<pair[0]>, Some<[pair[1], Drains<"vscnt">]>>, Issues<Flagged<"isBranch">>,
-                           Some<[DSOp, OneWayVMEMOp, Drains<"vscnt">]>>,
+                           Some<[DSOp, VMEMOp, Drains<"vscnt">]>>,
                 Issues<pair[1]>, OnGfx101, MesaNotes>;
 
 def : Spacing<"image-list-buffer", Issues<Every<[ImageOp, AtLeastBytes<16>]>>,

@@ -82,6 +82,7 @@ let Condition = "operations_differ" in
 def : Spacing<"dot-result", ResultOf<DotOp>, ReadsOrWrites<Without<VectorOp, MFMAOp>, InVectors>, 3, GFX90A, MatrixTable>;
 
 // What holds of a result until it is in its registers. `memory` is for instructions that send it away.
+let Condition = "not_superseded" in
 multiclass UnfinishedResult<InstructionSet who, Predicate where, int distance, int memory = distance, int overwrite = distance> {
   def : Spacing<"mfma-factor", ResultOf<who>, FactorsOf<MFMAOp>, distance, where, MatrixTable>;
   def : Spacing<"mfma-factor", ResultOf<who>, SparseIndex, distance, AllOf<[where, GFX940]>, MatrixTable>;
@@ -134,6 +135,7 @@ def : Spacing<"dgemm-fma", Issues<DGEMMOp>, Issues<Called<["v_fma_f64", "v_fmac_
 let Condition = "dgemm_between" in
 def : Spacing<"valu-dgemm-memory", ResultOf<PlainVALUOp>, Reads<VectorMemoryOp, InVectors>, 2, OnGfx90a, LLVMPractice>;
 def : KnownSet<"dgemm", DGEMMOp>;
+def : KnownSet<"mfma", MFMAOp>;
 
 //===--- WMMA -------------------------------------------------------------------------------===//
 
