@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from wavesmith.diagnostics import Diagnostic
+    from wavesmith.emulator import Run
     from wavesmith.objects.containers import Entry
 
     Path = str | os.PathLike[str]
@@ -30,6 +31,22 @@ class Kernel(KernelEntry):
     """A kernel of a `CodeObject`."""
 
     image: CodeObject
+
+    def run(
+        self, *arguments: Any, groups: int | Sequence[int] = 1, threads: int | Sequence[int], **options: Any
+    ) -> Run:
+        """Emulates a launch, and changes the NumPy arrays among the arguments in place.
+
+        Raises `LaunchError` for arguments that do not fit, and `EmulationError` if the kernel goes wrong.
+        The options are those of `wavesmith.emulator.launch`.
+        """
+        from wavesmith.emulator import launch
+
+        return launch(self._loadable, arguments, groups, threads, **options)
+
+    @cached_property
+    def _loadable(self) -> Kernel:
+        return self.image.linked().kernels[self.name]
 
 
 class Kernels(dict[str, Kernel]):

@@ -123,6 +123,21 @@ class ObjectError(WavesmithError):
     """A code object, library or bundle that is damaged, or lacks what was asked for."""
 
 
+class EmulationError(WavesmithError):
+    """A kernel that could not run to its end. The attributes say where it stopped."""
+
+    kernel = ""
+    instruction = ""
+    address: int | None = None
+    group: tuple[int, int, int] | None = None
+    wave: int | None = None
+    lane: int | None = None
+
+
+class LaunchError(EmulationError):
+    """Arguments or a grid that do not fit the kernel, which therefore never started."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the nearest known one, or nothing."""
     import difflib

@@ -20,6 +20,7 @@ _COMMANDS = {
     "bundle": "list, extract and replace the code objects of a library or bundle",
     "isa": "look up instructions, compare GPUs, explain bytes",
     "check": "find missing waits, hazards, and descriptors that disagree with the code",
+    "run": "emulate a kernel, with no GPU",
     "tblgen": "evaluate a TableGen file",
 }
 

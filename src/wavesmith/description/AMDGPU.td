@@ -42,4 +42,6 @@ include "Counters.td"
 include "Hazards.td"
 include "MatrixHazards.td"
 
+include "Meanings.td"
+
 #endif

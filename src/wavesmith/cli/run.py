@@ -1,0 +1,155 @@
+"""`wavesmith run`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import dataclasses
+import os
+import re
+import sys
+import tokenize
+from typing import Any
+
+import numpy as np
+
+from wavesmith import api, emulator
+from wavesmith.cli import selecting
+from wavesmith.diagnostics import LaunchError
+from wavesmith.files import replacing
+from wavesmith.objects.containers import Container
+
+_TYPED = re.compile(r"([iuf])(8|16|32|64):(.*)")
+_SOURCE_SUFFIXES = (".s", ".asm")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a code object, bundle, host library or .s file; - is standard input")
+    add("kernel", metavar="KERNEL", help="its symbol, its demangled name or a glob")
+    add(
+        "values",
+        metavar="ARG",
+        nargs="*",
+        type=_value,
+        help="a .npy file, a number, a number with a type (u64:5, f64:0.1), local:BYTES, or null",
+    )
+    add("--groups", metavar="X[,Y,Z]", type=_numbers, default=(1,), help="work-groups; default: 1")
+    add("--threads", metavar="X[,Y,Z]", type=_numbers, required=True, help="threads in each group")
+    add("--out", metavar="DIR", help="write each buffer to DIR/<position>.npy, counting arguments from 0")
+    add("--dynamic-lds", metavar="BYTES", type=_count, default=0, help="LDS beyond the kernel's own")
+    add("--stack-size", metavar="BYTES", type=_count, default=emulator.STACK_SIZE, help="for a dynamic stack")
+    add(
+        "--max-steps", metavar="N", type=_count, default=emulator.MAX_STEPS, help="for each wave: %(default)s"
+    )
+    add("--fill", metavar="BYTE", type=_count, default=emulator.FILL, help="what unwritten state holds")
+    add(
+        "--cooperative", action="store_true", help="run all groups together, so that they can wait for others"
+    )
+    add("--trace", action="store_true", help="print each step of one wave")
+    add("--trace-group", metavar="X[,Y,Z]", type=_numbers, help="the group of that wave; default: 0")
+    add("--trace-wave", metavar="N", type=_count, help="its number in the group; default: 0")
+    add("--json", action="store_true", help="print the summary as JSON")
+    add("--gpu", metavar="G", help="the code for this GPU, in a file that has several or in a source")
+    add("--index", metavar="N", type=int, help="this code object, as `wavesmith bundle list` numbers it")
+    add("--features", metavar="LIST", default="", help="such as +wavefrontsize64")
+    add("--description", metavar="EXTRA.td", help="add these records to the description")
+    parser.set_defaults(refuse=parser.error)
+    # argparse would take -1e-3, -0x10 and -inf for options.
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$|nan$)")
+
+
+def _count(text: str) -> int:
+    number = _number(text)
+    if not isinstance(number, int) or number < 0:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number of 0 or more")
+    return number
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    if text.count(",") > 2:
+        raise argparse.ArgumentTypeError(f"`{text}` has more than three numbers")
+    return tuple(map(_count, text.split(",")))
+
+
+def _number(text: str) -> int | float | None:
+    for read in (int, lambda text: int(text, 0), float):
+        with contextlib.suppress(ValueError):
+            number: int | float = read(text)
+            return number
+    return None
+
+
+def _value(text: str) -> Any:
+    """A path stays a string."""
+    if text == "null":
+        return None
+    if text.startswith("local:"):
+        return emulator.Local(_count(text.removeprefix("local:")))
+    if typed := _TYPED.fullmatch(text):
+        number = _number(typed[3])
+        with contextlib.suppress(TypeError, OverflowError, FloatingPointError), np.errstate(over="raise"):
+            if isinstance(number, int) or (typed[1] == "f" and number is not None):
+                return np.dtype(f"{typed[1]}{int(typed[2]) // 8}").type(number)
+        raise argparse.ArgumentTypeError(f"`{typed[3]}` is not a value of the type {typed[1]}{typed[2]}")
+    return text if (number := _number(text)) is None else number
+
+
+def _load_array(path: str) -> Any:
+    with open(path, "rb") as file:
+        try:
+            np.lib.format.read_magic(file)
+            # Mapping checks the header against the file's size before anything is allocated.
+            return np.array(np.lib.format.open_memmap(path, mode="r"), order="C")
+        except (ValueError, SyntaxError, tokenize.TokenError) as error:
+            raise LaunchError(f"{path} is not a .npy file of numbers: {error}") from None
+
+
+def _kernel(arguments: argparse.Namespace) -> api.Kernel:
+    data, name = selecting.read_input(arguments.file)
+    if name.lower().endswith(_SOURCE_SUFFIXES):
+        options = {"features": arguments.features, "description": arguments.description}
+        return api.assemble(bytes(data), arguments.gpu, name=name, **options).kernels[arguments.kernel]
+    container = Container(data, name, arguments.features, arguments.description)
+    entries = container.select(arguments.gpu, [arguments.kernel], arguments.index)
+    code = api._code_object(container.only(entries, "choose one with --gpu or --index"))
+    return code.kernels[arguments.kernel]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if 0 in arguments.groups + arguments.threads or arguments.fill > 0xFF:
+        arguments.refuse("--groups and --threads must be 1 or more, and --fill at most 255")
+    kernel = _kernel(arguments)
+    values = [_load_array(each) if isinstance(each, str) else each for each in arguments.values]
+    buffers = {
+        position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim
+    }
+    before = {position: each.tobytes() for position, each in buffers.items()}
+    traces = arguments.trace or arguments.trace_group is not None or arguments.trace_wave is not None
+    trace_file = sys.stderr if arguments.json else sys.stdout
+    result = kernel.run(
+        *values,
+        **{name: getattr(arguments, name) for name in ("groups", "threads", "dynamic_lds", "stack_size")},
+        **{name: getattr(arguments, name) for name in ("max_steps", "fill", "cooperative")},
+        trace=(lambda step: print(step, file=trace_file)) if traces else None,
+        trace_group=arguments.trace_group or 0,
+        trace_wave=arguments.trace_wave or 0,
+    )
+    changed = [position for position, each in buffers.items() if each.tobytes() != before[position]]
+    if arguments.out:
+        os.makedirs(arguments.out, exist_ok=True)
+        with contextlib.ExitStack() as files:  # none is replaced unless all were written
+            for position, buffer in buffers.items():
+                np.save(
+                    files.enter_context(replacing(os.path.join(arguments.out, f"{position}.npy"))), buffer
+                )
+    if arguments.json:
+        import json
+
+        print(json.dumps({"kernel": kernel.name, **dataclasses.asdict(result), "changed": changed}))
+        return 0
+    waves = f"{result.waves:,} wave{'s' * (result.waves != 1)}"
+    print(f"{kernel.name}: {waves}, {result.instructions:,} instructions")
+    for position in changed if not arguments.out else ():
+        print(f"argument {position}: {np.array2string(buffers[position], threshold=256)}")
+    return 0

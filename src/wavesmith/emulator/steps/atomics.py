@@ -1,0 +1,156 @@
+"""Atomics. Lanes that hit one address take effect one after another, in the order of waves and lanes."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+
+import numpy as np
+
+from wavesmith.emulator import operands
+from wavesmith.emulator.addressing import Locator, Piecemeal, locator
+from wavesmith.emulator.faults import NotEmulated
+from wavesmith.emulator.functions import Context, chain
+from wavesmith.emulator.memory import Place
+from wavesmith.emulator.numbers import U32, U64, Array, halves, join, pack, unpack
+from wavesmith.emulator.operation import Operation
+from wavesmith.emulator.rounding import NEAREST
+from wavesmith.emulator.steps.access import data_operands, deltas
+from wavesmith.emulator.steps.registry import builder
+from wavesmith.emulator.waves import ZERO, Lanes, Step, Waves
+
+# The functions that NumPy can run along an array.
+_SCANS: dict[str, np.ufunc] = {
+    "add": np.add,
+    "float_add": np.add,
+    "subtract": np.subtract,
+    "least": np.minimum,
+    "greatest": np.maximum,
+    "bit_and": np.bitwise_and,
+    "bit_or": np.bitwise_or,
+    "bit_xor": np.bitwise_xor,
+}
+_FEW = 4
+
+
+class _Update:
+    """Applies the function to the bits in memory, and gives the bits that each lane found there."""
+
+    def __init__(self, op: Operation) -> None:
+        names = op.meaning["Functions"]
+        self._shape = shape = op.model.shape(op.meaning["Result"])
+        self._function = chain(names, Context(shape.type, shape.type, 0, NEAREST))
+        self._scan = _SCANS.get(names[0]) if len(names) == 1 and not shape.elements else None
+        self.size = shape.bits // 8
+
+    def _apply(self, *bits: Array) -> Array:
+        type, count = self._shape.type, self._shape.elements
+        if count:
+            return pack(self._function(*(unpack([each[None]], type, count) for each in bits)), type)[0][0]
+        return type.encode(self._function(*map(type.decode, bits)))
+
+    def __call__(self, place: Place, data: list[Array], returns: bool) -> Array:
+        place.require_writable()
+        memory, index = place.space.view(self.size, place.start, place.offsets)
+        index = place.lanes.each(index)
+        if memory.strides[0] != self.size:
+            position = int(((index + place.start) % self.size != 0).argmax())
+            raise place.lanes.fault(f"an atomic's address must be a multiple of {self.size}", position)
+        data = [place.lanes.each(place.lanes.pick(each)) for each in data]
+        if self._scan and not returns:
+            self._scan.at(self._shape.type.decode(memory), index, self._shape.type.decode(data[0]))
+            return index
+        order = np.argsort(index, kind="stable")
+        found = np.empty(len(index), memory.dtype)
+        found[order] = self._in_order(memory, index[order], [each[order] for each in data])
+        return found
+
+    def _in_order(self, memory: Array, index: Array, data: list[Array]) -> Array:
+        """`index` is sorted. While many addresses have lanes left, each serves its next lane."""
+        found = np.empty(len(index), memory.dtype)
+        heads = np.flatnonzero(np.diff(index, prepend=-1))
+        ends = np.append(heads[1:], len(index))
+        while len(heads) and (len(heads) > (ends - heads).max() or (not self._scan and len(heads) > _FEW)):
+            old = found[heads] = memory[index[heads]]
+            memory[index[heads]] = self._apply(old, *(each[heads] for each in data))
+            remains = heads + 1 < ends
+            heads, ends = heads[remains] + 1, ends[remains]
+        for head, end in zip(heads.tolist(), ends.tolist(), strict=True):
+            cell = memory[index[head] : index[head] + 1]
+            self._at_one_address(cell, found[head:end], [each[head:end] for each in data])
+        return found
+
+    def _at_one_address(self, cell: Array, found: Array, data: list[Array]) -> None:
+        type = self._shape.type
+        if self._scan:
+            values = self._scan.accumulate(type.decode(np.concatenate([cell, data[0]])), dtype=type.dtype)
+            found[:], cell[:] = np.split(type.encode(values), [-1])
+            return
+        # Look ahead for the first lane that changes the value: under contention, most change nothing.
+        done, reach = 0, 1
+        while done < len(found):
+            new = self._apply(cell, *(each[done : done + reach] for each in data))
+            changes = np.flatnonzero(new != cell)
+            served = int(changes[0]) + 1 if len(changes) else len(new)
+            found[done : done + served] = cell
+            cell[:] = new[served - 1]
+            done, reach = done + served, 2 * served + 30
+
+
+def _values_reader(op: Operation, size: int) -> Callable[[Waves], list[Array]]:
+    readers = [operands.run_reader(op, operand) for operand in data_operands(op)]
+    order = -1 if op.meaning["IsSwapped"] else 1
+
+    def read(waves: Waves) -> list[Array]:
+        dwords = list(itertools.chain.from_iterable(each(waves) for each in readers))
+        return (dwords if size == 4 else list(map(join, dwords[::2], dwords[1::2])))[::order]
+
+    return read
+
+
+def _places(locate: Locator, waves: Waves, lanes: Lanes, delta: int, size: int) -> list[Place]:
+    try:
+        return locate(waves, lanes, delta, size)
+    except Piecemeal:
+        raise NotEmulated("an atomic on bytes that are not together in memory") from None
+
+
+@builder
+def atomic(op: Operation) -> Step:
+    update = _Update(op)
+    size = update.size
+    (locate, lanes_of), starts, read = locator(op, size), deltas(op, size), _values_reader(op, size)
+    write = operands.run_writer(op, op.results[0]) if op.results else None
+
+    def step(waves: Waves) -> None:
+        if not (lanes := lanes_of(waves)):
+            return
+        values = read(waves)
+        dwords: list[Array] = []
+        for number, start in enumerate(starts):
+            found = None
+            for place in _places(locate, waves, lanes, start, size):
+                old = update(place, values if len(starts) == 1 else [values[number]], write is not None)
+                found = place.lanes.spread(old, found) if write else None
+            found = ZERO.astype(U64 if size == 8 else U32) if found is None else found
+            dwords += halves(found) if size == 8 else [found]
+        if write:
+            write(waves, dwords)
+
+    return step
+
+
+@builder
+def count_lanes(op: Operation) -> Step:
+    """One update for each wave, by the number of its lanes that are on."""
+    if op.value("gds"):
+        raise NotEmulated("GDS")
+    update, write = _Update(op), operands.run_writer(op, op.results[0])
+    m0, offset = op.model.codes["m0"], op.value("offset")
+
+    def step(waves: Waves) -> None:
+        lanes, counts = Lanes((waves.shape[0], 1)), waves.mask(waves.exec_code).sum(1, U32, keepdims=True)
+        (place,) = waves.batch.memory.local_places(waves, lanes, offset, waves.registers[m0] & 0xFFFF, 4)
+        write(waves, [lanes.spread(update(place, [counts], returns=True))])
+
+    return step
