@@ -76,6 +76,19 @@ def test_rare_operands(name):
         assert mine == theirs or type(mine) is type(theirs) is str, text
 
 
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("gfx1250", "27006dd732670204"),
+        ("gfx1250", "8c0028cc0819031c"),
+        ("gfx950", "0068acd3ae550300488cadd36c512285"),
+    ],
+)
+def test_fields_that_amd_fills_and_nothing_reads(name, data):
+    window = bytes.fromhex(data)
+    assert [Comparison(name).decode(window)] == llvm.disassemble(name, "", [window])
+
+
 def test_every_processor_that_llvm_lists_is_known():
     done = subprocess.run(
         [llvm_tool("llvm-mc"), "-triple=amdgcn", "-mcpu=help"], input=b"", capture_output=True

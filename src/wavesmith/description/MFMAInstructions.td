@@ -53,10 +53,12 @@ class ScaledMFMALayout<bits<7> op> : Layout<"VOP3P-MAI", op, 16>, MatrixWords<op
   bits<3> op_sel;
   bits<3> op_sel_hi;
   bits<128> Inst;
-  let Inst{15-0} = {0b000, op_sel{1-0}, 0b00000000000};
+  let Inst{15-13, 10-0} = ?;
+  let Inst{12-11} = op_sel{1-0};
   let Inst{31-16} = 0xd3ac;
   let Inst{49-32} = {scale1, scale0};
-  let Inst{63-50} = {0b000, op_sel_hi{1-0}, 0b000000000};
+  let Inst{63-61, 58-50} = ?;
+  let Inst{60-59} = op_sel_hi{1-0};
   let Inst{127-64} = {Words{63-15}, 0b0001, Words{10-0}};
   bits<80> Shared;
   let Shared{79} = src2{Acc};

@@ -24,6 +24,7 @@ class PackedWords<Family family, bits<8> op, int size> : Layout<"VOP3P", op, siz
   let Inst{58-50} = src2{8-0};
   let Inst{60-59} = op_sel_hi{1-0};
   let Inst{63-61} = neg_lo;
+  let Ignored = ["src1", "src2"];
 
   // Mixed-precision operations write these on their sources.
   bits<64> Shared;

@@ -10,6 +10,7 @@ class SOP2Layout<bits<7> op> : Layout<"SOP2", op, 4> {
   let Inst{22-16} = sdst;
   let Inst{29-23} = op;
   let Inst{31-30} = 0b10;
+  let Ignored = ["sdst"];
 }
 
 class SOPKLayout<bits<5> op> : Layout<"SOPK", op, 4> {

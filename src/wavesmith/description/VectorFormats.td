@@ -89,6 +89,7 @@ class LongSources<int opcode, int size> : Layout<"VOP3", opcode, size> {
   let Inst{58-50} = src2{8-0};
   let Inst{60-59} = omod;
   let Inst{63-61} = {src2{Neg}, src1{Neg}, src0{Neg}};
+  let Ignored = ["src0", "src1", "src2"];  // AMD's assembler puts the constant 0 in those that are not read
 }
 
 class VOP3LayoutSI<bits<9> op, bit carry> : LongSources<op, 8> {

@@ -130,7 +130,7 @@ class ScaleWords<bits<8> op> {
   bit reuse_a;
   bit reuse_b;
   bits<64> Scales;
-  let Scales{15-0} = {0, reuse_b, reuse_a, 0, matrix_a_scale, 0, matrix_b_scale_fmt, 0b00000000};
+  let Scales{15-0} = {0, reuse_b, reuse_a, 0, matrix_a_scale, 0, matrix_b_scale_fmt, ?, ?, ?, ?, ?, ?, ?, ?};
   let Scales{31-16} = {0b11001100, op};
   let Scales{58-32} = {0b100000000, scale1, scale0};
   let Scales{63-59} = {0, matrix_a_scale_fmt, 0, matrix_b_scale};

@@ -207,6 +207,7 @@ class Planner:
                 " " if syntax.is_modifier or all(part.syntax.is_modifier for part in parts) else separator
             )
             parts.append(Part(name, syntax, placement, separator, is_result))
+        ignored = set(ignored) - {part.name for part in parts}
         unused = sum(1 << position for name in own if name not in ignored for _, position in own[name])
         for part in parts:
             unused &= ~part.placement.mask
