@@ -14,6 +14,17 @@ def test_a_subroutine_returns_to_its_own_callers():
     assert findings("gfx900", text) == [("missing-wait", 4, WAIT)]
 
 
+def test_one_callers_loads_do_not_return_to_another():
+    call = "s_call_b64 s[30:31], shared"
+    assert findings("gfx900", f"{call} | {USE} | {LOAD} | {call} | s_endpgm | shared: | {RETURN}") == []
+
+
+def test_a_subroutine_needs_the_strictest_of_its_callers_waits():
+    call, other = "s_call_b64 s[30:31], shared", "global_load_dword v3, v0, s[0:1]"
+    text = f"{LOAD} | {other} | {call} | {LOAD} | {call} | s_endpgm | shared: | {USE} | {RETURN}"
+    assert findings("gfx900", text) == [("missing-wait", 8, WAIT)]
+
+
 def test_a_long_jump_is_followed():
     text = f"{LOAD} | {FAR} | s_setpc_b64 s[4:5] | s_endpgm | far: | {USE} | s_endpgm"
     assert findings("gfx900", text) == [("missing-wait", 8, WAIT)]

@@ -99,9 +99,15 @@ def test_what_only_looks_like_a_hazard(gpu, text):
     assert findings(gpu, text) == []
 
 
-def test_llvms_precautions_are_warnings_or_need_strict():
-    (finding,) = wavesmith.check("v_cmp_eq_u32 vcc, v0, v1\nv_cndmask_b32 v2, v3, v4, vcc", "gfx942")
+def test_a_precaution_is_a_warning_and_only_for_code_that_keeps_to_it():
+    lapse = "v_cmp_eq_u32 vcc, v0, v1 | v_cndmask_b32 v2, v3, v4, vcc |"
+    (finding,) = wavesmith.check(lapse.replace("|", "\n"), "gfx942")
     assert finding.severity == "warning"
-    copy = "s_mov_b32 m0, 0 | buffer_load_dword v0, s[0:3], 0 offen lds"
-    assert findings("gfx942", copy) == []
-    assert findings("gfx942", copy, strict=True) == [("m0-buffer-lds", 2, "s_nop 0")]
+    assert findings("gfx942", lapse * 5) == []
+    assert len(findings("gfx942", lapse * 5, strict=True)) == 5
+
+
+def test_a_waived_precaution_hides_no_real_hazard():
+    lapse = "v_cmp_eq_u32 vcc, v0, v1 | v_cndmask_b32 v2, v3, v4, vcc |"
+    text = f"{lapse * 4} {LANE} | {lapse} global_load_dword v5, v0, s[4:5]"
+    assert findings("gfx942", text) == [("valu-sgpr-vmem", 12, "s_nop 2")]

@@ -23,9 +23,19 @@ _MOST_NAMED = 4
 def dependency_findings(function: Function, model: Model, graph: Graph) -> Iterator[Finding]:
     """`graph` is the function's own, or the same instructions as another GPU has them."""
     for find in passes(model):
+        # The copies of a subroutine share their addresses. The strictest need speaks for all that it serves.
+        kept: dict[tuple[int, object], tuple[int, Need]] = {}
         for block, needs in find(model, graph).items():
             for need in needs:
-                yield _Wording(function, model, graph, block, need).finding()
+                key = function.flow.offset_of((block, need.index)), tuple(need.counts) or need.rule
+                if key not in kept or _slack(need) < _slack(kept[key][1]):
+                    kept[key] = block, need
+        for block, need in kept.values():
+            yield _Wording(function, model, graph, block, need).finding()
+
+
+def _slack(need: Need) -> int:
+    return need.gap + sum(need.counts.values())
 
 
 class _Wording:

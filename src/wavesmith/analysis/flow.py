@@ -11,6 +11,7 @@ from itertools import accumulate
 from wavesmith.analysis import registers
 from wavesmith.analysis.banks import apply_banks
 from wavesmith.analysis.graph import Graph
+from wavesmith.analysis.subroutines import with_copies
 from wavesmith.diagnostics import DecodeError
 from wavesmith.objects.resources import idioms
 
@@ -67,6 +68,8 @@ class Flow:
             effect = self.reached[offset]
             self.reached[offset] = effect.changed(reads=effect.reads | registers.SHARED_WITH_CALLERS)
         self.graph = self._graph()
+        if self._calls:
+            self._copy_subroutines()
         apply_banks(model, self.graph)
 
     def offset_of(self, place: Place) -> int:
@@ -139,7 +142,8 @@ class Flow:
         links = [(at, after) for entry, after in resumptions.items() for at in self._body(entry) & jumps]
         for at, after in links:
             self._exits[at] += after
-        self.returns = [at for at in self.returns if not self._exits[at]]
+        self._subroutine_returns = {at for at, _ in links}
+        self.returns = [at for at in self.returns if at not in self._subroutine_returns]
 
     def _body(self, entry: int) -> set[int]:
         """The offsets of a subroutine's instructions, without those of the ones that it calls."""
@@ -218,6 +222,19 @@ class Flow:
                     if start in reached and start + len(reached[start].data) > target:
                         self.faults.append((source, "bad-branch", "it lands in the middle of an instruction"))
         return Graph(blocks, successors, self.is_called)
+
+    def _copy_subroutines(self) -> None:
+        numbers = {start: number for number, start in enumerate(self._block_starts)}
+        calls, returns = {}, set()
+        for block in numbers.values():
+            last, after = self.offsets(block)[-2:]
+            if last in self._calls and after in numbers:
+                calls[block] = numbers[after]
+            elif last in self._subroutine_returns:
+                returns.add(block)
+        self.graph, originals = with_copies(self.graph, calls, returns)
+        self._block_starts = [self._block_starts[block] for block in originals]
+        self._offsets.clear()
 
 
 def _signed(value: int, width: int) -> int:

@@ -42,17 +42,18 @@ def porting_findings(function: Function, name: str) -> Iterator[Finding]:
     model = model_of(gpu, strict=function.model.is_strict, replay=replay)
     yield from _kernel_findings(function, gpu)
     blocks: list[list[Effect]] = []
-    is_whole = True
+    faults: dict[int, Finding] = {}
     for block, effects in enumerate(graph.blocks):
         blocks.append([])
         for index, effect in enumerate(effects):
             ported = _ported(ours, model, effect.data)
             if isinstance(ported, tuple):
-                is_whole = False
-                yield Finding("not-portable", ported[0], function.site_of((block, index)), ported[1])
+                site = function.site_of((block, index))
+                faults[site.address] = Finding("not-portable", ported[0], site, ported[1])
             else:
                 blocks[-1].append(_in_same_role(model, effect, ported))
-    if is_whole:
+    yield from faults.values()
+    if not faults:
         theirs = Graph(blocks, graph.successors, graph.is_called)
         apply_banks(model, theirs)
         for finding in dependency_findings(function, model, theirs):

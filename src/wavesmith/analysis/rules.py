@@ -40,6 +40,7 @@ class Hazard:
         self.name: str = entry["Name"]
         self.source: str = entry["Source"]
         self.severity: str = entry["Severity"]
+        self.is_precaution = bool(entry["IsPrecaution"])
         self.cure: str = entry["Cure"]
         self.drains: dict[str, int] = dict.fromkeys(entry["CureByDraining"], 0)
 

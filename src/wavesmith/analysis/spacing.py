@@ -8,6 +8,7 @@ both and they have a register in common.
 from __future__ import annotations
 
 import functools
+from collections import Counter
 
 from wavesmith.analysis.conditions import Meeting, condition_named
 from wavesmith.analysis.graph import Need
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     # Registers that count if they are read, if they are written, and in any case.
     Reach = tuple[int, int, int]
     Plan = tuple[int, int, int, Reach, int, Reach, int]
+
+# A function that breaks a precaution more often than this does so on purpose.
+_MOST_STRAY_LAPSES = 3
 
 
 @functools.cache
@@ -53,6 +57,11 @@ class Clock:
         self._hazards = hazards
         self._counting = hazards[0].counting
         self._conditions = {each: condition_named(each.condition) for each in hazards if each.condition}
+        self._waivable = {
+            each: 1 << number
+            for number, each in enumerate(hazards)
+            if each.is_precaution and not model.is_strict
+        }
         self._roles = functools.cache(self._find_roles)
         self._plan = functools.cache(self._make_plan)
         self._members = functools.cache(self._longest_first)
@@ -83,13 +92,14 @@ class Clock:
             opened[0].distance if opened else 0,
         )
 
-    def _plans(self, graph: Graph) -> dict[Kind, Plan]:
+    def _plans(self, graph: Graph, waived: int) -> dict[Kind, Plan]:
         """Only for the hazards that have both of their instructions in the function."""
         roles = {kind: self._roles(kind) for kind in graph.kinds}
         begun = met = 0
         for firsts, seconds, _ in roles.values():
             begun |= firsts
             met |= seconds
+        begun, met = begun & ~waived, met & ~waived
         if not begun & met:
             return {}
         return {
@@ -98,7 +108,17 @@ class Clock:
         }
 
     def __call__(self, model: Model, graph: Graph) -> dict[int, list[Need]]:
-        plans = self._plans(graph)
+        """A cure can hide a need that follows it, so waiving a precaution takes another look at the whole."""
+        waived = 0
+        while True:
+            needs = self._follow(model, graph, self._plans(graph, waived))
+            lapses = Counter(need.rule for some in needs.values() for need in some)
+            habits = sum(bit for each, bit in self._waivable.items() if lapses[each] > _MOST_STRAY_LAPSES)
+            if not habits:
+                return needs
+            waived |= habits
+
+    def _follow(self, model: Model, graph: Graph, plans: dict[Kind, Plan]) -> dict[int, list[Need]]:
         needs: dict[int, list[Need]] = {}
 
         def resume(place: Place, hazards: int, age: int) -> Recent:

@@ -146,7 +146,7 @@ def _argument_findings(function: Function, kernel: KernelEntry, loads: list[Plac
     # A descriptor may leave it out.
     if size is None and not (size := kernel.descriptor["kernarg_size"]):
         return
-    for place in loads:
+    for place in {function.flow.offset_of(place): place for place in loads}.values():
         loaded = _bytes_loaded(function.model.gpu, function.flow.graph[place])
         if loaded and (loaded.start >= size or loaded.stop > align_up(size, _ARGUMENT_ALIGNMENT)):
             message = f"this loads bytes {loaded.start} to {loaded[-1]} of the arguments, which take {size}"

@@ -9,6 +9,9 @@ class HazardRow<string table, string name, string source, Predicate where> : Tab
   string Source = source;  // where it is written down
   // A hazard that no manual has is a warning.
   string Severity = !if(!eq(source, LLVMPractice), "warning", "error");
+  // LLVM keeps to it, and AMD's own handwritten kernels do not. Unless the check is strict, a function that
+  // breaks it throughout is taken to follow the manual, and only a stray lapse is reported.
+  bit IsPrecaution = false;
   // An instruction, or the counter whose draining is the cure. `{src0}` is the second instruction's operand.
   string Cure = "";
   list<string> CureByDraining = [];
@@ -119,7 +122,7 @@ def MaskedOp : Called<["v_cndmask_*", "v_addc_co_u32", "v_subb_co_u32", "v_subbr
 foreach reading = [Reads<Without<VALUOp, MaskedOp>, InScalars, ValueOperands>, Reads<MaskedOp, InScalars, ["src0", "src1"]>] in
   let Condition = "not_rewritten" in
   def : Spacing<"valu-sgpr-valu", VALUWritesScalar, reading, 2, GFX940, CDNA3Table>;
-let Condition = "not_rewritten" in
+let Condition = "not_rewritten", IsPrecaution = true in
 def : Spacing<"valu-lane-mask", VALUWritesScalar, Reads<MaskedOp, InScalars, ["src2"]>, 2, GFX940, LLVMPractice>;
 def : Spacing<"valu-exec-lane", VALUWritesExec, Issues<Some<[LaneOp, ReadLaneOp]>>, 4, GFX940, CDNA3Table>;
 def : Spacing<"valu-exec-permlane", VALUWritesExec, Issues<PermuteOp>, 4, GFX950, "CDNA 4 manual, 4.5">;
@@ -131,7 +134,8 @@ def BufferLoadOp : Called<["buffer_load_*"]>;
 def : Spacing<"m0-message", SALUWritesM0, Issues<Some<[GDSOp, MessageOp, Called<["s_ttracedata"]>]>>, 1, Gfx8And9, VegaTable>;
 def : Spacing<"m0-lds", SALUWritesM0, Issues<Some<[Called<["ds_*_addtid_b32", "v_interp_*"]>, Without<CopyingOp, BufferLoadOp>,
                                                    Every<[VALUOp, Reading<["lds_direct"]>]>]>>, 1, OnGfx9, VegaTable>;
-def : Spacing<"m0-buffer-lds", SALUWritesM0, Issues<Every<[Strictly, CopyingOp, BufferLoadOp]>>, 1, OnGfx9, LLVMPractice>;
+let IsPrecaution = true in
+def : Spacing<"m0-buffer-lds", SALUWritesM0, Issues<Every<[CopyingOp, BufferLoadOp]>>, 1, OnGfx9, LLVMPractice>;
 def : Spacing<"m0-movrel", SALUWritesM0, Issues<Called<["s_movrel*"]>>, 1, OnGfx9, VegaTable>;
 
 //===--- gfx6 to gfx950: vector registers ---------------------------------------------------===//
@@ -143,6 +147,7 @@ def : Spacing<"store-data", WideStore, VALUWritesVector, 1, AllOf<[GFX7, GCN, No
 def : Spacing<"store-data", WideStore, VALUWritesVector, 2, GFX940, CDNA3Table>;
 
 def : Spacing<"valu-dpp", VALUWritesVector, Reads<DPPOp, InVGPRs, ["src0"]>, 2, Gfx8And9, VegaTable>;
+let IsPrecaution = true in
 def : Spacing<"valu-dpp-operand", VALUWritesVector, ReadsOrWrites<DPPOp, InVGPRs>, 2, Gfx8And9, LLVMPractice>;
 def : Spacing<"valu-exec-dpp", VALUWritesExec, Issues<DPPOp>, 5, Gfx8And9, VegaTable>;
 def : Spacing<"interp-readlane", Writes<Called<["v_interp_*"]>, InVGPRs>, Reads<ReadLaneOp, InVGPRs>, 1, Before<GFX7>, MesaNotes>;
@@ -159,6 +164,7 @@ def ShiftedResultOp : Every<[VALUOp, Some<[
          FieldIn<"op_sel", [4], 4>]>]>]>;
 def : Spacing<"shifted-result", Writes<ShiftedResultOp, InVGPRs>, Reads<VALUOp, InVGPRs>, 1, GFX940, CDNA3Table>;
 def : Spacing<"shifted-result", Writes<ShiftedResultOp, InVGPRs>, Writes<Every<[Strictly, VALUOp]>, InVGPRs>, 1, GFX940, LLVMPractice>;
+let IsPrecaution = true in
 def : Spacing<"fp4-result", Writes<Called<["v_cvt_scalef32_*pk_fp4_*"]>, InVGPRs>, Reads<VALUOp, InVGPRs>, 1, GFX950, LLVMPractice>;
 
 //===--- Replay after a page fault ----------------------------------------------------------===//
@@ -268,15 +274,15 @@ def ALUOp : Some<[SALUOp, VALUOp]>;
 // A scalar load's write is waited for in any case.
 class MaskLatch<Touch reading> : Latch<reading, NoInstruction> { let Eraser = Writes<SMEMOp, InScalars>; }
 
-class WriteAfterMask<Latch mask, InstructionSet writer, list<string> files, string counter>
-    : Latched<"mask-write", ?, Reads<ALUOp, files>, AllOf<[OnGfx11, Wave64]>, MesaNotes> {
+class WriteAfterMask<Latch mask, InstructionSet writer, list<string> files, string counter, string source = LLVMPractice>
+    : Latched<"mask-write", ?, Reads<ALUOp, files>, AllOf<[OnGfx11, Wave64]>, source> {
   let Mark = LatchInstead<mask, Writes<writer, files>, Drains<counter>>;
   let CureByDraining = [counter];
 }
 
 foreach reading = [Reads<MaskedOp, ["sgpr", "vcc"], ["src2"]>, Reads<Called<["v_div_fmas_*"]>, ["vcc"]>] in {
   defvar mask = MaskLatch<reading>;
-  def : WriteAfterMask<mask, SALUOp, ["sgpr", "vcc"], "depctr_sa_sdst">;
+  def : WriteAfterMask<mask, SALUOp, ["sgpr", "vcc"], "depctr_sa_sdst", MesaNotes>;
   def : WriteAfterMask<mask, VALUOp, ["sgpr"], "depctr_va_sdst">;
   def : WriteAfterMask<mask, VALUOp, ["vcc"], "depctr_va_vcc">;
 }
