@@ -25,6 +25,12 @@ def test_a_subroutine_needs_the_strictest_of_its_callers_waits():
     assert findings("gfx900", text) == [("missing-wait", 8, WAIT)]
 
 
+def test_an_address_is_followed_through_branches_copies_and_sums():
+    address = "s_getpc_b64 s[4:5] | here: | s_cbranch_scc0 on | s_nop 0 | on: | s_add_u32 s6, s4, far-here"
+    text = f"{LOAD} | {address} | s_mov_b64 s[8:9], s[6:7] | s_setpc_b64 s[8:9] | far: | {USE} | s_endpgm"
+    assert findings("gfx900", text) == [("missing-wait", 11, WAIT)]
+
+
 def test_a_long_jump_is_followed():
     text = f"{LOAD} | {FAR} | s_setpc_b64 s[4:5] | s_endpgm | far: | {USE} | s_endpgm"
     assert findings("gfx900", text) == [("missing-wait", 8, WAIT)]

@@ -111,7 +111,7 @@ class _Wording:
 
 def flow_findings(function: Function) -> Iterator[Finding]:
     flow, model = function.flow, function.model
-    for offset, kind, cause in flow.faults:
+    for (offset, kind), cause in flow.faults.items():
         if kind == "bad-branch":
             yield Finding(kind, f"this branch is wrong: {cause}", function.site(offset), "branch to a label")
         else:

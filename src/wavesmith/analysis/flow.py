@@ -9,11 +9,11 @@ from __future__ import annotations
 from itertools import accumulate
 
 from wavesmith.analysis import registers
+from wavesmith.analysis.addresses import Addresses, signed
 from wavesmith.analysis.banks import apply_banks
 from wavesmith.analysis.graph import Graph
 from wavesmith.analysis.subroutines import with_copies
 from wavesmith.diagnostics import DecodeError
-from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from wavesmith.analysis.effects import Effect
     from wavesmith.analysis.graph import Place
     from wavesmith.analysis.model import Model
-
-# How many instructions may lie between `s_getpc_b64` and the jump that it is for.
-_FARTHEST_FROM_PC = 64
 
 
 class Code:
@@ -42,27 +39,34 @@ class Code:
 
 
 class Flow:
-    """One function. `faults` has the offset, kind and cause of each place where control goes wrong."""
+    """One function. `faults` leads from the offset and kind of each fault in its control to the cause."""
 
     def __init__(self, model: Model, code: Code, start: int, end: int, is_kernel: bool) -> None:
         self.model = model
         self.code = code
         self.start = start
         self.reached: dict[int, Effect] = {}
-        self.faults: list[tuple[int, str, str]] = []
+        self.faults: dict[tuple[int, str], str] = {}
         # The offsets of the instructions after which control runs out of the function.
         self.last_instructions: list[int] = []
         # The functions that it calls, where they are known.
         self.callees: set[int] = set()
-        # The jumps that leave it for somewhere unknown, or for another function.
-        self.returns: list[int] = []
         self._end = end
+        self._pending = [(start, start)]
         self._previous: dict[int, int] = {}
         self._exits: dict[int, list[int]] = {}
-        # From each call of a subroutine to its target.
+        self._entries: dict[int, list[int]] = {}
+        # From the instruction after each call of a subroutine to the call.
         self._calls: dict[int, int] = {}
-        self._follow()
-        self._link_returns()
+        self._indirect: list[int] = []
+        self._unknown: set[int] = set()
+        self._leaving: set[int] = set()
+        addresses = Addresses(model, self.reached, self._before, code.relocated)
+        while self._pending:
+            self._follow()
+            self._resolve(addresses)
+        # The jumps that leave it for somewhere unknown, or for another function.
+        self.returns = sorted(self._unknown | self._leaving)
         self.is_called = not is_kernel and bool(self.returns)
         for offset in self.returns if self.is_called else ():
             effect = self.reached[offset]
@@ -83,7 +87,7 @@ class Flow:
 
     def _follow(self) -> None:
         data, reached, previous, known = self.code.data, self.reached, self._previous, self.model.whole.get
-        starts, covered, pending = self.code.starts, self.code.covered, [(self.start, self.start)]
+        starts, covered, pending = self.code.starts, self.code.covered, self._pending
         while pending:
             last, at = pending.pop()
             while at not in reached:
@@ -93,106 +97,74 @@ class Flow:
                 try:
                     effect = known(data[at : at + 4]) or known(data[at : at + 8]) or self.model.at(data, at)
                 except DecodeError as error:
-                    self.faults.append((at, "invalid-instruction", error.message))
+                    self.faults[at, "invalid-instruction"] = error.message
                     break
                 reached[at] = effect
                 last = at
                 at += len(effect.data)
                 previous[at] = last
                 if effect.shape.steers:
-                    self._exits[last] = exits = self._exits_of(last, at, effect)
-                    pending += [(last, each) for each in exits]
-                    if effect.kind.is_call:
-                        pending.append((last, at))
+                    self._steer(last, at, effect)
                     break
 
-    def _exits_of(self, at: int, after: int, effect: Effect) -> list[int]:
-        flags = effect.shape.flags
-        onward = [] if "isBarrier" in flags else [after]
+    def _steer(self, at: int, after: int, effect: Effect) -> None:
+        flags, relocated = effect.shape.flags, self.code.relocated
+        self._exits[at] = []
+        if "isBarrier" not in flags or "isCall" in flags:
+            self._pending.append((at, after))
+            self._exits[at].append(after)
         if not flags & {"isBranch", "isCall"}:
             if "isReturn" not in flags:
                 self.last_instructions.append(self._previous.get(at, at))
-            return onward
-        target = self._target(at, after, effect)
-        is_indirect = "simm16" not in effect.shape.form.plan.by_name
-        is_function = target is not None and target in self.code.starts
-        if "isCall" in flags:
-            if target is None or is_function:
-                self.callees |= {target} if target is not None else set()
-                return onward
-            self.reached[at] = effect.changed(kind=self.model.without_call(effect.kind))
-            self._calls[at] = target
-            onward = []
-        elif is_indirect and (target is None or (is_function and target != self.start)):
-            self.callees |= {target} if target is not None else set()
-            self.returns += [] if onward else [at]
-            return onward
-        if target is None:
-            return onward
-        if not 0 <= target <= len(self.code.data) or target % 4:
-            self.faults.append((at, "bad-branch", "it leaves the section of code"))
-            return onward
-        return [*onward, target]
+        elif "simm16" in effect.shape.form.plan.by_name:
+            target = relocated.get(at, after + 4 * signed(effect.word, 16))
+            if target is not None:
+                self._lead(at, target, may_leave="isCall" in flags)
+        elif effect.named(("src0",)):
+            self._indirect.append(at)
+        elif (
+            at + 4 not in relocated
+            and (value := self.model.gpu.decode(effect.data)["src0"].value) is not None
+        ):
+            self._lead(at, after + signed(value, 8 * max(4, len(effect.data) - 4)), may_leave=True)
+        elif "isCall" not in flags:
+            self._leaving.add(at)
 
-    def _link_returns(self) -> None:
-        resumptions: dict[int, list[int]] = {}
-        for call, target in self._calls.items():
-            resumptions.setdefault(target, []).append(call + len(self.reached[call].data))
-        jumps = set(self.returns)
-        links = [(at, after) for entry, after in resumptions.items() for at in self._body(entry) & jumps]
-        for at, after in links:
-            self._exits[at] += after
-        self._subroutine_returns = {at for at, _ in links}
-        self.returns = [at for at in self.returns if at not in self._subroutine_returns]
+    def _resolve(self, addresses: Addresses) -> None:
+        """Code that is newly reached may bring more addresses to a jump, so each is asked about again."""
+        for at in self._indirect:
+            targets, is_complete = addresses.targets(at)
+            for target in sorted(targets.difference(self._exits[at])):
+                self._lead(at, target, may_leave=True)
+            if not is_complete and "isCall" not in self.reached[at].shape.flags:
+                self._unknown.add(at)
+            else:
+                self._unknown.discard(at)
 
-    def _body(self, entry: int) -> set[int]:
-        """The offsets of a subroutine's instructions, without those of the ones that it calls."""
-        body, pending = set(), [entry]
-        while pending:
-            at = pending.pop()
-            if at in self.reached and at not in body:
-                body.add(at)
-                goes_on = at in self._calls or at not in self._exits
-                pending += [at + len(self.reached[at].data)] if goes_on else self._exits[at]
-        return body
+    def _lead(self, at: int, target: int, may_leave: bool) -> None:
+        effect = self.reached[at]
+        is_call = "isCall" in effect.shape.flags
+        if may_leave and target in self.code.starts and (is_call or target != self.start):
+            self.callees.add(target)
+            if not is_call:
+                self._leaving.add(at)
+        elif not 0 <= target <= len(self.code.data) or target % 4:
+            self.faults[at, "bad-branch"] = "it leaves the section of code"
+        else:
+            if effect.kind.is_call:
+                self.reached[at] = effect.changed(kind=self.model.without_call(effect.kind))
+                self._calls[self._exits[at].pop()] = at
+            self._exits[at].append(target)
+            self._pending.append((at, target))
+            # Seen from a caller, a subroutine is one step.
+            if "isIndirectBranch" not in effect.shape.flags or target not in self._calls:
+                self._entries.setdefault(target, []).append(at)
 
-    def _target(self, at: int, after: int, effect: Effect) -> int | None:
-        if "simm16" in effect.shape.form.plan.by_name:
-            distance = int.from_bytes(effect.data[:2], "little", signed=True)
-            return self.code.relocated.get(at, after + 4 * distance)
-        instruction = self.model.gpu.decode(effect.data)
-        if (value := instruction["src0"].value) is not None:
-            is_known = at + 4 not in self.code.relocated
-            return after + _signed(value, 8 * max(4, instruction.size - 4)) if is_known else None
-        return self._address_in(effect.named(("src0",)), at)
-
-    def _address_in(self, pair: int, at: int) -> int | None:
-        """What a pair of registers holds, if it is the program counter and constants, just added up."""
-        gpu, distance = self.model.gpu, 0
-        for _ in range(_FARTHEST_FROM_PC):
-            after, at = at, self._previous.get(at, -1)
-            if at < 0 or "isBarrier" in self.reached[at].shape.flags:
-                return None
-            effect = self.reached[at]
-            if not effect.writes & pair:
-                continue
-            if "readsPC" in effect.shape.flags:
-                return after + distance
-            instruction = gpu.decode(effect.data)
-            if instruction.mnemonic in idioms(gpu, "extend"):
-                continue
-            values = [each.value for each in instruction.operands if each.value is not None]
-            if len(values) != 1 or not effect.reads & effect.writes & pair:
-                return None
-            if instruction.literal is not None and at + 4 in self.code.relocated:
-                if (target := self.code.relocated[at + 4]) is None:
-                    return None
-                values = [target - (at + 4)]
-            if instruction.mnemonic in idioms(gpu, "low") + idioms(gpu, "whole"):
-                distance += _signed(values[0], 32)  # no section is so long that the upper half adds to this
-            elif instruction.mnemonic not in idioms(gpu, "high"):
-                return None
-        return None
+    def _before(self, at: int) -> list[int]:
+        entries, previous = self._entries.get(at, []), self._previous.get(at)
+        if previous is None or ("isBarrier" in self.reached[previous].shape.flags and at not in self._calls):
+            return entries
+        return [*entries, previous]
 
     def _graph(self) -> Graph:
         reached, exits = self.reached, self._exits
@@ -220,23 +192,18 @@ class Flow:
             for target in targets:
                 for start in range(target - 16, target, 4):
                     if start in reached and start + len(reached[start].data) > target:
-                        self.faults.append((source, "bad-branch", "it lands in the middle of an instruction"))
+                        self.faults[source, "bad-branch"] = "it lands in the middle of an instruction"
         return Graph(blocks, successors, self.is_called)
 
     def _copy_subroutines(self) -> None:
         numbers = {start: number for number, start in enumerate(self._block_starts)}
-        calls, returns = {}, set()
+        calls, returns, indirect = {}, set(), set(self._indirect)
         for block in numbers.values():
             last, after = self.offsets(block)[-2:]
-            if last in self._calls and after in numbers:
+            if self._calls.get(after) == last and after in numbers:
                 calls[block] = numbers[after]
-            elif last in self._subroutine_returns:
+            elif last in indirect and self._calls.keys() >= set(self._exits[last]):
                 returns.add(block)
         self.graph, originals = with_copies(self.graph, calls, returns)
         self._block_starts = [self._block_starts[block] for block in originals]
         self._offsets.clear()
-
-
-def _signed(value: int, width: int) -> int:
-    value &= (1 << width) - 1
-    return value - (value >> width - 1 << width)

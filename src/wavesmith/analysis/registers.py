@@ -66,15 +66,19 @@ def mask_of(register: Register) -> int:
     return run(register.code, 1 if register.group == "state" else register.count)
 
 
+def lowest(mask: int) -> int:
+    return mask & -mask
+
+
 def whole_pairs(scalars: int) -> int:
     return 3 * ((scalars | scalars >> 1) & _EVEN)
 
 
 def positions(mask: int) -> Iterator[int]:
     while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
+        bit = mask & -mask
+        yield bit.bit_length() - 1
+        mask ^= bit
 
 
 def names(mask: int, has_agprs: bool) -> list[str]:

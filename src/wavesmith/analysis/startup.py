@@ -11,6 +11,7 @@ import functools
 from wavesmith.analysis import registers
 from wavesmith.analysis.findings import Finding
 from wavesmith.analysis.metadata import stated
+from wavesmith.analysis.registers import lowest
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.objects.elf import align_up
 
@@ -87,13 +88,10 @@ def startup_findings(function: Function, kernel: KernelEntry) -> Iterator[Findin
                 unset_reads[block].append((index, mask))
             copied = 0
             if effect.reads & pointers:
-                if (
-                    known["loads_scalars"] in effect.kind.sets
-                    and _lowest(effect.named(("sbase",))) & pointers
-                ):
+                if known["loads_scalars"] in effect.kind.sets and lowest(effect.named(("sbase",))) & pointers:
                     loads[block].append(index)
-                elif known["copies_scalars"] in effect.kind.sets and _lowest(effect.reads) & pointers:
-                    copied = _lowest(effect.writes)
+                elif known["copies_scalars"] in effect.kind.sets and lowest(effect.reads) & pointers:
+                    copied = lowest(effect.writes)
             if effect.writes & (unset | pointers) or copied:
                 unset &= ~effect.writes
                 pointers = pointers & ~effect.writes | copied
@@ -114,10 +112,6 @@ def startup_findings(function: Function, kernel: KernelEntry) -> Iterator[Findin
     yield from _argument_findings(
         function, kernel, [(block, index) for block in loads for index in loads[block]]
     )
-
-
-def _lowest(mask: int) -> int:
-    return mask & -mask
 
 
 def _wholly(effect: Effect, unset: int) -> int:

@@ -144,6 +144,9 @@ def : KnownSet<"accesses_lds", Some<[Every<[Without<DSOp, GDSOp>, Some<[Loading,
 def : KnownSet<"accesses_scratch", Called<["scratch_*"]>>;
 def : KnownSet<"loads_scalars", Called<["s_load_*"]>>;
 def : KnownSet<"copies_scalars", Called<["s_mov_b32", "s_mov_b64"]>>;
+def : KnownSet<"selects_scalars", Called<["s_cselect_*"]>>;
+def : KnownSet<"adds_scalars", Called<["s_add_[iu]32", "s_add_u64"]>>;
+def : KnownSet<"subtracts_scalars", Called<["s_sub_[iu]32", "s_sub_u64"]>>;
 def : KnownSet<"masks_32_lanes", Called<["s_*_saveexec_b32", "s_*_wrexec_b32"]>>;
 def : KnownSet<"masks_64_lanes", Called<["s_*_saveexec_b64", "s_*_wrexec_b64"]>>;
 // These reach registers that they do not name.
