@@ -84,7 +84,7 @@ class CodeObject(Image):
         """The instructions with their addresses and dwords, as `wavesmith disasm` prints them."""
         from wavesmith.disassembler.listing import extents_of, text_of
 
-        return "".join(text_of(extents_of(lambda: self, self._patterns(kernel), demangle)))
+        return elf.decode_text(b"".join(text_of(extents_of(lambda: self, self._patterns(kernel), demangle))))
 
     def source(self, kernel: str | None = None) -> str:
         """Text that `assemble` turns back into this object, or into one with only that kernel."""

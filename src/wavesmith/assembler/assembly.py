@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from wavesmith.assembler.options import Options
     from wavesmith.assembler.source import Place, Source
     from wavesmith.diagnostics import Diagnostic
-    from wavesmith.encoding import Target
     from wavesmith.expressions import Deferred, Expression
     from wavesmith.objects.elf import Section
 
@@ -56,7 +55,6 @@ class Memory:
     """What one pass over a source leaves for the next."""
 
     def __init__(self) -> None:
-        self.encoded: dict[Target, dict[str, bytes]] = {}
         self.files: dict[str, Source] = {}
         # Sizes that depend on what follows them, in the order in which they are asked for.
         self.sizes: list[int] = []
@@ -107,6 +105,8 @@ class Assembly:
         self.macro_uses = self._depth = self._expansions = self._lines = self._text = self._nested_errors = 0
         self._known: dict[str, bytes] = {}
         self._mnemonics: set[str] = set()
+        # The mnemonics whose latest use had no symbols, with the encoder's quickest way to try the next.
+        self._plain: dict[str, Callable[[str, str], bytes | None]] = {}
         self._instructions: Instructions | None = None
 
     def read(self) -> None:
@@ -145,12 +145,19 @@ class Assembly:
     def _run(self, frame: Frame) -> None:
         known, sections = self._known.get, self.sections
         statement = self._statement if self.trace is None else self._traced_statement
-        data = sections.data
+        data, plain = sections.data, self._plain
         for line in frame.unread:
             piece = known(line)
             if piece is not None:
                 data += piece
                 continue
+            if plain:
+                mnemonic, _, rest = line.strip().partition(" ")
+                if mnemonic in plain and (piece := plain[mnemonic](mnemonic, rest)):
+                    self._known[line] = piece
+                    self.usage.texts.append(rest)
+                    data += piece
+                    continue
             try:
                 statement(line)
             except (Problem, ExpressionError, RecursionError) as error:
@@ -177,7 +184,7 @@ class Assembly:
         section, count, place = self.sections.current, len(self.trace), self.frame.place()
         start = section.size
         is_instruction = self._statement(line)
-        self._known.clear()
+        self.forget_lines()
         if len(self.trace) == count and section.size > start:
             self.trace.append((section, start, section.size, place, is_instruction))
 
@@ -228,21 +235,21 @@ class Assembly:
             gpu = self.platform.gpu
             for name, value in predefined_constants(gpu).items():
                 self.symbols.computed[name] = partial(int, value)
-            encoded = self.memory.encoded.setdefault(gpu, {})
-            self._instructions = Instructions(gpu, self.symbols, encoded, self.usage)
+            self._instructions = Instructions(gpu, self.symbols, self.usage)
         return self._instructions
 
     def forget_lines(self, gpu_changed: bool = False) -> None:
         """For when a line that has been seen may now mean something else."""
         self._known.clear()
         self._mnemonics.clear()
+        self._plain.clear()
         if gpu_changed:
             self._instructions = None
 
     def _instruction(self, line: str, words: list[str]) -> None:
         instructions, sections = self._instructions or self.instructions(), self.sections
         if len(words) == 2 and (branch := instructions.branch(words[0], words[1])):
-            self.leave_hole(0, "branch", branch[1])
+            self.holes.append((sections.current, len(sections.data), "branch", branch[1], self.frame.place()))
             sections.data += branch[0]
         else:
             result = instructions.encode(line.strip(), words)
@@ -250,7 +257,11 @@ class Assembly:
                 sections.data += result
                 if instructions.was_literal:
                     self._known[line] = result
+                    self._plain[words[0]] = instructions.look_up
+                elif self._plain:
+                    self._plain.pop(words[0], None)
                 return
+            self._plain.pop(words[0], None)
             for fixup in result.fixups:
                 self.leave_hole(fixup.offset, fixup.kind, fixup.value)
             sections.data += result.data

@@ -260,6 +260,8 @@ class Finisher:
         for name in scope.names.values():
             if (name.is_temporary and not name.binding) or name.type == elf.STT_SECTION:
                 continue
+            if name.special == elf.SHN_AMDGPU_LDS and name.binding is None and name not in self._symbols:
+                continue  # nothing uses it
             if (
                 name.section in self._sections
                 if name.section

@@ -8,22 +8,52 @@ refused, the text is encoded as it was written, which is what decides and what m
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import cache, lru_cache
 
 from wavesmith.assembler.source import NAME, Problem
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding import Fixup, Unresolved
+from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.register_names import register_names
-from wavesmith.expressions import Deferred, ExpressionError, Scope, evaluate
+from wavesmith.expressions import Deferred, ExpressionError, Scope, compile_expression, evaluate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from wavesmith.assembler.symbols import Symbols
     from wavesmith.encoding import Target
+
+    Folder = Callable[[Scope], str]
 
 _NAMES = re.compile(rf"(?<![\w.$@'])(?>{NAME})(?![(\[@])")
 _INDEXED = r"([a-z]+)\[([^][,:]+)(?::([^][,:]+))?\](,?)"
 _REGISTERS = r"(?<![\w.$])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _shape(word: str) -> tuple[frozenset[str], Folder | None]:
+    """The names in a word. For `v[x+1]`, however it is spelled, also the way to `v[5]`."""
+    names = frozenset(_NAMES.findall(word))
+    found = re.fullmatch(_INDEXED, word) if names else None
+    if not found:
+        return names, None
+    try:
+        indices = [compile_expression(text) for text in found.group(2, 3) if text]
+    except ExpressionError:
+        return names, None
+    if any(each.is_real or not names.issuperset(each.names) for each in indices):
+        return names, None
+    file, comma, first, last = found[1], found[4], indices[0].run, indices[-1].run
+    if len(indices) == 1:
+        return names, lambda scope: f"{file}[{first(scope)}]{comma}"
+    return names, lambda scope: f"{file}[{first(scope)}:{last(scope)}]{comma}"
+
+
+@cache
+def _encoded_for(gpu: Target) -> dict[str, bytes]:
+    """Texts with no symbols. Variants of one kernel have most of them in common."""
+    return {}
 
 
 class _Words(dict[str, str]):
@@ -32,29 +62,23 @@ class _Words(dict[str, str]):
     def __init__(self, gpu: Target, symbols: Symbols) -> None:
         self._symbols = symbols
         self.is_register = register_names(gpu.tables).is_register
-        self._indexed = re.compile(_INDEXED).fullmatch
 
     def __missing__(self, word: str) -> str:
         symbols, folded = self._symbols, word
-        if constants := symbols.keys() & _NAMES.findall(word):
-            folded = self._register(word) or _NAMES.sub(self._value, word)
+        names, fold = _shape(word)
+        if constants := symbols.keys() & names:
             for name in constants:
-                symbols.on_change.setdefault(name, []).append(partial(self.pop, word, None))
+                symbols.users[name].append((self, word))
+            try:
+                folded = (
+                    fold(symbols) if fold and len(constants) == len(names) else _NAMES.sub(self._value, word)
+                )
+            except ExpressionError:
+                folded = word  # the encoder will say what is wrong
         if "," in folded[:-1] and ":[" not in folded and "'" not in folded:
             folded = folded.replace(",", ", ").rstrip()
         self[word] = folded
         return folded
-
-    def _register(self, word: str) -> str | None:
-        """`v[x+1]` as `v[5]`, however it was spelled, so that the encoder has met it before."""
-        found = self._indexed(word)
-        if not found or not all(name in self._symbols for name in _NAMES.findall(word)):
-            return None
-        try:
-            numbers = [str(evaluate(text, self._symbols)) for text in found.group(2, 3) if text]
-        except ExpressionError:
-            return None
-        return f"{found[1]}[{':'.join(numbers)}]{found[4]}"
 
     def _value(self, found: re.Match[str]) -> str:
         name, word = found[0], found.string
@@ -66,15 +90,14 @@ class _Words(dict[str, str]):
 
 
 class Instructions:
-    """`encoded` may come from an earlier pass over the same source."""
-
-    def __init__(
-        self, gpu: Target, symbols: Symbols, encoded: dict[str, bytes], usage: RegisterUsage
-    ) -> None:
+    def __init__(self, gpu: Target, symbols: Symbols, usage: RegisterUsage) -> None:
+        self.look_up = gpu.encoder.look_up
         self._encode = gpu.encoder.encode
         self._symbols = symbols
         self._words = _Words(gpu, symbols)
-        self._encoded = encoded
+        self._encoded = _encoded_for(gpu)
+        if len(self._encoded) > MOST_REMEMBERED:
+            self._encoded.clear()
         self._usage = usage
         # Texts that still have symbols, with the values that those had.
         self._dependent: dict[str, tuple[dict[str, int | Deferred], bytes]] = {}

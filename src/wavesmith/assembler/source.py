@@ -58,7 +58,8 @@ class Source:
 
     def _without_comments(self) -> str:
         text, parts, position = self.text, [], 0
-        upcoming = dict.fromkeys(_DELICATE, -1)
+        # Looking for one character is many times as fast as looking for two.
+        upcoming = {mark: -1 if mark[0] in text else len(text) for mark in _DELICATE}
         while True:
             for mark, found in upcoming.items():
                 if found < position:

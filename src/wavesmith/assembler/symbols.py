@@ -7,6 +7,8 @@ earlier keeps its meaning.
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from wavesmith.assembler.source import Problem
 from wavesmith.expressions import Deferred, ExpressionError, Scope
 from wavesmith.expressions.values import Operation, Specified, add, negate, subtract, wrap
@@ -64,7 +66,7 @@ class Address:
 
 
 class Symbols(Scope):
-    __slots__ = ("computed", "names", "numbered", "on_change", "sections")
+    __slots__ = ("computed", "names", "numbered", "sections", "users")
 
     def __init__(self, sections: Sections) -> None:
         super().__init__()
@@ -74,8 +76,8 @@ class Symbols(Scope):
         self.numbered: dict[str, Name] = {}
         # Symbols whose value is worked out when it is read.
         self.computed: dict[str, Callable[[], int]] = {}
-        # What to call, once, when a constant changes.
-        self.on_change: dict[str, list[Callable[[], object]]] = {}
+        # For each constant, the tables and keys of the entries that go stale when it changes.
+        self.users: defaultdict[str, list[tuple[dict[str, str], str]]] = defaultdict(list)
 
     def __missing__(self, text: str) -> int | Deferred:
         name = self.names.get(text)
@@ -83,6 +85,9 @@ class Symbols(Scope):
             return name
         if text in self.computed:
             return self.computed[text]()
+        if name is None and text.startswith(".L"):
+            name = self.names[text] = Name(text)
+            return name
         if text == ".":
             return Name(text, self.sections.current, self.sections.current.size)
         if text[0].isdigit() and text[-1] in "bf" and text[:-1].isdigit():
@@ -114,9 +119,9 @@ class Symbols(Scope):
         return name
 
     def assign(self, text: str, value: int | Deferred) -> None:
-        if self.get(text) != value:
-            for forget in self.on_change.pop(text, ()):
-                forget()
+        if text in self.users and self.get(text) != value:
+            for table, key in self.users.pop(text):
+                table.pop(key, None)
         if type(value) is int and text not in self.names:
             self[text] = value
             return

@@ -16,8 +16,6 @@ from wavesmith.objects.containers import is_container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from wavesmith.disassembler.listing import Extent
     from wavesmith.objects.image import Image
 
@@ -98,9 +96,5 @@ def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None
         is_shown = arguments.progress
         if is_shown is None:
             is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()
-        steps = output.write_in_order([partial(_encoded, part) for part in parts], file, cores)
+        steps = output.write_in_order([partial(text_of, part) for part in parts], file, cores)
         output.follow(steps, len(parts), "listing", is_shown)
-
-
-def _encoded(part: list[Extent]) -> Iterator[bytes]:
-    return map(elf.encode_text, text_of(part))

@@ -6,7 +6,7 @@ import argparse
 import sys
 
 from wavesmith.cli import selecting
-from wavesmith.cli.output import printable, table
+from wavesmith.cli.output import table
 from wavesmith.objects import elf
 from wavesmith.objects.summaries import summarize
 
@@ -83,7 +83,7 @@ def _row(kernel: dict[str, Any]) -> list[object]:
 
 def _details(kernel: dict[str, Any]) -> Iterator[str]:
     sizes = f"{kernel['kernarg_size']} bytes of arguments, groups of up to {kernel['largest_group']} threads"
-    yield f"\n  {printable(kernel['name'])}: {sizes}\n"
+    yield f"\n  {elf.printable(kernel['name'])}: {sizes}\n"
     rows = [
         [each["offset"], each["size"], each["kind"], each["type"] or "", each["name"] or ""]
         for each in kernel["arguments"]

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 
 from wavesmith.diagnostics import WavesmithError
 from wavesmith.files import replacing
+from wavesmith.objects.elf import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -141,11 +142,6 @@ def follow(steps: Iterable[None], count: int, title: str, is_shown: bool) -> Non
     else:
         for _ in steps:
             pass
-
-
-def printable(text: str) -> str:
-    """Names from inside a file must not steer the terminal."""
-    return text if text.isprintable() else text.encode("unicode_escape").decode()
 
 
 def table(headings: list[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from wavesmith.disassembler.lines import data_lines, lister_for
 from wavesmith.disassembler.regions import Region, regions_of, symbols_by_section
 from wavesmith.objects import elf
+from wavesmith.objects.elf import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,16 +49,17 @@ class SectionListing:
         self._data = memoryview(section.data)
         self._regions = regions
         self._starts = [region.start for region in regions]
-        self._names = {0: section.name} | {offset: rename(here[-1].name) for offset, here in symbols.items()}
+        names = {0: section.name} | {offset: rename(here[-1].name) for offset, here in symbols.items()}
+        self._names = {offset: elf.encode_text(printable(name)) for offset, name in names.items()}
         self._named = list(self._names)
         self._labels = {
-            offset: symbol.name
+            offset: elf.encode_text(printable(symbol.name))
             for offset, here in symbols.items()
             for symbol in reversed(here)
             if symbol.type == elf.STT_NOTYPE
         }
 
-    def text(self, start: int, end: int) -> Iterator[str]:
+    def text(self, start: int, end: int) -> Iterator[bytes]:
         """The lines from the first certain start of an instruction at `start` or after, to that for `end`."""
         position, end = self._boundary(start), self._boundary(end)
         while position < end:
@@ -67,7 +69,7 @@ class SectionListing:
                 end, region.end, self._boundary(position + _STEP) if position + _STEP < region.end else end
             )
             if position in self._names:
-                yield f"\n{address:016x} <{self._names[position]}>:\n"
+                yield b"\n%016x <%b>:\n" % (address, self._names[position])
             code = bytes(self._data[position:stop])
             if region.gpu:
                 yield lister_for(region.gpu).lines(code, address, self._name_target)
@@ -88,17 +90,13 @@ class SectionListing:
         found = (lister.boundary(code, each) for each in range(offset, region.end, _STEP))
         return next(filter(None, found), region.end)
 
-    def _name_target(self, address: int) -> tuple[str, str]:
+    def _name_target(self, address: int) -> tuple[bytes, bytes]:
         offset = address - self._section.address
-        if offset in self._labels:
-            return self._labels[offset], ""
-        if offset < 0:
-            return "", ""
+        if offset in self._labels or offset < 0:
+            return self._labels.get(offset, b""), b""
         start = self._named[bisect_right(self._named, offset) - 1]
-        return (
-            "",
-            f" <{self._names[start]}+{offset - start:#x}>" if offset > start else f" <{self._names[start]}>",
-        )
+        name = self._names[start]
+        return b"", b" <%b+%#x>" % (name, offset - start) if offset > start else b" <%b>" % name
 
 
 def extents_of(open_image: Callable[[], Image], kernels: Sequence[str], demangle: bool) -> list[Extent]:
@@ -110,7 +108,7 @@ def extents_of(open_image: Callable[[], Image], kernels: Sequence[str], demangle
     heading = f"\n{image.name}:\tfile format elf64-amdgpu\n"
     for section, start, end in spans:
         if section is not latest:
-            heading += f"\nDisassembly of section {section.name}:\n"
+            heading += f"\nDisassembly of section {printable(section.name)}:\n"
         extents.append(
             Extent(partial(_section_listing, open_image, section.index, demangle), start, end, heading)
         )
@@ -162,7 +160,7 @@ def cut_up(extents: list[Extent], size: int) -> list[list[Extent]]:
     return parts
 
 
-def text_of(extents: list[Extent]) -> Iterator[str]:
+def text_of(extents: list[Extent]) -> Iterator[bytes]:
     for extent in extents:
-        yield extent.heading
+        yield elf.encode_text(extent.heading)
         yield from extent.listing().text(extent.start, extent.end)

@@ -39,6 +39,14 @@ class Encoder:
     def encode(self, text: str, scope: Scope | None = None) -> bytes | Unresolved:
         """`scope` holds the symbols that operands may use. Raises `AssemblyError`."""
         mnemonic, _, rest = text.strip().partition(" ")
+        return (
+            self.look_up(mnemonic, rest)
+            or self._operand_by_operand(text, scope)
+            or self.match(text, scope).result()
+        )
+
+    def look_up(self, mnemonic: str, rest: str) -> bytes | None:
+        """The first way alone. None does not mean that the instruction is wrong."""
         pieces = rest.split(", ")
         pieces[-1], _, modifiers = pieces[-1].partition(" ")
         count = len(pieces) if rest else 0
@@ -54,7 +62,7 @@ class Encoder:
                 return (encoded >> TALLY_BITS).to_bytes(size, "little")
             if not encoded & REFUSED:
                 break
-        return self._operand_by_operand(text, scope) or self.match(text, scope).result()
+        return None
 
     def _operand_by_operand(self, text: str, scope: Scope | None) -> bytes | Unresolved | None:
         mnemonics, pieces, modifiers = cut_at_commas(text)

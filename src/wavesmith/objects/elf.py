@@ -240,6 +240,11 @@ def decode_text(data: Bytes) -> str:
     return str(data, "utf-8", "surrogateescape")
 
 
+def printable(text: str) -> str:
+    """Names from inside a file must not steer the terminal."""
+    return text if text.isprintable() else text.encode("unicode_escape").decode()
+
+
 def pack_note(owner: str, type: int, contents: bytes) -> bytes:
     name = encode_text(owner) + b"\0"
     header = NOTE_HEADER.pack(len(name), len(contents), type)

@@ -247,7 +247,6 @@ def _lay_out(loaded: list[Section], dynamic: Section, padding: Section) -> list[
     for section in loaded:
         runs.setdefault(_segment(section), []).append(section)
     notes = [section for section in loaded if section.type == elf.SHT_NOTE]
-    # A run of empty sections has an address, but no segment. lld still leaves room for its header.
     headers_size = (len(runs) + 4 + bool(notes)) * elf.PROGRAM_HEADER.size
     address = offset = elf.FILE_HEADER.size + headers_size
     loads = []
@@ -267,9 +266,11 @@ def _lay_out(loaded: list[Section], dynamic: Section, padding: Section) -> list[
                 address = section.address + section.size
             if section.type != elf.SHT_NOBITS:
                 offset = address - shift
-        loads.append(
-            _program_header(_PT_LOAD, _SEGMENT_FLAGS[kind], run, page, from_start=kind == _READ_ONLY)
-        )
+        # A run of empty sections has an address, but no segment. lld still leaves room for its header.
+        if any(section.size for section in run):
+            loads.append(
+                _program_header(_PT_LOAD, _SEGMENT_FLAGS[kind], run, page, from_start=kind == _READ_ONLY)
+            )
     place = elf.FILE_HEADER.size
     return [
         elf.PROGRAM_HEADER.pack(_PT_PHDR, _PF_R, place, place, place, headers_size, headers_size, 8),

@@ -98,12 +98,12 @@ _TYPE_NAMES: dict[object, str] = {int: "an integer", str: "text", bool: "true or
 
 def violations(value: Any, schema: Schema = SCHEMA, path: Path = ()) -> Iterator[tuple[Path, str]]:
     """Each breach of the schema, with the keys and indices that lead to it."""
-    name = next((f"`{key}`" for key in reversed(path) if isinstance(key, str)), "the metadata")
     if isinstance(schema, Mapping):
         if not isinstance(value, dict):
             yield path, f"{schema.title} must be a mapping of keys to values"
             return
-        if missing := [f"`{key}`" for key in schema.required if key not in value]:
+        if not schema.required.keys() <= value.keys():
+            missing = (f"`{key}`" for key in schema.required if key not in value)
             yield path, f"{schema.title} needs {', '.join(missing)}"
         for key, item in value.items():
             expected = schema.keys.get(key)
@@ -112,7 +112,10 @@ def violations(value: Any, schema: Schema = SCHEMA, path: Path = ()) -> Iterator
             yield from violations(item, expected, (*path, key))
     elif isinstance(schema, Sequence):
         if not isinstance(value, list) or schema.length not in (None, len(value)):
-            yield path, f"{name} must be a list{f' of {schema.length} integers' if schema.length else ''}"
+            yield (
+                path,
+                f"{_name(path)} must be a list{f' of {schema.length} integers' if schema.length else ''}",
+            )
             return
         for index, item in enumerate(value):
             yield from violations(item, schema.item, (*path, index))
@@ -121,9 +124,13 @@ def violations(value: Any, schema: Schema = SCHEMA, path: Path = ()) -> Iterator
 
         close = get_close_matches(str(value), schema, 1)
         hint = f"did you mean `{close[0]}`?" if close else f"it is one of {', '.join(schema)}"
-        yield path, f"{name} cannot be `{value}`: {hint}"
+        yield path, f"{_name(path)} cannot be `{value}`: {hint}"
     elif type(value) is not schema:
-        yield path, f"{name} must be {_TYPE_NAMES[schema]}, not `{value}`"
+        yield path, f"{_name(path)} must be {_TYPE_NAMES[schema]}, not `{value}`"
+
+
+def _name(path: Path) -> str:
+    return next((f"`{key}`" for key in reversed(path) if isinstance(key, str)), "the metadata")
 
 
 def key_order(key: object) -> tuple[int, Any]:

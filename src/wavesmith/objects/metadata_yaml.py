@@ -7,8 +7,10 @@ stop `"5"` from being a number, and tags such as `!str` are local. Where the sch
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from wavesmith.objects import metadata
+from wavesmith.objects.plain_yaml import read_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +51,10 @@ class _Scalars(dict[str, "Any"]):
         return value
 
 
+def _untagged(scalars: _Scalars, key: str, text: str) -> Any:
+    return text if key in _TEXT_KEYS else scalars[text]
+
+
 def _events(text: str) -> Iterator[Any]:
     import yaml
 
@@ -74,7 +80,7 @@ def _error(event: Any, message: str) -> MetadataError:
 def parse(lines: list[str]) -> Any:
     """The document, checked against the schema and with its keys in order."""
     text = "\n".join(lines)
-    document = _build(text)
+    document = read_plain(lines, partial(_untagged, _Scalars())) or _build(text)
     if breaches := list(metadata.violations(document)):
         places = _places(text)
         raise MetadataError(*((*places.get(path, (0, 0)), message) for path, message in breaches))
