@@ -7,6 +7,7 @@ import re
 
 from wavesmith.analysis.checking import Report
 from wavesmith.api import CodeObject, Kernel, assemble
+from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target
 from wavesmith.objects import elf
 from wavesmith.objects.bundles import is_bundle
@@ -97,7 +98,7 @@ class Subject:
             yield from (entry.image() for entry in self._container.select(self._gpu, kernels, index))
         elif isinstance(self._content, memoryview):
             # Relocatable, because source may call what other files define.
-            yield assemble(
+            code = assemble(
                 bytes(self._content),
                 self._gpu,
                 features=self._features,
@@ -107,5 +108,8 @@ class Subject:
                 name=self._name,
                 description=self._description,
             )
+            if not any(section.is_code and section.data for section in code.sections):
+                raise ObjectError(f"{self._name} has no instructions to check")
+            yield code
         else:
             yield self._content

@@ -45,7 +45,7 @@ def test_insertion_is_safe_and_no_longer_than_llvms(gpu):
     target = wavesmith.target(gpu)
     ours = theirs = 0
     for function in mutation.suite(gpu, "O2"):
-        if any(re.match("s_(set|swap)pc", line) for line in function.lines):
+        if not function.lines or any(re.match("s_(set|swap)pc", line) for line in function.lines):
             continue
         bare = [line for line in function.lines if not line.startswith((*_ADDED, "s_delay_alu", "s_clause"))]
         lines = insert_waits(target, bare)

@@ -74,15 +74,13 @@ def from_assembly(texts):
 
 def from_listing(listing):
     """From llvm-objdump's output: the lines, and the index of each address."""
-    rows = re.findall(r"(?m)^\t(.*?)\s*// ([0-9A-F]+):", listing)
-    lines, addresses = [Line(text) for text, _ in rows], [int(address, 16) for _, address in rows]
-    indexes = {address: index for index, address in enumerate(addresses)}
+    rows = re.findall(r"(?m)^\t(.*?)\s*// ([0-9A-F]+): (\w+)", listing)
+    lines = [Line(text) for text, _, _ in rows]
+    indexes = {int(address, 16): index for index, (_, address, _) in enumerate(rows)}
 
     def target_of(index):
-        word = lines[index].text.split()[-1]
-        if not word.isdigit():
-            return indexes[int(re.search(rf"(?m)^(\w+) <{word}>:", listing)[1], 16)]
-        return indexes.get(addresses[index] + 4 + 4 * ((int(word) ^ 0x8000) - 0x8000), index)
+        address, distance = int(rows[index][1], 16), int(rows[index][2][4:], 16)
+        return indexes.get(address + 4 + 4 * ((distance ^ 0x8000) - 0x8000), index)
 
     return _link(lines, target_of), indexes
 

@@ -81,9 +81,16 @@ def test_porting_gives_the_new_name_and_then_the_new_hazards(check):
     assert "[trans-valu]" in out
 
 
+def test_porting_knows_where_the_ids_are(check):
+    source = RIGHT.replace(".end_amdhsa_kernel", ".amdhsa_system_vgpr_workitem_id 1\n.end_amdhsa_kernel")
+    assert "read x, y and z from v0, v1 and v2" in check(source, "--gpu", "gfx908")[1]
+    assert "ttmp9" in check(source, "--gpu", "gfx1201")[1]
+
+
 def test_bad_input_is_an_error(check):
     assert "--gpu" in check("s_endpgm\n")[2]
     assert "input:1:" in check("v_nonsense v0\n", "--gpu", "gfx900")[2]
+    assert "no instructions" in check("", "--gpu", "gfx900")[2]
     assert "gfx9999" in check(RIGHT, "--gpu", "gfx9999")[2]
 
 

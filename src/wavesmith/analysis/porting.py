@@ -13,6 +13,7 @@ from wavesmith.analysis.dependencies import dependency_findings
 from wavesmith.analysis.findings import Finding
 from wavesmith.analysis.graph import Graph
 from wavesmith.analysis.model import model_of
+from wavesmith.analysis.startup import packs_item_ids
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding import target
 from wavesmith.encoding.slots import MOST_REMEMBERED
@@ -40,7 +41,8 @@ def porting_findings(function: Function, name: str) -> Iterator[Finding]:
         and (function.owner.image.may_use_xnack or bool(gpu.setting("xnack")))
     )
     model = model_of(gpu, strict=function.model.is_strict, replay=replay)
-    yield from _kernel_findings(function, gpu)
+    for message, cure in _launch_faults(function, gpu):
+        yield Finding("not-portable", message, function.site(), cure)
     blocks: list[list[Effect]] = []
     faults: dict[int, Finding] = {}
     for block, effects in enumerate(graph.blocks):
@@ -61,17 +63,21 @@ def porting_findings(function: Function, name: str) -> Iterator[Finding]:
             yield finding
 
 
-def _kernel_findings(function: Function, gpu: Target) -> Iterator[Finding]:
-    lanes, most = function.model.gpu.wave_size, limits(gpu)["lds_per_cu"]
-    if gpu.wave_size != lanes:
-        yield Finding(
-            "not-portable",
-            f"this is wave{lanes} code, and {gpu.name} has only wave{gpu.wave_size}",
-            function.site(),
-        )
-    if function.kernel and function.kernel.lds_size > most:
-        message = f"the kernel asks for {function.kernel.lds_size} bytes of LDS, and {gpu.name} has {most}"
-        yield Finding("not-portable", message, function.site())
+def _launch_faults(function: Function, gpu: Target) -> Iterator[tuple[str, str]]:
+    """How the other GPU starts a wave, which no instruction shows. Each is a message and a cure."""
+    ours, kernel = function.model.gpu, function.kernel
+    if gpu.wave_size != ours.wave_size:
+        yield f"this is wave{ours.wave_size} code, and {gpu.name} has only wave{gpu.wave_size}", ""
+    if kernel is None:
+        return
+    if kernel.lds_size > (most := limits(gpu)["lds_per_cu"]):
+        yield f"the kernel asks for {kernel.lds_size} bytes of LDS, and {gpu.name} has {most}", ""
+    if kernel.descriptor["system_vgpr_workitem_id"] and packs_item_ids(gpu) != packs_item_ids(ours):
+        place = "10 bits each of v0" if packs_item_ids(gpu) else "v0, v1 and v2"
+        yield f"{gpu.name} puts the work-item IDs elsewhere", f"read x, y and z from {place}"
+    if kernel.descriptor["system_sgpr_workgroup_id_x"] and gpu.has("gfx12-insts") != ours.has("gfx12-insts"):
+        place = "ttmp9 and the halves of ttmp7" if gpu.has("gfx12-insts") else "the SGPRs after the user's"
+        yield f"{gpu.name} puts the work-group IDs elsewhere", f"read x, y and z from {place}"
 
 
 def _in_same_role(model: Model, original: Effect, ported: Effect) -> Effect:

@@ -7,7 +7,7 @@ from wavesmith.analysis.sets import Sets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.analysis.sets import Inquiry
+    from wavesmith.analysis.sets import Inquiry, Test
     from wavesmith.encoding import Target
     from wavesmith.isa import Entry
 
@@ -50,7 +50,7 @@ class Spacing(Hazard):
         super().__init__(entry)
         self.first, self.second = rules.touch(entry["First"]), rules.touch(entry["Second"])
         self.distance: int = entry["Distance"]
-        self.counting = rules.sets(entry["Counting"])
+        self.counting: Test = rules.sets(entry["Counting"])
         self.unit: str = entry["Unit"]
         self.ended_by = rules.sets(entry["EndedBy"])
         self.condition: str = entry["Condition"]

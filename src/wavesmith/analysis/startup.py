@@ -32,6 +32,11 @@ _OTHER_SYSTEM_SGPRS = ["system_sgpr_workgroup_info", "system_sgpr_private_segmen
 _ARGUMENT_ALIGNMENT = 16
 
 
+def packs_item_ids(gpu: Target) -> bool:
+    """Whether all three work-item IDs are in v0."""
+    return gpu.has("gfx90a-insts") or gpu.has("gfx11-insts")
+
+
 class _Setup:
     """What the hardware puts in registers for a descriptor. `suspect` are those that another might fill."""
 
@@ -50,12 +55,9 @@ class _Setup:
             if descriptor.get(name):
                 self._note(name, position, 1)
                 position += 1
-        # From gfx90a and gfx11 on, all three work-item IDs are in v0.
-        is_packed = gpu.has("gfx90a-insts") or gpu.has("gfx11-insts")
         ids = registers.run(registers.FIRST_VGPR, 3)
-        given_ids = registers.run(
-            registers.FIRST_VGPR, 1 if is_packed else 1 + descriptor["system_vgpr_workitem_id"]
-        )
+        given = 1 if packs_item_ids(gpu) else 1 + descriptor["system_vgpr_workitem_id"]
+        given_ids = registers.run(registers.FIRST_VGPR, given)
         numbered = registers.run(0, 32)
         self.unset = numbered & -1 << position | ids & ~given_ids
 
