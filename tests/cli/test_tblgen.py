@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.references import llvm_tool
-from wavesmith.cli import main, tblgen
+from wavesmith.cli import main, progress
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +83,7 @@ def test_wrong_usage_exits_2(options):
 
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_shows_only_on_a_terminal(is_terminal, monkeypatch, capsys):
-    monkeypatch.setattr(tblgen, "_SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_PROGRESS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     monkeypatch.setenv("TERM", "xterm")
     assert main(["tblgen", "root.td", "-Ilib", "--null-backend", "--no-cache"]) == 0

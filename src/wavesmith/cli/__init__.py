@@ -22,6 +22,7 @@ _COMMANDS = {
     "check": "find missing waits, hazards, and descriptors that disagree with the code",
     "run": "emulate a kernel, with no GPU",
     "tblgen": "evaluate a TableGen file",
+    "td": "show, cross-reference, compare and lint .td files, or serve an editor",
 }
 
 

@@ -8,25 +8,23 @@ import gc
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 
+from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import TableGenError
 from wavesmith.files import write_atomically
 from wavesmith.tablegen.database import Database, Request
 from wavesmith.tablegen.json_output import json_chunks
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.source import SourceFile, normalized
 from wavesmith.tablegen.text_output import text_chunks
 
-_BACK_ENDS: dict[str, tuple[Callable[[Database], Iterable[bytes]], str]] = {
-    "print-records": (text_chunks, "print all classes and records (the default)"),
-    "dump-json": (json_chunks, "print all records as JSON"),
-    "null-backend": (lambda _: (), "only check the input"),
+_BACK_ENDS = {
+    "print-records": "print all classes and records (the default)",
+    "dump-json": "print all records as JSON",
+    "gen-instr-info": "print the opcodes and instruction descriptors as C++, or with --json as JSON",
+    "null-backend": "only check the input",
 }
-_SECONDS_BEFORE_PROGRESS = 1.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", default="-", metavar="FILE", help="the root file; - is standard input"
     )
     actions = parser.add_mutually_exclusive_group()
-    for name, (_, summary) in _BACK_ENDS.items():
+    for name, summary in _BACK_ENDS.items():
         actions.add_argument(
             *spellings(name), dest="back_end", action="store_const", const=name, help=summary
         )
@@ -56,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "-d", "--d", dest="dependencies", metavar="DEPFILE", help="list the included files for make; needs -o"
     )
+    add(*spellings("json"), action="store_true", help="with --gen-instr-info, print JSON")
     add(*spellings("write-if-changed"), action="store_true", help="leave OUT alone if it would not change")
     add(*spellings("no-cache"), action="store_true", help="neither read nor fill the cache")
     add(*spellings("no-warn-on-unused-template-args"), action="store_true", help=argparse.SUPPRESS)
@@ -65,20 +64,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.dependencies and arguments.output == "-":
         arguments.usage_error("-d needs -o")
-    is_piped = arguments.file == "-"
-    root = (
-        SourceFile("<stdin>", normalized(sys.stdin.buffer.read())) if is_piped else read_root(arguments.file)
-    )
+    if arguments.json and arguments.back_end != "gen-instr-info":
+        arguments.usage_error("--json goes with --gen-instr-info; for the records there is --dump-json")
+    root = read_root(arguments.file)
     request = Request(
         root, ["", *arguments.include_dirs], arguments.defines, arguments.back_end == "print-records"
     )
+    use_cache = not (arguments.file == "-" or arguments.no_cache)
     with room_to_work():
-        with _progress(root.path) as progress:
-            database = database_of(request, use_cache=not (is_piped or arguments.no_cache), progress=progress)
+        with progress_bar(root.path) as progress:
+            database = database_of(request, use_cache=use_cache, progress=progress)
         for message in database.messages:
             print(message, file=sys.stderr)
         try:
-            _write(arguments, _BACK_ENDS[arguments.back_end][0](database))
+            _write(arguments, _output(arguments, request, database, use_cache))
         except RecursionError:
             raise TableGenError("a value is nested too deeply to print") from None
         # Otherwise the collector would walk millions of values as the process exits.
@@ -87,6 +86,20 @@ def run(arguments: argparse.Namespace) -> int:
         rule = " ".join([f"{arguments.output}:", *sorted(set(database.includes.values()))])
         write_atomically(arguments.dependencies, [os.fsencode(rule + "\n")])
     return 0
+
+
+def _output(
+    arguments: argparse.Namespace, request: Request, database: Database, use_cache: bool
+) -> Iterable[bytes]:
+    if arguments.back_end == "gen-instr-info":
+        from wavesmith.explore import Tree, instruction_table
+        from wavesmith.explore.instructions.printing import cpp_lines, json_lines
+
+        table = instruction_table(Tree(request, database, cache=use_cache))
+        return [text.encode() for text in (json_lines if arguments.json else cpp_lines)(table)]
+    if arguments.back_end == "null-backend":
+        return ()
+    return json_chunks(database) if arguments.back_end == "dump-json" else text_chunks(database)
 
 
 def _write(arguments: argparse.Namespace, chunks: Iterable[bytes]) -> None:
@@ -101,32 +114,3 @@ def _write(arguments: argparse.Namespace, chunks: Iterable[bytes]) -> None:
                 write_atomically(arguments.output, iter(lambda: new.read(1 << 20), b""))
     else:
         write_atomically(arguments.output, chunks)
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Callable[[float], None] | None]:
-    """On a terminal, a bar that appears once the run has proved to be long."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
-    bar = None
-
-    def report(fraction: float) -> None:
-        nonlocal bar, due
-        if time.monotonic() < due:
-            return
-        if bar is None:
-            from rich.console import Console
-            from rich.markup import escape
-            from rich.progress import Progress
-
-            bar = stack.enter_context(
-                Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
-            )
-            bar.add_task(escape(os.path.basename(title)), total=1)
-        bar.update(bar.task_ids[0], completed=fraction, refresh=True)
-        due = time.monotonic() + 0.1
-
-    with ExitStack() as stack:
-        yield report

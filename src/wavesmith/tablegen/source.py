@@ -80,14 +80,20 @@ class SourceFile:
         self.included_at = included_at
         self._line_starts: list[int] = []
 
-    def line_number(self, offset: int) -> int:
+    def _starts(self) -> list[int]:
         if not self._line_starts:
             self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
-        return bisect_right(self._line_starts, offset)
+        return self._line_starts
+
+    def line_number(self, offset: int) -> int:
+        return bisect_right(self._starts(), offset)
+
+    def line_start(self, number: int) -> int:
+        return self._starts()[number - 1] if number <= len(self._starts()) else len(self.text)
 
     def location(self, offset: int, length: int = 1) -> Location:
         number = self.line_number(offset)
-        start = self._line_starts[number - 1]
+        start = self.line_start(number)
         end = self.text.find("\n", offset)
         line = self.text[start : end if end >= 0 else None]
         column = len(readable(line[: offset - start])) + 1
@@ -119,6 +125,12 @@ class SourceMap:
         for first, (file, start, end) in zip(self.first_tokens, self.stretches, strict=True):
             tokens[first:] = TOKEN.findall(file.text, start, end)
         return tokens
+
+    def ranges_of(self, path: str) -> list[tuple[int, int]]:
+        """The runs of tokens that came from a file, each from its first place up to that of the next run."""
+        ends = [*self.first_tokens[1:], self.first_tokens[-1]]
+        runs = zip(self.first_tokens, ends, self.stretches, strict=True)
+        return [(first, end) for first, end, (file, _, _) in runs if file.path == path]
 
     def spans_of(self, stretch: int) -> list[tuple[int, int]]:
         """The offsets at which each token of a stretch starts and ends, and then some empty spans."""

@@ -261,3 +261,11 @@ def start(expression: Expression) -> int:
     if isinstance(expression, BitSelection | Slice | Member):
         return start(expression.subject)
     return start(expression.left) if isinstance(expression, Paste) else expression.at
+
+
+def written_name(statement: Statement, tokens: list[str]) -> str:
+    """For a `def` or `defm` it may be an expression. It is empty if the statement has none."""
+    if not isinstance(statement, Def | Defm):
+        return getattr(statement, "name", "")
+    end = statement.parents[0].at - 1 if statement.parents else statement.head_end
+    return "".join(tokens[statement.first + 1 : end])

@@ -9,7 +9,7 @@ from wavesmith.tablegen.lexer import BROKEN, END, TokenStream
 from wavesmith.tablegen.problems import Problem
 
 _TYPE_WORDS = frozenset({"bit", "bits", "code", "dag", "int", "list", "string"})
-_KEYWORDS = _TYPE_WORDS | {
+KEYWORDS = _TYPE_WORDS | {
     *("assert", "class", "def", "defm", "defset", "deftype", "defvar", "dump", "else", "false", "field"),
     *("foreach", "if", "in", "let", "multiclass", "then", "true"),
 }
@@ -21,12 +21,16 @@ _DAG_OPERATOR_STARTS = frozenset({"?", "[", "!cast", "!getdagop"})
 BODY_STARTS = frozenset(":;{")
 
 
+def is_identifier(word: str) -> bool:
+    return word not in KEYWORDS and _IDENTIFIER.fullmatch(word) is not None
+
+
 class ValueParser:
     def __init__(self, stream: TokenStream) -> None:
         self.tokens = stream.tokens
         self.at = 0
         self._fault = stream.fault
-        self._identifiers = frozenset(filter(_IDENTIFIER.fullmatch, set(stream.tokens))) - _KEYWORDS
+        self._identifiers = frozenset(filter(is_identifier, set(stream.tokens)))
 
     def unexpected(self, wanted: str) -> Problem:
         token = self.tokens[self.at]

@@ -1,0 +1,167 @@
+"""The difference between two trees as the API gives it.
+
+The evaluated values alone decide whether anything changed. The source serves only to group the changes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from wavesmith.diagnostics import Location
+from wavesmith.explore.comparison.blame import Blame, Suspects, settled
+from wavesmith.explore.comparison.changes import (
+    Change,
+    FieldChange,
+    changed_fields,
+    field_changes,
+    field_meaning,
+)
+from wavesmith.explore.comparison.edits import Piece, SourceEdit
+from wavesmith.explore.comparison.hierarchy import ClassChange, class_changes
+from wavesmith.explore.comparison.matching import Matching, Pair, blurring, stems
+from wavesmith.explore.tree import Tree
+from wavesmith.tablegen.limits import room_to_work
+from wavesmith.tablegen.problems import places
+from wavesmith.tablegen.source import readable
+
+
+class Rename(NamedTuple):
+    """`records` maps old names to new ones: several, if a `defm` was renamed. `used_by` counts the records
+    that hold them, and `changes` are the values that changed because they spell the name out.
+    """
+
+    old: str
+    new: str
+    location: Location
+    records: dict[str, str]
+    used_by: int
+    changes: list[FieldChange]
+
+
+class Excerpt(NamedTuple):
+    text: str
+    location: Location
+
+
+class Edit(NamedTuple):
+    old: Excerpt | None
+    new: Excerpt | None
+
+
+class Cause(NamedTuple):
+    """One edit and all that it did; or several, if their effects cannot be told apart."""
+
+    edits: list[Edit]
+    records: list[str]
+    changes: list[FieldChange]
+    added: list[str]
+    removed: list[str]
+
+
+class Difference(NamedTuple):
+    """`changes_meaning` is false if all records kept their values, and the classes that both trees have."""
+
+    changes_meaning: bool
+    renames: list[Rename]
+    causes: list[Cause]
+    hierarchy: list[ClassChange]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.renames or self.causes or self.hierarchy)
+
+
+def diff(old: Tree, new: Tree) -> Difference:
+    with room_to_work():
+        matching = Matching(old, new)
+        renames, changes = _renames(matching, list(changed_fields(matching)))
+        causes = _causes(matching, changes) if changes or matching.added or matching.removed else []
+        hierarchy = class_changes(old, new, matching.pairs, matching.counted_classes)
+    is_changed = any(
+        [causes, *(each.changes for each in renames), *(each.changes_meaning for each in hierarchy)]
+    )
+    return Difference(is_changed, renames, causes, hierarchy)
+
+
+def _renames(matching: Matching, changes: list[Change]) -> tuple[list[Rename], list[Change]]:
+    """The renames, each with the changes that it explains, and the changes that are left."""
+    groups: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
+    for old, new in matching.renamed:
+        groups[stems(old.name, new.name)].append((old, new))
+    renames, tree = [], matching.trees[1]
+    for words, pairs in groups.items():
+        before, after = matching.meanings_with(blurring(words))
+        explained, rest = list[Change](), list[Change]()
+        for change in changes:
+            is_explained = field_meaning(before, change.pair[0], change.field) == field_meaning(
+                after, change.pair[1], change.field
+            )
+            (explained if is_explained else rest).append(change)
+        changes = rest
+        names = {readable(old.name): readable(new.name) for old, new in pairs}
+        holders = {row for _, new in pairs for row in tree.index.holders(tree.rows[new.name])}
+        old_name, new_name = min(names.items(), key=lambda each: len(each[0]))
+        if len(names) > 1:
+            old_name, new_name = (
+                _shared_name(list(names), words[0]),
+                _shared_name(list(names.values()), words[1]),
+            )
+        location = tree.location(places(pairs[0][1].trail)[-1])
+        used_by = sum(not tree.index.is_temporary[row] for row in holders)
+        renames.append(
+            Rename(old_name, new_name, location, names, used_by, field_changes(matching, explained))
+        )
+    return renames, changes
+
+
+def _shared_name(names: list[str], stem: str) -> str:
+    """As a glob: what all the names have around the word that changed."""
+    starts, ends = zip(*[name.partition(readable(stem))[::2] for name in names], strict=True)
+    return readable(stem).join([parts[0] if len(set(parts)) == 1 else "*" for parts in (starts, ends)])
+
+
+def _causes(matching: Matching, changes: list[Change]) -> list[Cause]:
+    blame = Blame(matching)
+    of_changes = [blame.for_field(*change) for change in changes]
+    of_removed = [blame.for_record(0, record) for record in matching.removed]
+    of_added = [blame.for_record(1, record) for record in matching.added]
+    verdicts = settled([*of_changes, *of_removed, *of_added])
+    groups: defaultdict[Suspects, tuple[list[Change], list[str], list[str]]] = defaultdict(
+        lambda: ([], [], [])
+    )
+    for suspects, change in zip(of_changes, changes, strict=True):
+        groups[verdicts[suspects]][0].append(change)
+    for suspects, record in zip(of_added, matching.added, strict=True):
+        groups[verdicts[suspects]][1].append(readable(record.name))
+    for suspects, record in zip(of_removed, matching.removed, strict=True):
+        groups[verdicts[suspects]][2].append(readable(record.name))
+    return [
+        Cause(
+            [_edit(matching, edit) for edit in sorted(edits, key=_order)],
+            [*dict.fromkeys([readable(each.pair[1].name) for each in own]), *added, *removed],
+            field_changes(matching, own),
+            added,
+            removed,
+        )
+        for edits, (own, added, removed) in groups.items()
+    ]
+
+
+def _order(edit: SourceEdit) -> list[int]:
+    return [piece.first if piece else -1 for piece in reversed(edit)]
+
+
+def _edit(matching: Matching, edit: SourceEdit) -> Edit:
+    def excerpt(tree: Tree, piece: Piece | None) -> Excerpt | None:
+        if piece is None:
+            return None
+        site, first = tree.index.site_at(piece.first - 1), piece.first
+        if site and site.kind == piece.kind != "let" and site.first < first < site.head_end:
+            first = site.first
+        owner = f"  // in {piece.path[-1]}" if piece.path else ""
+        return Excerpt(
+            "let " * (piece.kind == "let") + tree.excerpt(first, piece.end) + owner, tree.location(first)
+        )
+
+    return Edit(excerpt(matching.trees[0], edit.old), excerpt(matching.trees[1], edit.new))

@@ -1,0 +1,50 @@
+"""Checks on names: those that hide a record, and those that nothing uses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from wavesmith.explore.linting.finding import Suspicion
+from wavesmith.explore.outline import Role
+from wavesmith.explore.tree import Tree
+
+_PLAIN_TYPE = re.compile(r"bit|bits<\d+>|int|string")
+
+
+def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
+    """A dag takes any value, so nothing complains when `slc:$slc` gets the encoding bit and not the operand.
+
+    A field that holds a record may well be meant, and so may a number with no `$name`.
+    """
+    for symbol in tree.index.symbols():
+        record = tree.database.defs.get(symbol.name)
+        if record and symbol.kind in ("field", "argument", "variable") and _PLAIN_TYPE.fullmatch(symbol.type):
+            for use in tree.index.uses_of(symbol.number):
+                if use.role in (Role.DAG_OPERAND, Role.DAG_OPERATOR):
+                    yield Suspicion(
+                        f"'{symbol.name}' is here the {symbol.kind} of type {symbol.type}, not the record",
+                        use.at,
+                        (
+                            (f"the {symbol.kind} is declared here", symbol.at),
+                            ("the record is defined here", record.trail[0]),
+                        ),
+                    )
+
+
+def unused_classes(tree: Tree) -> Iterator[Suspicion]:
+    for symbol in tree.index.symbols():
+        if symbol.kind in ("class", "multiclass") and (site := tree.index.site_at(symbol.at)):
+            uses = [use for use in tree.index.uses_of(symbol.number) if use.role is not Role.REDECLARATION]
+            if all(site.first <= use.at < site.end for use in uses):
+                yield Suspicion(f"{symbol.kind} '{symbol.name}' is never used", symbol.at)
+
+
+def unused_arguments(tree: Tree) -> Iterator[Suspicion]:
+    for symbol in tree.index.symbols():
+        if symbol.kind == "argument" and symbol.name != "NAME":
+            uses = tree.index.uses_of(symbol.number)
+            if all(use.role in (Role.DEFINITION, Role.NAMED_ARGUMENT) for use in uses):
+                yield Suspicion(
+                    f"the template argument '{symbol.name}' of '{symbol.owner}' is never used", symbol.at
+                )

@@ -1,0 +1,200 @@
+"""`td diff`."""
+
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.references import ROOT, llvm_tool
+from tests.tablegen import random_programs
+from wavesmith import TableGenError, explore
+
+SOURCE = """\
+def ins;
+class Syntax<string method> { string Method = method; }
+class Operand<int width = 8> { int Width = width; Syntax Parser = Syntax<"parse">; }
+class Marker;
+def slc : Operand<1>;
+def offset : Operand;
+class Pseudo<int latency = 1> {
+  dag Ins = (ins slc:$slc, Operand<4>:$x); int Latency = latency; bit Pure = 0;
+}
+class Helper : Pseudo<3> { let Pure = 1; }
+class Real<Pseudo ps, bits<4> op> { dag Ins = ps.Ins; int Latency = ps.Latency; bits<4> Inst = op; }
+multiclass Op<bits<4> op> {
+  def "" : Pseudo;
+  foreach gpu = ["a", "b"] in def _#gpu : Real<!cast<Pseudo>(NAME), op>;
+}
+defm ADD : Op<1>;
+defm SUB : Op<2>;
+def DIV : Helper, Marker;
+def DIV_a : Real<DIV, 3>;
+def NOP : Marker;
+class Pat<dag from> { dag From = from; }
+def : Pat<(ADD 1)>;
+def : Pat<(SUB 2)>;
+"""
+
+
+@pytest.fixture
+def diff(tree_of):
+    def edited(*replacements, source=SOURCE):
+        text = source
+        for old, new in replacements:
+            text, count = re.subn(old, new, text)
+            assert count, old
+        return explore.diff(tree_of(source), tree_of(text))
+
+    return edited
+
+
+def summary(difference):
+    """By the new text of each cause: its fields with their records, and the records that came or went."""
+    return {
+        " | ".join((edit.new or edit.old).text.partition("  //")[0] for edit in cause.edits): (
+            {(each.field, *each.records) for each in cause.changes}
+            | {"+" + each for each in cause.added}
+            | {"-" + each for each in cause.removed}
+        )
+        for cause in difference.causes
+    }
+
+
+def test_order_layout_and_anonymous_numbers_are_no_change(diff):
+    difference = diff(
+        (r"(def : Pat<\(ADD 1\)>;)\n(.*)", r"\2 /* moved */\n\n\1"),
+        ("def slc", 'defvar unused = Syntax<"first">;\ndef slc'),
+        (r"(defm ADD.*)\n(defm SUB.*)", r"\2\n\1"),
+        ("(int Latency = latency;) (bit Pure = 0;)", r"\2 \1"),
+    )
+    assert difference.is_empty and not difference.changes_meaning
+
+
+def test_renaming_an_operand_is_one_rename(diff):
+    difference = diff((r"(?<!\$)slc", "SLC"))
+    assert [(each.old, each.new, each.changes) for each in difference.renames] == [("slc", "SLC", [])]
+    assert (difference.causes, difference.hierarchy, difference.changes_meaning) == ([], [], False)
+
+
+def test_a_name_that_values_spell_out_is_still_one_rename_but_changes_them(diff):
+    difference = diff((r"(?<!\$)slc", "Scope"), source=SOURCE.replace('"parse"', '"parse" # NAME'))
+    (rename,) = difference.renames
+    assert [each[:3] for each in rename.changes] == [("Parser.Method", '"parseslc"', '"parseScope"')]
+    assert difference.changes_meaning and not difference.causes
+
+
+def test_renaming_a_defm_is_one_rename(diff):
+    (rename,) = diff(("ADD", "PLUS")).renames
+    assert (rename.old, rename.new) == ("ADD*", "PLUS*")
+    assert rename.records == {"ADD": "PLUS", "ADD_a": "PLUS_a", "ADD_b": "PLUS_b"}
+
+
+def test_swapping_two_records_is_no_rename(diff):
+    assert diff((r"ins slc:", "ins offset:")).changes_meaning
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_folding_a_class_changes_no_value(diff, is_deleted):
+    edits = [("Helper, Marker;", "Pseudo<3>, Marker { let Pure = 1; }"), ("class Helper.*", "")]
+    difference = diff(*edits[: 1 + is_deleted])
+    assert [(each.name, each.records) for each in difference.hierarchy] == [("Helper", ["DIV"])]
+    assert not (difference.causes or difference.changes_meaning)
+
+
+def test_renaming_a_class_changes_no_value(diff):
+    difference = diff(("Operand", "Argument"))
+    assert [each.summary for each in difference.hierarchy] == ["class Operand is renamed to Argument"]
+    assert not (difference.causes or difference.changes_meaning)
+
+
+def test_leaving_a_class_that_others_are_in_changes_meaning(diff):
+    difference = diff(("Helper, Marker", "Helper"))
+    assert [(each.kind, each.records) for each in difference.hierarchy] == [("lost", ["DIV"])]
+    assert difference.changes_meaning and not difference.causes
+
+
+def test_anonymous_records_differ_by_their_class_alone(diff):
+    source = (
+        "class P { int x = 1; } class All : P; class Any : P; def a { P p = All<>; } def b { P p = Any<>; }"
+    )
+    assert diff(("p = All", "p = Any"), source=source).changes_meaning
+
+
+EDITS = [
+    (("Op<2>", "Op<9>"), {"defm SUB : Op<9>": {("Inst", "SUB_a", "SUB_b")}}),
+    (
+        ("latency = 1", "latency = 2"),
+        {"int latency = 2": {("Latency", "ADD", "ADD_a", "ADD_b", "SUB", "SUB_a", "SUB_b")}},
+    ),
+    (("Pseudo<3>", "Pseudo<5>"), {"class Helper : Pseudo<5>": {("Latency", "DIV", "DIV_a")}}),
+    (("width = 8", "width = 9"), {"int width = 9": {("Width", "offset")}}),
+    (("def NOP", "def HALT { int x = 1; }\ndef NOP"), {"def HALT": {"+HALT"}}),
+    ((r"\(SUB 2\)", "(SUB 3)"), {"def : Pat<(SUB 3)>": {("From", "anonymous_3")}}),
+]
+
+
+@pytest.mark.parametrize(("edit", "expected"), EDITS)
+def test_one_edit_is_one_cause(diff, edit, expected):
+    assert summary(diff(edit)) == expected
+
+
+def test_edits_made_together_keep_their_own_effects(diff):
+    assert summary(diff(*(edit for edit, _ in EDITS))) == {
+        key: value for _, each in EDITS for key, value in each.items()
+    }
+
+
+def test_a_change_inside_an_anonymous_operand_is_named_by_its_path(diff):
+    (cause,) = diff(("Operand<4>", "Operand<5>")).causes
+    assert [each[:3] for each in cause.changes] == [("Ins[$x].Width", "4", "5")]
+    assert len(cause.records) == 8
+
+
+def test_a_loop_and_a_moved_record_are_causes(diff):
+    assert summary(diff(('"a", "b"', '"a"'))) == {'foreach gpu = ["a"] in': {"-ADD_b", "-SUB_b"}}
+    source = "class A { int x = 0; } let x = 1 in { def a : A; def b : A; }"
+    assert summary(diff(("def b : A; }", "} def b : A;"), source=source)) == {"int x = 0": {("x", "b")}}
+
+
+def named_records(path):
+    """By LLVM: the text of the records that neither are anonymous nor mention one."""
+    output = subprocess.run([llvm_tool("llvm-tblgen"), path], capture_output=True, text=True).stdout
+    texts = output.partition("Defs -----------------")[2].split("\ndef ")[1:]
+    return {text.split()[0]: text.partition("\n")[2].strip() for text in texts if "anonymous_" not in text}
+
+
+def test_the_changed_records_are_those_that_llvm_prints_differently(tree_of):
+    compared = 0
+    for seed in range(120):
+        text = random_programs.program(seed)
+        number = random.Random(seed).choice(list(re.finditer(r"(?<=[ (\[])\d+\b", text)))
+        try:
+            old, new = (
+                tree_of(text),
+                tree_of(f"{text[: number.start()]}{int(number[0]) + 1}{text[number.end() :]}"),
+            )
+        except TableGenError:
+            continue
+        before, after = named_records(old.request.root.path), named_records(new.request.root.path)
+        both = before.keys() & after.keys()
+        causes = explore.diff(old, new).causes
+        assert {name for cause in causes for name in cause.records} & both == {
+            name for name in both if before[name] != after[name]
+        }, seed
+        assert [len(cause.edits) for cause in causes] in ([], [1]), seed
+        compared += len(causes)
+    assert compared > 20
+
+
+def test_the_example():
+    command = [sys.executable, "review.py", "before/Toy.td", "after/Toy.td"]
+    done = subprocess.run(command, cwd=ROOT / "examples/refactor", capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stdout.splitlines() == [
+        "fine: imm is now UImm4",
+        "fine: class Commutative is removed",
+        "CHECK: isCommutable went from 0 to 1 in ADD_ri, MUL_ri",
+        "  after/Toy.td:8:7: let isCommutable = true  // in multiclass Arithmetic",
+    ]

@@ -1,0 +1,131 @@
+"""Damaged inputs, and a run of each through the evaluator and the tools, where only our errors may come."""
+
+import contextlib
+import random
+import re
+
+from tests.tablegen import random_programs
+from wavesmith import DescriptionError, TableGenError, explore
+from wavesmith.explore.server import answers
+from wavesmith.explore.server.cursor import Cursor
+from wavesmith.explore.server.document import Document
+from wavesmith.explore.server.snapshot import Snapshot
+from wavesmith.explore.tree import partial_tree
+from wavesmith.explore.website.data import SiteData
+from wavesmith.explore.website.highlighting import highlighted_lines
+from wavesmith.explore.website.places import Places
+from wavesmith.tablegen import storage
+from wavesmith.tablegen.database import Request
+from wavesmith.tablegen.evaluation import evaluate
+from wavesmith.tablegen.json_output import json_chunks
+from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.source import TOKEN, SourceFile, normalized, readable
+from wavesmith.tablegen.text_output import text_chunks
+
+_PATH = "/nowhere/Root.td"
+_ODDITIES = [
+    *("?", "NAME", "-1", "0", "64", "65", "9223372036854775807", "-9223372036854775808", "0b1", "true"),
+    *('""', "[]", "{}", "[?]", "{?}", "(?)", "[{}]", "[]<int>", "bits<0>", "list<dag>", "field", "#", "..."),
+    *("/*", '"', "[{", "\0", "\xe9", "\n#ifdef X\n", "\n#else\n", "\n#endif\n", 'include "x"', "$a", "."),
+]
+
+
+def samples(paths):
+    """The pieces of some files, cut at each `//---`, and some random programs; each as its tokens."""
+    texts = [
+        piece
+        for path in paths
+        for piece in re.split("^(?=//--- )", normalized(path.read_bytes()), flags=re.M)
+    ]
+    texts += map(random_programs.program, range(20))
+    return [tokens for text in texts if 3 < len(tokens := TOKEN.findall(text)) < 1500]
+
+
+def _is_alike(first, second):
+    return (
+        (first[:1].isalpha() and second[:1].isalpha())
+        or first[:1] == second[:1]
+        or (first + second).isdigit()
+    )
+
+
+def mutated(samples, seed):
+    """A sample's text, and that text damaged. Half of the changes keep the syntax, and so reach further."""
+    rng = random.Random(seed)
+    original = rng.choice(samples)
+    tokens = original.copy()
+    for _ in range(rng.choice([1, 1, 1, 2, 4])):
+        at, length, other = rng.randrange(len(tokens)), rng.randint(1, 8), rng.choice(samples)
+        words = [position for position, token in enumerate(tokens) if re.match(r'[\w"!]', token)] or [at]
+        word, start = rng.choice(words), rng.randrange(len(other))
+        match rng.randrange(8):
+            case 0:
+                tokens[at : at + length] = [""]
+            case 1:
+                tokens[at:at] = rng.choice([tokens[at : at + length], other[start : start + length]])
+            case 2:
+                tokens[at] = rng.choice([*_ODDITIES, tokens[at][:-1], chr(rng.randrange(256))])
+            case 3 | 4:
+                tokens[word] = (
+                    f"!{rng.choice(list(OPERATORS))}"
+                    if tokens[word][:1] == "!"
+                    else rng.choice(_ODDITIES[:20])
+                )
+            case _:
+                tokens[word] = rng.choice([each for each in tokens if _is_alike(each, tokens[word])])
+    return [normalized(" ".join(each).replace("; ", ";\n").encode("latin-1")) for each in (original, tokens)]
+
+
+def _request(text):
+    return Request(SourceFile(_PATH, text), [], [], with_class_texts=True)
+
+
+def exercise(original, damaged, *, with_tools):
+    """Says whether the input was accepted or refused."""
+    try:
+        database = evaluate(_request(damaged))
+        restored = storage.from_bytes(storage.to_bytes(database), database.includes, database.texts)
+        for chunks in (text_chunks, json_chunks):
+            assert list(chunks(database)) == list(chunks(restored))
+        outcome = "accepted"
+    except TableGenError as error:
+        assert error.location, error.report()
+        outcome = "refused"
+    if with_tools:
+        tree, errors = partial_tree(_request(damaged))
+        assert bool(errors) == (outcome == "refused")
+        _edit(tree, original, damaged)
+        explore.lint(tree, ["shadowed-record"])
+        if not errors:
+            _explore(tree, original)
+    return outcome
+
+
+def _edit(tree, *texts):
+    """What the language server does, also for a text that is not the evaluated one."""
+    rng, snapshot = random.Random(0), Snapshot(tree)
+    Document(_PATH, texts[-1], [])
+    for text in texts * 3:
+        before = text[: rng.randrange(len(text) + 1)].split("\n")
+        cursor = Cursor(snapshot, _PATH, text, len(before) - 1, len(before[-1]))
+        answers.hover(cursor), answers.completions(cursor), answers.references(cursor, with_definitions=True)
+        with contextlib.suppress(answers.RenameError):
+            answers.renamed_places(cursor), answers.check_new_name(cursor, "other")
+
+
+def _explore(tree, original):
+    for name in map(readable, tree.names[-3:]):
+        for field in explore.trace(tree, name).fields[:5]:
+            explore.history(tree, name, field.name)
+    for name in tree.index.symbol_names[-5:]:
+        with contextlib.suppress(explore.UnknownNameError):
+            explore.references(tree, name)
+    explore.lint(tree)
+    with contextlib.suppress(DescriptionError):
+        explore.instruction_table(tree)
+    places = Places(tree)
+    list(SiteData(tree, places).parts()), highlighted_lines(tree, places, _PATH)
+    assert explore.diff(tree, tree).is_empty
+    before, errors = partial_tree(_request(original))
+    if not errors:
+        explore.diff(before, tree)
