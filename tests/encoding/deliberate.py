@@ -7,14 +7,14 @@ LLVM_LOSES_SOMETHING = re.compile(
     r"""does\ not\ fit\ this\ operand's\ field      # src_scc in seven bits
       | is\ -?\d+\ to\ \d+\ here                    # a number that is cut to the field's width
       | expected\ an\ integer,\ not\ a\ floating    # a float's low bits, which are zero
-      | is\ too\ large\ for\ an                     # made infinite
+      | is\ too\ (large|small)\ for\ an             # made infinite, or zero
       | is\ not\ an\ inline\ constant               # a literal in a format that has none
       | elements\ here,\ not                        # op_sel beyond the operands
       | `(exec|null)`\ cannot\ be\ used\ here       # read as `off`
       | VGPRs,\ not\ `off`                          # read as v0
       | of\ `op_sel`\ must\ be\ 0
       | `lit64`\ needs\ a\ 64-bit\ operand
-      | one\ literal,\ and\ (`\w+`)\ and\ \2\ are    # in two widths
+      | one\ literal,\ and\ (?P<one>`\w+`)\ and\ (?P=one)\ are    # in two widths
       | an\ instruction\ has\ one\ literal,\ and\ .*lit\(
       | is\ a\ symbol,\ and\ none\ is\ defined
       | not\ `TH_ATOMIC_RETURN`                     # with no register to return to

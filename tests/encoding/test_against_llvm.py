@@ -46,12 +46,19 @@ def test_no_opcode_is_missing(name):
 
 # Too rare for the slices above to meet.
 RARE = {
-    "gfx803": ["v_movrelsd_b32 v1, lds_direct", "v_movrels_b32_e64 v1, lds_direct"],
+    "gfx803": [
+        "v_movrelsd_b32 v1, lds_direct",
+        "v_movrels_b32_e64 v1, lds_direct",
+        "v_writelane_b32 v1, m0, s2",
+        "v_writelane_b32 v1, s2, m0",
+        "v_writelane_b32 v1, m0, m0",
+    ],
     "gfx900": [
         "v_madmk_f16 v1, v2, -1, v3",
         "v_madak_f16 v1, -17, v2, -17",
         "v_madak_f16 v1, -17, v2, 0xffef",
         "v_madak_f32 v1, neg(1.0), v2, 3.5",
+        "v_swap_b32 v1, lds_direct",
         "s_cbranch_join src_shared_base",
     ],
     "gfx950": ["v_mfma_f32_16x16x128_f8f6f4 a[4:7], v[0:7], a[8:15], a[0:3] cbsz:7"],

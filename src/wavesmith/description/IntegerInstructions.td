@@ -247,7 +247,7 @@ class Plain<ValueType result, list<ValueType> sources, Predicate opSel = Never, 
 
 def NOTHING_AT_ALL : Plain<untyped, []> { let PrintsSuffix = false; }
 def IDLE : Profile<untyped, [], dpp = Before<GFX11>> { let PrintsSuffix = false; }
-def VGPR_TO_VGPR : Plain<i32, [InVgpr<i32>]>;
+def VGPR_TO_VGPR : Plain<i32, [InVgpr<i32>]> { let ShortIns = (ins VReg<1>:$src0); }
 def SELECT32 : WithMask<Profile<i32, [f32, f32], clamp = Never>, optional = Always>;
 // The halves are shown on the registers alone.
 def HalvesOnly : OpSel<3, Not<True16>>;

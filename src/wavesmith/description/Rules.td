@@ -7,6 +7,7 @@ class ConstantBus<int limit, Predicate where>
     : ScalarRule<"constant_bus", "at most " # limit # " of the sources may be scalar registers or literals"> {
   int Limit = limit;
   list<string> Exempt = ["null", "lds_direct"];
+  list<string> ExemptInSrc1 = [];
   list<ImplicitRegister> Implied = [VCC, M0];
   let Predicates = [where];
 }
@@ -14,7 +15,7 @@ class ConstantBus<int limit, Predicate where>
 def NarrowBus : ConstantBus<1, Before<GFX10>>;
 def WideBus : ConstantBus<2, GFX10>;
 class ShiftBus<Predicate where> : ConstantBus<1, where>;  // 64-bit shifts keep the old limit
-def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let Exempt = ["null", "lds_direct", "m0"]; }
+def LaneSelectBus : ConstantBus<1, Before<GFX10>> { let ExemptInSrc1 = ["m0"]; }
 
 def LdsDirectUnreversed : ScalarRule<"no_lds_direct", "an operation with swapped sources cannot read lds_direct"> {
   let OnlyWith = "isReversed";

@@ -60,7 +60,8 @@ def _constant_bus(rule: Entry, fields: Fields) -> None:
             read: object = isinstance(syntax, RegisterOperand) and syntax.constants.width == 64
         elif isinstance(syntax, RegisterOperand) and syntax.reads_bus and value & SCALAR:
             register = fields.register(name)
-            if register is None or register.group in rule["Exempt"]:
+            exempt = rule["Exempt"] + (rule["ExemptInSrc1"] if name == "src1" else [])
+            if register is None or register.group in exempt:
                 continue
             read = register.name
         else:
