@@ -3,14 +3,15 @@
     python -m tools.round_trip_sweep PATH... [--every N] [--listing]
 
 A path is a library, a bundle, a code object, or a folder of code objects. With --listing, the listing is
-compared with llvm-objdump's as well.
+compared with llvm-objdump's as well, and its lines are assembled by us and by llvm-mc.
 """
 
 import argparse
+import re
 import sys
 import time
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import wavesmith
@@ -19,6 +20,7 @@ from tests.disassembler.oracle import llvm_objdump, round_trip_differences
 from wavesmith.disassembler.source import Source
 
 SUFFIXES = (".co", ".hsaco", ".o")
+SEEN = defaultdict(set)
 
 
 def code_objects(paths):
@@ -36,16 +38,22 @@ def check(code, compares_listing, totals):
     again = wavesmith.assemble(text, relocatable=code.is_relocatable)
     totals.update(instructions=source.instruction_count, raw=source.raw_count, warnings=len(source.warnings))
     found = round_trip_differences(bytes(again), bytes(code))
-    if compares_listing:
-        ours, theirs = (
-            each.partition("elf64-amdgpu")[2] for each in (code.listing(), llvm_objdump(bytes(code)))
-        )
-        if ours != theirs:
-            found += oracle.differences(
-                {"listing": ours.splitlines()[:5000]}, {"listing": theirs.splitlines()[:5000]}
-            )
-            found.append("the listings differ")
-    return found
+    return found + (compare_with_llvm(code, totals) if compares_listing else [])
+
+
+def compare_with_llvm(code, totals):
+    """The listing, and the bytes that both assemblers give for its lines that no earlier object had."""
+    ours, theirs = (each.partition("elf64-amdgpu")[2] for each in (code.listing(), llvm_objdump(bytes(code))))
+    if ours != theirs:
+        pairs = zip_longest(ours.splitlines(), theirs.splitlines())
+        return ["listing: we have {} and LLVM {}".format(*next(pair for pair in pairs if pair[0] != pair[1]))]
+    texts = set(re.findall(r"\n\t([a-z][^/]*)//", ours)) - SEEN[code.gpu.name]
+    SEEN[code.gpu.name] |= texts
+    # Zero padding is listed as an instruction that breaks the constant bus limit.
+    lines = "\n".join(text for text in texts if not text.startswith("v_cndmask_b32_e32 v0, s0, v0, vcc "))
+    totals["distinct lines"] += len(texts)
+    made = wavesmith.assemble(lines, code.gpu.name, relocatable=True), oracle.llvm_mc(lines, code.gpu.name)
+    return list(oracle.differences(*(oracle.relocatable_view(bytes(each)) for each in made)))
 
 
 def main():
@@ -61,6 +69,7 @@ def main():
             found = check(code, arguments.listing, totals)
         except wavesmith.WavesmithError as error:
             found = [f"{len(error.diagnostics)} errors: {error.diagnostics[0]}"]
+        print(code.name, end="\r", file=sys.stderr)
         totals["different" if found else "same"] += 1
         if found:
             print(code.name, *found, sep="\n    ", flush=True)

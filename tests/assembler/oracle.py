@@ -97,7 +97,9 @@ def loadable_view(data):
             contents = None  # these depend on the order of symbols, which means nothing
         else:
             contents = section.data()
-        view[section.name] = [((kind, section["sh_flags"], section["sh_addr"], section["sh_size"]), contents)]
+        view[section.name] = [
+            ((kind, section["sh_flags"] & 7, section["sh_addr"], section["sh_size"]), contents)
+        ]
     return view
 
 

@@ -38,6 +38,7 @@ DEEPEST_NESTING = 100
 MOST_EXPANSIONS = 500_000
 MOST_EXPANDED_LINES = 5_000_000
 MOST_EXPANDED_TEXT = 200_000_000
+LONGEST_OPERANDS = 20_000
 _MOST_ERRORS_IN_EXPANSIONS = 1000
 
 _HEAD = re.compile(rf'\s*(?:({NAME}|\d+)|"([^"]+)")\s*(:|=(?!=))?\s*')
@@ -96,13 +97,14 @@ class Assembly:
         # What is left to do once every symbol is known.
         self.postponed: list[tuple[Callable[[], None], Place]] = []
         self.assigned_at: dict[str, Place] = {}
-        self.file_names: list[str] = []
         self.errors: dict[tuple[object, ...], Diagnostic] = {}
         # Whether reading was given up before the end.
         self.has_failed = False
         self.remarks: list[Diagnostic] = []
         self.trace: list[tuple[Section, int, int, Place, bool]] | None = [] if trace else None
-        self.macro_uses = self._depth = self._expansions = self._lines = self._text = self._nested_errors = 0
+        self.macro_uses = self._depth = self._expansions = self.expanded_lines = self._text = (
+            self._nested_errors
+        ) = 0
         self._known: dict[str, bytes] = {}
         self._mnemonics: set[str] = set()
         # The mnemonics whose latest use had no symbols, with the encoder's quickest way to try the next.
@@ -133,11 +135,11 @@ class Assembly:
     def spend(self, expansions: int, lines: int, characters: int) -> None:
         """Account for text that is about to be made, so that a runaway stops soon."""
         self._expansions += expansions
-        self._lines += lines
+        self.expanded_lines += lines
         self._text += characters
         if self._expansions > MOST_EXPANSIONS:
             raise Fatal(f"macros and includes may be expanded at most {MOST_EXPANSIONS:,} times")
-        if self._lines > MOST_EXPANDED_LINES:
+        if self.expanded_lines > MOST_EXPANDED_LINES:
             raise Fatal(f"macros, loops and includes may expand to at most {MOST_EXPANDED_LINES:,} lines")
         if self._text > MOST_EXPANDED_TEXT:
             raise Fatal(f"macros and loops may expand to at most {MOST_EXPANDED_TEXT:,} characters")
@@ -251,6 +253,8 @@ class Assembly:
         if len(words) == 2 and (branch := instructions.branch(words[0], words[1])):
             self.holes.append((sections.current, len(sections.data), "branch", branch[1], self.frame.place()))
             sections.data += branch[0]
+        elif len(line) > LONGEST_OPERANDS and sum(map(len, words)) > LONGEST_OPERANDS:
+            raise Fatal(f"an instruction may have at most {LONGEST_OPERANDS:,} characters")
         else:
             result = instructions.encode(line.strip(), words)
             if isinstance(result, bytes):
@@ -278,6 +282,8 @@ class Assembly:
         )
 
     def _use_macro(self, macro: Macro, text: str) -> None:
+        if len(text) > LONGEST_OPERANDS:
+            raise Fatal(f"a macro's arguments may have at most {LONGEST_OPERANDS:,} characters")
         arguments = macro.bind(text, self.calculate if self.is_alternate else None)
         self.macro_uses += 1
         reason = f"in the macro `{macro.name}`, used here"

@@ -249,16 +249,16 @@ class Finisher:
 
     def _symbol_table(self) -> list[Symbol]:
         scope = self.assembly.symbols
-        table = [Symbol(name, type=elf.STT_FILE, special=elf.SHN_ABS) for name in self.assembly.file_names]
         constants = {text: value for text, value in scope.items() if text not in scope.names}
         constants |= {text: scope[text] for text in scope.computed if text in self.assembly.assigned_at}
-        table += [
+        table = [
             Symbol(text, None, value, special=elf.SHN_ABS)
             for text, value in constants.items()
             if isinstance(value, int) and not text.startswith(".L")
         ]
         for name in scope.names.values():
-            if (name.is_temporary and not name.binding) or name.type == elf.STT_SECTION:
+            is_left_out = name.is_temporary or name.name.startswith(_NAME_OF_DEBUG_DATA)
+            if (is_left_out and not name.binding) or name.type == elf.STT_SECTION:
                 continue
             if name.special == elf.SHN_AMDGPU_LDS and name.binding is None and name not in self._symbols:
                 continue  # nothing uses it

@@ -63,18 +63,22 @@ class Code(Statements):
                 )
             return
         instruction = gpu.decode(piece)
-        if "readsPC" not in instruction.flags:
-            self._spell(literal_distance(instruction, index), after)
-            return
-        for found in sums_after(gpu, self._pieces, index):
-            if found.literals:
-                self._spell(found, after)
-            elif self.offsets[index] not in self.fixed[-1:]:
-                self.fixed.append(self.offsets[index])
-                self.lines[index] = f"\t; warning: {FIXED_OFFSET}\n{self.lines[index]}"
+        is_read = "readsPC" in instruction.flags
+        sums = (
+            list(sums_after(gpu, self._pieces, index)) if is_read else [literal_distance(instruction, index)]
+        )
+        # The label shares the instruction's line, so that nothing can be inserted between them.
+        anchor = self._labels.anchor(self._section, self.offsets[index])
+        for found in sums:
+            self._spell(found, after, f"({anchor}+{len(piece)})")
+        if any(found.literals for found in sums):
+            self.lines[index] = f"{anchor}:{self.lines[index]}"
+        if not all(found.literals for found in sums):
+            self.fixed.append(self.offsets[index])
+            self.lines[index] = f"\t; warning: {FIXED_OFFSET}\n{self.lines[index]}"
 
-    def _spell(self, found: Sum, counter: int) -> None:
-        """Write each literal as the distance from a label, so that code may be added anywhere between."""
+    def _spell(self, found: Sum, counter: int, origin: str) -> None:
+        """Write each literal as a distance from `origin`, the expression for the offset `counter`."""
         labels, section = self._labels, self._section
         for index, part in found.literals.items():
             size = 8 if part == WHOLE else 4
@@ -85,11 +89,11 @@ class Code(Statements):
                     continue
                 del self._relocations[offset]
                 name, addend = labels.target(section, relocation, offset - counter)
-                expression = f"{name}@{specifier}{plus(addend)}-{labels.label(section, counter)}"
+                expression = f"{name}@{specifier}{plus(addend)}-{origin}"
             else:
                 home, target = labels.locate(section.address + counter + found.distance, section)
                 name, addend = labels.place(home, target)
-                rest = f"{plus(addend - found.bias)}-{labels.label(section, counter)}"
+                rest = f"{plus(addend - found.bias)}-{origin}"
                 if home is section:
                     expression = _WITHIN_SECTION[part].format(name + rest)
                 else:

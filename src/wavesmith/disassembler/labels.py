@@ -67,10 +67,12 @@ class Labels:
         self.reached.append((section, offset))
         wanted = self.wanted[section]
         if offset not in wanted:
-            is_unique = section.address and offset < section.size
-            place = f"{section.address + offset:x}" if is_unique else f"{section.index}_{offset:x}"
-            wanted[offset] = self._prefix + place
+            wanted[offset] = self._prefix + _place_name(section, offset)
         return wanted[offset]
+
+    def anchor(self, section: Section, offset: int) -> str:
+        """A label for an instruction that reads the program counter. The caller defines it."""
+        return f"{self._prefix}pc{_place_name(section, offset)}"
 
     def branch_target(self, section: Section, offset: int) -> str:
         """Only a local symbol will do, as a branch to any other is left to the linker."""
@@ -138,16 +140,20 @@ class Labels:
         return lines
 
     def without_section(self, symbol: Symbol) -> str:
-        """The lines for a constant, a file name, or a symbol that is for a linker to place or find."""
-        if symbol.type == elf.STT_FILE:
-            return f"\t.file {quoted(elf.encode_text(symbol.name))}\n"
+        """The lines for a constant, or a symbol that is for a linker to place or find."""
         name, lines = self.name(symbol), self.attributes(symbol)
         if symbol.special == elf.SHN_ABS:
             lines += f"\t.set {name}, {symbol.value if symbol.value < 1 << 16 else hex(symbol.value)}\n"
-        elif symbol.special in (elf.SHN_COMMON, elf.SHN_AMDGPU_LDS):
-            directive = ".comm" if symbol.special == elf.SHN_COMMON else ".amdgpu_lds"
-            return f"{lines}\t{directive} {name}, {symbol.size}, {symbol.value}\n"
+        elif symbol.special == elf.SHN_COMMON:
+            return f"{lines}\t.comm {name}, {symbol.size}, {(symbol.value >> 1).bit_length()}\n"
+        elif symbol.special == elf.SHN_AMDGPU_LDS:
+            return f"{lines}\t.amdgpu_lds {name}, {symbol.size}, {symbol.value}\n"
         return lines + (f"\t.size {name}, {symbol.size}\n" if symbol.size else "")
+
+
+def _place_name(section: Section, offset: int) -> str:
+    is_unique = section.address and offset < section.size
+    return f"{section.address + offset:x}" if is_unique else f"{section.index}_{offset:x}"
 
 
 def _can_be_quoted(name: str) -> bool:

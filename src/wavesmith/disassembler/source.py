@@ -103,7 +103,10 @@ class Source:
         loose = [
             self._labels.without_section(symbol)
             for symbol in image.symbols
-            if not symbol.section and symbol.name and (self._is_whole or symbol.name in self._labels.used)
+            if not symbol.section
+            and symbol.name
+            and symbol.type != elf.STT_FILE
+            and (self._is_whole or symbol.name in self._labels.used)
         ]
         yield "\n" * bool(loose) + "".join(loose)
 

@@ -157,6 +157,5 @@ def _target(relocation: Relocation, section_symbols: dict[Section, Symbol]) -> t
 def _all_symbols(
     module: Module, section_symbols: dict[Section, Symbol], targets: list[Symbol]
 ) -> list[Symbol]:
-    files = [symbol for symbol in module.symbols if symbol.type == elf.STT_FILE]
     targets = [symbol for symbol in targets if symbol is not elf.NO_SYMBOL]
-    return list(dict.fromkeys([*files, *section_symbols.values(), *module.symbols, *targets]))
+    return list(dict.fromkeys([*section_symbols.values(), *module.symbols, *targets]))

@@ -56,7 +56,10 @@ def link_relocatable(data: memoryview, name: str) -> bytes:
         section.relocations.append(relocation)
     sections = [section for section in file.sections if section.flags & elf.SHF_ALLOC]
     kept = {None, *sections}
+    targets = [relocation.symbol for section in sections for relocation in section.relocations]
     symbols = [each for each in file.symbols if each.type != elf.STT_SECTION and each.section in kept]
+    if {each for each in targets if each.binding != elf.STB_LOCAL} - set(symbols):
+        raise file.damaged("a relocation refers to a global symbol that is not in a loaded section")
     try:
         return link(elf.Module(file.identity, sections, symbols))
     except AssemblyError as error:

@@ -28,7 +28,17 @@ _BINDINGS = {
     ".weak": elf.STB_WEAK,
     ".local": elf.STB_LOCAL,
 }
-_IGNORED = (".loc", ".loc_label", ".cfi_*", ".addrsig", ".addrsig_sym", ".cg_profile", ".extern", ".line")
+_IGNORED = (
+    ".file",
+    ".loc",
+    ".loc_label",
+    ".cfi_*",
+    ".addrsig",
+    ".addrsig_sym",
+    ".cg_profile",
+    ".extern",
+    ".line",
+)
 
 
 def _name(assembly: Assembly, text: str) -> Name:
@@ -67,12 +77,13 @@ def _size(assembly: Assembly, text: str) -> None:
     _name(assembly, symbol).size = (assembly.value(size), assembly.frame.place())
 
 
-def _storage(assembly: Assembly, text: str, usual_alignment: int) -> tuple[Name, int, int]:
+def _storage(assembly: Assembly, text: str, is_lds: bool) -> tuple[Name, int, int]:
     symbol, size_text, align = operands.operands(text, 2, 3, "a symbol, its size and perhaps its alignment")
     name, size = _name(assembly, symbol), assembly.number(size_text)
     if size < 0:
         raise Problem(f"a size cannot be negative, and this is {size}", size_text)
-    boundary = alignment(assembly, align) if align else usual_alignment
+    # For this target, llvm-mc takes the alignment of a common symbol as a power of two.
+    boundary = alignment(assembly, align or ("4" if is_lds else "0"), is_power=not is_lds)
     is_repeated = name.special and name.size and (name.size[0], name.offset) == (size, boundary)
     if name.is_defined and not is_repeated:
         raise Problem(f"`{name.name}` is already defined", symbol)
@@ -81,7 +92,7 @@ def _storage(assembly: Assembly, text: str, usual_alignment: int) -> tuple[Name,
 
 
 def _common(is_local: bool, assembly: Assembly, text: str) -> None:
-    name, size, boundary = _storage(assembly, text, 1)
+    name, size, boundary = _storage(assembly, text, is_lds=False)
     if not is_local and name.binding != elf.STB_LOCAL:
         name.special, name.offset = elf.SHN_COMMON, boundary
         return
@@ -92,18 +103,12 @@ def _common(is_local: bool, assembly: Assembly, text: str) -> None:
 
 
 def _lds(assembly: Assembly, text: str) -> None:
-    name, size, boundary = _storage(assembly, text, 4)
+    name, size, boundary = _storage(assembly, text, is_lds=True)
     name.special, name.offset = elf.SHN_AMDGPU_LDS, boundary
     gpu = assembly.platform.gpu
     paired = gpu.has("gfx10-insts") and not gpu.has("cumode")
     if size > (most := limits(gpu)["lds_per_cu"] * (2 if paired else 1)):
         raise Problem(f"{gpu.name} has {most:,} bytes of LDS, and this asks for {size:,}")
-
-
-def _file(assembly: Assembly, text: str) -> None:
-    # With a number first, it is an entry of the line table.
-    if text.startswith('"'):
-        assembly.file_names.append(operands.text_string(text))
 
 
 def _ident(assembly: Assembly, text: str) -> None:
@@ -130,7 +135,6 @@ DIRECTIVES: dict[str, Directive] = {
     **dict.fromkeys((".comm", ".common"), partial(_common, False)),
     ".lcomm": partial(_common, True),
     ".amdgpu_lds": _lds,
-    ".file": _file,
     ".ident": _ident,
     ".reloc": _relocation,
     **dict.fromkeys(_IGNORED, lambda _, __: b""),

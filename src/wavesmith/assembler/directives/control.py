@@ -6,7 +6,7 @@ import operator
 import re
 from functools import partial
 
-from wavesmith.assembler.assembly import Finished, LeftMacro
+from wavesmith.assembler.assembly import MOST_EXPANDED_LINES, Finished, LeftMacro
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.macros import Macro, Parameter, read_arguments, read_parameters
 from wavesmith.assembler.sections import LARGEST_CONTENTS
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 _LOOPS = (".rept", ".rep", ".irp", ".irpc")
 _MACRO_ENDS = (".endm", ".endmacro")
 _MOST_REMARKS = 1000
+# A loop that is on course for this many lines is refused without waiting for it to reach the limit.
+_SURE_RUNAWAY = 20 * MOST_EXPANDED_LINES
 _directive_at = re.compile(r"\s*(\.[\w.$]+)(?![\w.$]|\s*:)").match
 
 
@@ -91,15 +93,17 @@ def _exit_macro(assembly: Assembly, text: str) -> None:
     raise LeftMacro
 
 
-def _loop(assembly: Assembly, place: Place, body: Macro, rounds: Iterator[list[str]], directive: str) -> None:
+def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]], directive: str) -> None:
     is_fixed = not body.parameters and not any("\\" in line for line in body.lines)
     try:
         for count, arguments in enumerate(rounds, 1):
-            reason = f"in round {count} of this `{directive}`"
+            reason, before = f"in round {count} of this `{directive}`", assembly.expanded_lines
             if is_fixed:
                 assembly.enter(Frame(body.source, body.lines, body.first, place, reason))
             else:
                 assembly.expand(body, arguments, assembly.macro_uses, place, reason)
+            if count == 2 and (assembly.expanded_lines - before) * len(rounds) > _SURE_RUNAWAY:
+                assembly.spend(0, _SURE_RUNAWAY, 0)
     except LeftMacro:
         pass
 
@@ -109,7 +113,7 @@ def _repeat(assembly: Assembly, text: str, place: Place, body: Body) -> None:
     if count < 0:
         raise Problem(f"a count cannot be negative, and this is {count}", text)
     assembly.spend(0, count * (len(body[0]) + 1), 0)
-    _loop(assembly, place, Macro("", [], *body), ([] for _ in range(count)), ".rept")
+    _loop(assembly, place, Macro("", [], *body), [[]] * count if body[0] else [], ".rept")
 
 
 def _for_each(by_character: bool, assembly: Assembly, text: str, place: Place, body: Body) -> None:
@@ -122,7 +126,7 @@ def _for_each(by_character: bool, assembly: Assembly, text: str, place: Place, b
             raise Problem("expected one word or string, whose characters are the values", text)
         values = list(values[0])
     loop = Macro("", [Parameter(head[1])], *body)
-    _loop(assembly, place, loop, ([value] for value in values), ".irpc" if by_character else ".irp")
+    _loop(assembly, place, loop, [[value] for value in values], ".irpc" if by_character else ".irp")
 
 
 def _compare(relation: Callable[[int, int], bool]) -> Test:

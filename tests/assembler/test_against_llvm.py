@@ -1,0 +1,96 @@
+"""Whole sources give the sections, symbols and relocations that llvm-mc gives, and link as lld links them."""
+
+from pathlib import Path
+
+import pytest
+
+import wavesmith
+from tests import kernels
+from tests.assembler import oracle
+from tests.references import ROOT
+
+SOURCES = Path(__file__).with_name("sources")
+FAMILIES = [
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx900",
+    "gfx90a",
+    "gfx950",
+    "gfx1010",
+    "gfx1100",
+    "gfx1201",
+    "gfx1250",
+]
+
+
+def assert_like_llvm(source, gpu, *options, links=True, **keywords):
+    theirs = oracle.llvm_mc(source, gpu, f"-I{SOURCES}", *options)
+    assert theirs, "llvm-mc refuses the source"
+    ours = wavesmith.assemble(source, gpu, relocatable=True, include=[SOURCES], **keywords)
+    assert not list(oracle.differences(oracle.relocatable_view(bytes(ours)), oracle.relocatable_view(theirs)))
+    if links:
+        linked = oracle.loadable_view(oracle.lld(theirs))
+        for code in wavesmith.assemble(source, gpu, include=[SOURCES], **keywords), ours.linked():
+            assert not list(oracle.differences(oracle.loadable_view(bytes(code)), linked))
+
+
+@pytest.mark.parametrize("name", ["macros", "expressions", "data", "linking"])
+def test_the_language(name):
+    assert_like_llvm((SOURCES / f"{name}.s").read_text(), "gfx90a")
+
+
+def test_what_is_left_to_a_linker():
+    assert_like_llvm((SOURCES / "relocations.s").read_text(), "gfx1100", links=False)
+
+
+@pytest.mark.parametrize("version", [4, 5, 6])
+def test_code_object_versions(version):
+    source = (ROOT / "examples/saxpy.s").read_text()
+    assert_like_llvm(source, "gfx942", f"--amdhsa-code-object-version={version}", version=version)
+
+
+@pytest.mark.parametrize("gpu", FAMILIES)
+def test_compiler_output(gpu):
+    names = ("saxpy", "calls", "lookup_table", "reduce_sum", "switch_cases", "private_sort")
+    text = "\n".join((kernels.building.SOURCES / f"{name}.cl").read_text() for name in names)
+    options = [*kernels.clang_options(gpu, output="assembly"), "-fno-addrsig"]
+    options += ["-cl-std=CL1.2", "-fvisibility=protected"]
+    assert_like_llvm(kernels.clang(text, options).read_text(), gpu)
+
+
+def test_debug_directives_leave_the_code_as_it_is():
+    text = (kernels.building.SOURCES / "calls.cl").read_text()
+    source = kernels.clang(text, [*kernels.clang_options("gfx942", output="assembly"), "-g"]).read_text()
+    assert ".loc" in source
+    assert_like_llvm(source, "gfx942", links=False)
+
+
+def test_wave64_is_taken_from_the_descriptors():
+    text = (kernels.building.SOURCES / "gcd.cl").read_text()
+    source = kernels.clang(text, kernels.clang_options("gfx1100", output="assembly", wave64=True)).read_text()
+    assert_like_llvm(source, "gfx1100", "-mattr=+wavefrontsize64")
+
+
+@pytest.mark.parametrize("between", [62, 63, 64])
+def test_the_branch_offset_that_gfx1010_gets_wrong(between):
+    assert_like_llvm(f"s_branch far\n.rept {between}\ns_nop 1\n.endr\nfar: s_endpgm\n", "gfx1010")
+
+
+def test_a_line_seen_before_follows_symbols_and_macros():
+    line = "v_add_f32 v[n], n, v1\nv_mov_b32 v1, v2\nv_mov_b32 v1, v3\n"
+    macro = ".macro v_mov_b32 a, b\ns_nop 3\n.endm\n"
+    source = f"n = 1\n{line}{line}n = 2\n{line}{macro}{line}v_mov_b32 v4, v5\n.purgem v_mov_b32\n{line}"
+    assert_like_llvm(source, "gfx900")
+
+
+def test_registers_are_counted_on_every_path_through_the_assembler():
+    lines = "".join(f"v_mov_b32 v{each}, s{each // 2}\n" for each in (1, 9, 30, 9))
+    count = ".byte .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr, 0, 0\n"
+    assert_like_llvm(f"{lines}{count}r = 40\nv_mov_b32 v[r + 1], 0\n{count}", "gfx900")
+
+
+def test_a_constant_that_is_set_after_its_use_has_its_value():
+    """llvm-mc leaves a PC-relative relocation with no symbol here, which links to a wrong number."""
+    code = wavesmith.assemble("v_mov_b32 v0, later\nlater = 500", "gfx900")
+    assert code.section(".text").data == code.gpu.encode("v_mov_b32 v0, 500")

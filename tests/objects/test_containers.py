@@ -1,0 +1,115 @@
+"""Code objects in bundles and libraries: finding, choosing and replacing them."""
+
+import hashlib
+import struct
+import zlib
+
+import pytest
+
+import wavesmith
+from tests.objects.samples import bundle_id, bundled, bundler, rocrand, saxpy
+
+KINDS = {"plain": ([], 3), "zstd 2": (["--compress"], 2), "zstd 3": (["--compress"], 3)}
+
+
+@pytest.fixture(scope="module")
+def objects():
+    return [saxpy("gfx90a:xnack+"), saxpy("gfx90a:xnack-"), saxpy("gfx942")]
+
+
+def deflated(plain, version, claimed=None):
+    """LLVM's tool prefers zstd, so bundles with zlib are put together here."""
+    body, digest = zlib.compress(plain), hashlib.md5(plain).digest()[:8]
+    size = claimed or len(plain)
+    sizes = {1: struct.pack("<I", size & 0xFFFFFFFF), 3: struct.pack("<QQ", len(body) + 32, size)}[version]
+    return b"CCOB" + struct.pack("<HH", version, 0) + sizes + digest + body
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_bundles_are_read_and_llvm_reads_what_is_replaced(kind, objects, tmp_path):
+    options, version = KINDS[kind]
+    data = bundled(tmp_path, objects, *options, version=version)
+    assert data.startswith(b"CCOB") == bool(options)
+    assert list(map(bytes, wavesmith.load_all(data))) == list(map(bytes, objects))
+
+    new = saxpy("gfx90a:xnack-", padding=9000)
+    wavesmith.replace(data, new, tmp_path / "new")
+    for expected in objects[0], new, objects[2]:
+        files = f"--input={tmp_path / 'new'}", f"--output={tmp_path / 'out'}"
+        bundler("--unbundle", f"--targets={bundle_id(expected)}", *files)
+        assert (tmp_path / "out").read_bytes() == bytes(expected)
+
+
+def test_concatenated_bundles_of_every_kind(objects, tmp_path):
+    plain = bundled(tmp_path, objects)
+    other = bundled(tmp_path, [saxpy(name="other")], "--compress")
+    data = deflated(plain, 1) + other + bytes(77) + deflated(plain, 3) + plain
+    assert len(list(wavesmith.load_all(data, "gfx942"))) == 4
+    new = saxpy(name="other", padding=4000)
+    wavesmith.replace(data, new, tmp_path / "new")
+    expected = [*objects, new, *objects, *objects]
+    assert list(map(bytes, wavesmith.load_all(tmp_path / "new"))) == list(map(bytes, expected))
+
+
+@pytest.mark.parametrize(
+    ("choice", "cause"),
+    [
+        ({}, "3 code objects"),
+        ({"gpu": "gfx90a"}, "2 code objects"),
+        ({"gpu": "gfx900"}, "only for gfx90a:xnack+, gfx90a:xnack-, gfx942"),
+        ({"kernel": "absent"}, "no kernel"),
+        ({"index": 3}, "0 to 2"),
+    ],
+)
+def test_a_choice_must_name_one_object(choice, cause, objects, tmp_path):
+    with pytest.raises(wavesmith.ObjectError) as raised:
+        wavesmith.load(bundled(tmp_path, objects), **choice)
+    assert cause in str(raised.value)
+
+
+def test_damage_is_named(objects, tmp_path):
+    plain = bundled(tmp_path, objects)
+    packed = deflated(plain, 3)
+    for data, cause in [
+        (b"", "is empty"),
+        (bytes(objects[0])[:900], "cut short"),
+        (plain[:-1], "cut short"),
+        (plain[:24] + struct.pack("<Q", 1 << 60) + plain[32:], "claims to hold"),
+        (packed[:-9], "cut short"),
+        (packed[:24] + bytes(8) + packed[32:], "checksum"),
+        (deflated(plain, 3, claimed=1 << 50), "the limit is"),
+        (deflated(plain, 3, claimed=1 << 30), "that it claims"),
+        (deflated(plain + bytes(1 << 24), 3, claimed=len(plain)), "that it claims"),
+    ]:
+        with pytest.raises(wavesmith.ObjectError, match=cause):
+            wavesmith.load(data, "gfx942")
+
+
+def test_replacing_refuses_what_the_host_could_not_use(objects, tmp_path):
+    data, output = bundled(tmp_path, objects), tmp_path / "new"
+    for new, cause in [
+        (saxpy(name="other"), "lacks `saxpy`"),
+        (saxpy("gfx950"), "cannot replace"),
+        (saxpy("gfx942:xnack+"), "whether xnack is on or off"),
+        (wavesmith.assemble(objects[2].source(), relocatable=True), "relocatable"),
+    ]:
+        with pytest.raises(wavesmith.ObjectError, match=cause):
+            wavesmith.replace(data, new, output)
+    assert not output.exists()
+    wavesmith.replace(data, saxpy(name="other"), output, force=True)
+    assert list(wavesmith.load(output, "gfx942").kernels) == ["other"]
+
+
+def test_replacing_in_a_library_moves_nothing_of_the_host(tmp_path):
+    library = rocrand()
+    old = wavesmith.load(library, "gfx900")
+    source = old.source()
+    new = wavesmith.assemble(source.replace("\ts_endpgm", "\ts_nop 0\n\ts_endpgm"))
+    wavesmith.replace(library, new, tmp_path / "new.so")
+    assert bytes(wavesmith.load(tmp_path / "new.so", "gfx900")) == bytes(new)
+    before, after = library.read_bytes(), (tmp_path / "new.so").read_bytes()
+    start = before.index(b"__CLANG_OFFLOAD_BUNDLE__")
+    end = start + sum(len(bytes(each)) for each in wavesmith.load_all(library)) + 16 * 4096
+    assert (len(after), after[:start], after[end:]) == (len(before), before[:start], before[end:])
+    with pytest.raises(wavesmith.ObjectError, match="does not fit"):
+        wavesmith.replace(library, wavesmith.assemble(f"{source}.data\n.zero 1 << 23"), tmp_path / "big.so")

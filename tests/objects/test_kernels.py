@@ -1,0 +1,75 @@
+"""What a kernel says of itself."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import wavesmith
+from tests import kernels
+from tests.objects.samples import compiled, saxpy
+
+
+@pytest.mark.parametrize("gpu", ["gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201"])
+def test_resources_and_occupancy_are_those_that_the_compiler_reports(gpu):
+    names = ("saxpy", "many_registers", "private_sort", "tiled_product")
+    text = "\n".join((kernels.building.SOURCES / f"{name}.cl").read_text() for name in names)
+    source = kernels.clang(text, kernels.clang_options(gpu, output="assembly")).read_text()
+    code = wavesmith.assemble(source)
+    for name in names:
+        report = source.partition(f".amdhsa_kernel {name}\n")[2].partition("; Kernel info:")[2]
+        said = {key: int(re.search(rf"; {key}: (\d+)", report)[1]) for key in ("Occupancy", "LDSByteSize")}
+        kernel = code.kernels[name]
+        assert kernel.lds_size == said["LDSByteSize"]
+        assert kernel.occupancy().waves == said["Occupancy"]
+
+
+def test_kernels_are_found_by_any_spelling_of_their_names():
+    symbol = "_ZN2ns5saxpyIfEEvPT_"
+    code = saxpy(name=symbol)
+    for pattern in (
+        symbol,
+        "void ns::saxpy<float>(float*)",
+        "ns::saxpy<float>",
+        "ns::saxpy",
+        "saxpy",
+        "*sax*",
+    ):
+        assert code.kernels[pattern].name == symbol
+    with pytest.raises(KeyError, match="no kernel `axpy`"):
+        code.kernels["axpy"]
+
+
+def test_arguments_and_instructions():
+    kernel = saxpy().kernels["saxpy"]
+    assert [(each.name, each.offset, each.size) for each in kernel.arguments][2:] == [
+        ("a", 16, 4),
+        ("n", 20, 4),
+    ]
+    addresses, instructions = zip(*kernel.instructions(), strict=True)
+    assert (addresses[0], str(instructions[-1])) == (kernel.address, "s_endpgm")
+    assert b"".join(map(bytes, instructions)) == kernel.code
+
+
+def test_version_3_is_read():
+    data = bytearray(compiled("gfx900"))
+    data[8], data[49] = 1, 1  # the ABI version, and xnack as that version's flags have it
+    code = wavesmith.load(data)
+    assert (code.version, str(code.target_id)) == (3, "gfx900:xnack+")
+    assert wavesmith.assemble(code.source()).kernels["saxpy"].code == code.kernels["saxpy"].code
+
+
+@pytest.mark.parametrize("gpu", ["gfx700", "gfx802", "gfx942", "gfx1030", "gfx1100", "gfx1250"])
+@settings(max_examples=40)
+@given(st.binary(min_size=48, max_size=48))
+def test_any_descriptor_survives_a_round_trip(gpu, bits):
+    offset = ".amdhsa_accum_offset 4\n" * (gpu == "gfx942")
+    block = (
+        f".amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n{offset}.end_amdhsa_kernel"
+    )
+    code = wavesmith.assemble(f".globl k\n.p2align 8\nk: s_endpgm\n.rodata\n.p2align 6\n{block}", gpu)
+    data, start = bytearray(bytes(code)), code.section(".rodata").offset
+    data[start : start + 16], data[start + 32 : start + 64] = bits[:16], bits[16:]
+    again = wavesmith.assemble(wavesmith.load(data).source())
+    assert bytes(again.kernels["k"].descriptor) == data[start : start + 64]
