@@ -151,8 +151,9 @@ def test_kernels_of_both_wave_sizes_in_one_object():
         fields = (
             f".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n.amdhsa_wavefront_size32 {int(lanes == 32)}"
         )
-        code = f".text\n.wavesmith_wave_size {lanes}\n.p2align 8\n.globl {name}\n{name}:"
-        return f"{code} v_cmp_eq_u32 {mask}, 0, v0\n.rodata\n.amdhsa_kernel {name}\n{fields}\n.end_amdhsa_kernel\n"
+        start = f".text\n.wavesmith_wave_size {lanes}\n.p2align 8\n.globl {name}\n"
+        block = f".rodata\n.amdhsa_kernel {name}\n{fields}\n.end_amdhsa_kernel\n"
+        return f"{start}{name}: v_cmp_eq_u32 {mask}, 0, v0\n{block}"
 
     code = wavesmith.assemble(kernel("narrow", 32, "vcc_lo") + kernel("wide", 64, "vcc"), "gfx1100")
     assert re.findall(r"v_cmp\w+ (\w+)", code.source()) == ["vcc_lo", "vcc"]
