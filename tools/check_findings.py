@@ -34,7 +34,10 @@ def verdict(finding, lines, indexes, generation):
         is_real = witness.states_between(lines, cause, site) <= int(gap[1])
     else:
         is_real = site in witness.early_uses(lines, cause, generation)
-    return "borne out" if is_real else "not borne out"
+    if not is_real:
+        return "not borne out"
+    is_straight = cause < site and not any("branch" in line.name for line in lines[cause:site])
+    return "borne out with no branch" if is_straight else "borne out across branches"
 
 
 def main():
@@ -55,7 +58,7 @@ def main():
             answer = verdict(finding, lines, indexes, code.gpu.version[0])
             counts = verdicts[finding.kind, finding.severity]
             counts[answer] += 1
-            if answer != "borne out" and counts[answer] <= 3:
+            if answer.startswith("not") and counts[answer] <= 3:
                 print(f"{answer}: {finding}", flush=True)
     print(f"{instructions:,} instructions in {objects['all']:,} code objects")
     for key, counts in sorted(verdicts.items()):

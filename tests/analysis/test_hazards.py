@@ -7,6 +7,7 @@ from tests.analysis.snippets import findings, lines_of
 
 LANE, DPP = "v_readfirstlane_b32 s4, v1", "v_mov_b32_dpp v2, v1 row_shr:1"
 XDL = "v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[0:15]"
+LONG_WMMA = "v_wmma_f32_16x16x32_bf16 v[0:7], v[{}], v[24:31], v[0:7]"
 WMMA = "v_wmma_f32_16x16x16_f16 v[{}], v[{}], v[24:31], v[32:39]"
 
 
@@ -79,6 +80,12 @@ def test_the_distance_is_exact(gpu, first, second, kind, distance):
             "s_wait_alu depctr_sa_sdst(0)",
         ),
         ("gfx942", "s_load_dword s4, s[0:1], 0 | s_load_dword s0, s[2:3], 0", "replayed-clause", "s_nop 0"),
+        (
+            "gfx1250",
+            f"{LONG_WMMA.format('8:15')} | v_nop | v_nop | v_mov_b32 v8, 0",
+            "wmma-source",
+            "v_nop | v_nop",
+        ),
         ("gfx900", "v_mov_b32 v1, 0 | s_cbranch_scc0 on | s_nop 7 | on: | " + DPP, "valu-dpp", "s_nop 0"),
     ],
 )
@@ -90,6 +97,7 @@ def test_the_cure_before_the_last_instruction(gpu, text, kind, cure):
     ("gpu", "text"),
     [
         ("gfx942", f"{XDL} | {XDL}"),
+        ("gfx1250", f"{LONG_WMMA.format('8:15')} | {LONG_WMMA.format('16:23')} | v_mov_b32 v8, 0"),
         ("gfx1030", f"v_mov_b32 v1, 0 | {DPP}"),
         ("gfx942:xnack-", "s_load_dword s4, s[0:1], 0 | s_load_dword s0, s[2:3], 0"),
         ("gfx942", f"{LANE} | s_and_b32 s4, s4, 1 | v_add_u32 v2, s4, v2"),

@@ -155,9 +155,12 @@ multiclass RunsBeside<InstructionSet who, int slots> {
   defvar source = "CDNA 5 manual, 7.12.1";
   foreach input = WMMAInputs in
     def : VALUSpacing<"wmma-factor", ResultOf<who>, input, !add(slots, 1), GFX1250, source>;
-  def : VALUSpacing<"wmma-valu", ResultOf<who>, ReadsOrWrites<BesideWMMAOp, InVGPRs>, slots, GFX1250, source>;
-  foreach input = [Reads<who, InVGPRs, ["src0", "src1"]>, Reads<Every<[who, SparseWMMAOp]>, InVGPRs, ["src2"]>] in
-    def : VALUSpacing<"wmma-source", input, ResultOf<BesideWMMAOp>, slots, GFX1250, source>;
+  // The next product starts only when this one is over, though LLVM counts it as one slot.
+  let EndedBy = Without<WMMAOp, Strictly> in {
+    def : VALUSpacing<"wmma-valu", ResultOf<who>, ReadsOrWrites<BesideWMMAOp, InVGPRs>, slots, GFX1250, source>;
+    foreach input = [Reads<who, InVGPRs, ["src0", "src1"]>, Reads<Every<[who, SparseWMMAOp]>, InVGPRs, ["src2"]>] in
+      def : VALUSpacing<"wmma-source", input, ResultOf<BesideWMMAOp>, slots, GFX1250, source>;
+  }
 }
 
 defm : RunsBeside<Without<DenseWMMAOp, SlowWMMAOp>, 4>;
