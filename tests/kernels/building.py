@@ -4,6 +4,7 @@ import ctypes
 import functools
 import hashlib
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -43,6 +44,8 @@ def clang_options(gpu, level="O2", output="code", wave64=False):
         *(f"-mcpu={gpu}", f"-{level}", "-ffp-contract=off", "-cl-fp32-correctly-rounded-divide-sqrt"),
         *("-fwrapv", "-Xclang", "-fdenormal-fp-math-f32=ieee"),
         *(["-mwavefrontsize64"] if wave64 else []),
+        # At -O0, LLVM 22 reads these GPUs' apertures from hidden arguments that it has not asked for.
+        *(["-mcode-object-version=4"] if level == "O0" and re.match("gfx[678]", gpu) else []),
         *OUTPUTS[output],
     ]
 

@@ -102,8 +102,9 @@ _CASES = [
     Case("conversions", lambda r: [zeros(4 * N, f32), zeros(3 * N, i64), r.normal(f32, N), r.bits(i64, N)]),
     Case("double_arithmetic", mapping(f64, 3, 2, "normal")),
     Case("double_divide", mapping(f64, 2, 2, "extreme")),
-    Case("half_arithmetic", mapping(f16, 3, 2, "normal")),
-    Case("packed_halves", mapping(f16, 2, 2, "normal", width=2)),
+    # Before gfx8, clang keeps halves as floats from one operation to the next.
+    Case("half_arithmetic", mapping(f16, 3, 2, "normal"), gpus=SINCE_GFX8),
+    Case("packed_halves", mapping(f16, 2, 2, "normal", width=2), gpus=SINCE_GFX8),
     Case("complex_multiply", mapping(f32, 2, 2, "normal", width=2)),
     Case(
         "stencil",

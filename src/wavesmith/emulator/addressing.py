@@ -266,9 +266,15 @@ def _scalar_places(waves: Waves, lanes: Lanes, addresses: Array, size: int) -> l
 
 def scalar(op: Operation, size: int) -> Locator:
     base, (read, offset) = bits_reader(op, op["sbase"], is_wide=True), _scalar_offset(op, size)
-    return lambda waves, lanes, delta, size: _scalar_places(
-        waves, lanes, base(waves) + read(waves) + (offset + delta) % (1 << 64), size
-    )
+
+    def locate(waves: Waves, lanes: Lanes, delta: int, size: int) -> list[Place]:
+        first, second = base(waves), read(waves)
+        if first.size == second.size == 1:
+            address = first.item() + second.item() + offset + delta & -min(size, 4)
+            return waves.batch.memory.places(waves, lanes, address, lanes.pick(ZERO), size)
+        return _scalar_places(waves, lanes, first + second + (offset + delta) % (1 << 64), size)
+
+    return locate
 
 
 def scalar_buffer(op: Operation, size: int) -> Locator:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wavesmith.diagnostics import LaunchError
+from wavesmith.diagnostics import LaunchError, did_you_mean
 from wavesmith.emulator.memory import MOST_BUFFERS, Memory
 from wavesmith.objects.elf import align_up
 
@@ -52,7 +52,9 @@ class Arguments:
                 f"{kernel.name} declares {size:,} bytes of arguments; the limit is {_LARGEST_SEGMENT:,}"
             )
         self.segment = bytearray(size)
-        if not declared and not (kernel.metadata and size == 0):
+        if len(values) == 1 and isinstance(values[0], Mapping):
+            self._put_named(declared, values[0])
+        elif not declared and not (kernel.metadata and size == 0):
             self._put(0, self._undeclared(values, size))
         elif len(values) != len(declared):
             listed = ", ".join(each.name or each.type_name or each.kind for each in declared)
@@ -61,6 +63,16 @@ class Arguments:
             for position, (argument, value) in enumerate(zip(declared, values, strict=True)):
                 label = f"argument {position}" + (f" ({argument.name})" if argument.name else "")
                 self._put(argument.offset, self._declared(argument, value, label))
+
+    def _put_named(self, declared: list[Argument], values: Mapping[str, Any]) -> None:
+        """Hand-written kernels declare their padding as arguments, so those not named are zero."""
+        names = [each.name for each in declared if each.name]
+        for name, value in values.items():
+            if names.count(name) != 1:
+                problem = f"has {names.count(name) or 'no'} arguments named `{name}`"
+                raise LaunchError(f"{self._kernel.name} {problem}{did_you_mean(str(name), set(names) - {name})}")
+            position, argument = next((i, each) for i, each in enumerate(declared) if each.name == name)
+            self._put(argument.offset, self._declared(argument, value, f"argument {position} ({name})"))
 
     def fill_hidden(self, values: dict[str, int]) -> None:
         """`values` is by kind, without `hidden_`. Other kinds stay zero."""
@@ -107,7 +119,9 @@ class Arguments:
         return self._by_value(argument, value, label)
 
     def _by_value(self, argument: Argument, value: Any, label: str) -> bytes:
-        name = str(argument.type_name or argument.metadata.get(".value_type") or "")
+        # The older `.value_type` says `i32` for anything in hand-written metadata, so only a float is believed.
+        older = str(argument.metadata.get(".value_type"))
+        name = str(argument.type_name or (older if _FLOAT_NAMES.fullmatch(older) else ""))
         kind = "f" if _FLOAT_NAMES.fullmatch(name) else "i" if name and _INTEGER_NAMES.fullmatch(name) else ""
         wanted = f"{argument.size} bytes" + (f" ({name})" if name else "")
         if isinstance(value, np.ndarray) and value.ndim == 0:

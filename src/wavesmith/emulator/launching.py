@@ -32,7 +32,7 @@ MAX_STEPS = 2_000_000
 FILL = 0xCD
 STACK_SIZE = 4096
 # Enough lanes to hide the cost of calling NumPy, and few enough for the registers in use to stay in cache.
-_BATCH_LANES = 1 << 15
+_BATCH_LANES = 1 << 17
 _BATCH_BYTES = 64 << 20
 _MOST_BYTES = 2 << 30
 _LARGEST_GROUP = 1024

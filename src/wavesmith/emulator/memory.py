@@ -46,7 +46,8 @@ class Space:
 
     def place(self, waves: Waves, lanes: Lanes, start: int, offsets: Array, size: int) -> Place | None:
         """For `size` bytes at `start + offsets`, or None if they are not all inside."""
-        if start + int(offsets.max()) + size > self.size or (start < 0 and start + int(offsets.min()) < 0):
+        last = offsets.item() if offsets.size == 1 else int(offsets.max())
+        if start + last + size > self.size or (start < 0 and start + int(offsets.min()) < 0):
             return None
         if start < 0:
             offsets, start = offsets - offsets.dtype.type(-start), 0
@@ -83,6 +84,10 @@ class Place(NamedTuple):
 
     def load(self, size: int) -> list[Array]:
         """The dwords, or one value of fewer bytes."""
+        if self.offsets.size == 1:
+            first = self.start + self.offsets.item()
+            numbers = self.space.data[first : first + size].view(f"u{min(size, 4)}")
+            return list(numbers.astype(U32).reshape(-1, *self.offsets.shape))
         stretch = self.space.run(self.start, self.offsets, size)
         if stretch is not None:
             return [stretch[..., i].astype(U32) for i in range(stretch.shape[-1])]

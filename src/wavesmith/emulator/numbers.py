@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 U32, U64 = np.dtype(np.uint32), np.dtype(np.uint64)
+_FEW = 1024
 
 
 def constant(value: int | float, dtype: Any = U32) -> Array:
     """The same in every wave and lane."""
-    return np.full((1, 1), value, dtype)
+    return np.array(value, dtype, ndmin=2)
 
 
 class Type:
@@ -130,12 +131,21 @@ def type_named(name: str) -> Type:
 
 
 def join(low: Array, high: Array) -> Array:
-    whole = high.astype(U64) << 32
-    return whole | low
+    if high.size == 1:
+        return low.astype(U64) | high.item() << 32 if high.item() else low.astype(U64)
+    return high.astype(U64) << 32 | low
+
+
+def broadcast(values: Array, shape: tuple[int, ...]) -> Array:
+    """`np.broadcast_to`, which is slow even when it has nothing to do."""
+    return values if values.shape == shape else np.broadcast_to(values, shape)
 
 
 def halves(whole: Array) -> tuple[Array, Array]:
-    """Views of the low and high dwords."""
+    """The low and high dwords. Addresses mostly share the high one, which is then kept once."""
+    high = whole.item(0) >> 32
+    if whole.size > _FEW and whole.item(-1) >> 32 == high == whole.max() >> 32 and (not high or high == whole.min() >> 32):
+        return whole.astype(U32), constant(high)
     dwords = np.ascontiguousarray(whole).view(U32)
     return dwords[..., 0::2], dwords[..., 1::2]
 
@@ -180,6 +190,8 @@ def pack(values: Array, type: Type) -> list[Array]:
 
 def select(condition: Array, chosen: Array, otherwise: Array) -> Array:
     """`np.where` for integers of one type, without its unpredictable branch for each element."""
+    if condition.size == 1:
+        return chosen if condition.item() else otherwise
     return (chosen ^ otherwise) * condition ^ otherwise
 
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from wavesmith.emulator.numbers import F64, U32, Array, Float
+from wavesmith.emulator.numbers import F64, U32, Array, Float, broadcast
 
 # As the mode register numbers them.
 NEAREST, UPWARD, DOWNWARD, TOWARD_ZERO = range(4)
@@ -62,13 +62,13 @@ def odd_product_sum(a: Array, b: Array, c: Array, rounding: int = NEAREST) -> Ar
     """`a * b + c` for floats narrower than a double, as a double that is fit for `narrow`."""
     product, addend = a.astype(np.float64) * b.astype(np.float64), c.astype(np.float64)
     total = product + addend
-    # Only a sum that falls on a narrow value, or halfway between two, can be rounded wrongly.
-    doubtful = np.flatnonzero(total.view(np.uint64).astype(U32) << 4 == 0)
-    if 4 * len(doubtful) > total.size or (len(doubtful) and product.shape != addend.shape):
-        total = _to_odd(total, _error_of_sum(total, product, addend))
-    elif len(doubtful):
-        sums = total.take(doubtful)
-        total.put(doubtful, _to_odd(sums, _error_of_sum(sums, product.take(doubtful), addend.take(doubtful))))
+    # Only an inexact sum that falls on a narrow value, or halfway between two, can be rounded wrongly.
+    is_doubtful = total.view(np.uint64).astype(U32) << 4 == 0
+    if 16 * np.count_nonzero(is_doubtful) > total.size:
+        is_doubtful &= (total - product != addend) | (total - addend != product)
+    if len(doubtful := np.flatnonzero(is_doubtful)):
+        sums, *terms = (broadcast(each, total.shape).flat[doubtful] for each in (total, product, addend))
+        total.put(doubtful, _to_odd(sums, _error_of_sum(sums, *terms)))
     return _with_sign_of_zero(total, product, addend, rounding)
 
 

@@ -69,7 +69,7 @@ class Tracer:
         def watch(step: Step, pc: int) -> bool | None:
             mask = waves.mask(waves.exec_code)
             exec_mask = int.from_bytes(
-                np.packbits(mask[row % len(mask)], bitorder="little").tobytes(), "little"
+                np.packbits(np.broadcast_to(mask, waves.shape)[row], bitorder="little").tobytes(), "little"
             )
             registers = waves.registers
             recording = waves.registers = _Recording(registers)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wavesmith.emulator.faults import Fault
-from wavesmith.emulator.numbers import U32, Array, constant, halves, join, select, single
+from wavesmith.emulator.numbers import U32, Array, broadcast, constant, halves, join, select, single
 
 if TYPE_CHECKING:
     from wavesmith.emulator.scheduling import Batch
@@ -26,6 +26,7 @@ Writer = Callable[["Waves", Array], None]
 # State that has no source code of its own. SCC is an array of bools.
 SCC, SCRATCH_BASE = -1, -3
 ZERO, ONES = constant(0), constant(0xFFFFFFFF)
+NO_LANES, ALL_LANES = constant(False, np.bool_), constant(True, np.bool_)
 LANE_NUMBERS = {lanes: np.arange(lanes, dtype=U32).reshape(1, lanes) for lanes in (32, 64)}
 
 
@@ -93,12 +94,12 @@ class Lanes:
             return value
         if value.size == 1:
             return value.reshape(1)
-        return (value if value.shape == self.shape else np.broadcast_to(value, self.shape)).take(self.index)
+        return broadcast(value, self.shape).take(self.index)
 
     def each(self, picked: Array) -> Array:
         """With an element for each lane, in order."""
         shape = self.shape if self.index is None else self.index.shape
-        return (picked if picked.shape == shape else np.broadcast_to(picked, shape)).reshape(-1)
+        return broadcast(picked, shape).reshape(-1)
 
     def where(self, picked: Array) -> Lanes:
         return self.at(np.flatnonzero(self.each(picked)))
@@ -159,31 +160,40 @@ class Waves:
         high = self.registers[code + 1] if self.lanes == 64 else low
         known = self._masks.get(code)
         if known is None or known[0] is not low or known[1] is not high:
-            packed = join(low, high) if self.lanes == 64 else np.ascontiguousarray(low)
-            if single(packed) is not None:
-                packed = packed[:1]
-            bits = np.unpackbits(packed.view(np.uint8).reshape(-1), bitorder="little")
-            known = self._masks[code] = low, high, bits.view(np.bool_).reshape(-1, self.lanes)
+            known = self._masks[code] = low, high, self._unpacked(low, high)
         return known[2]
+
+    def _unpacked(self, low: Array, high: Array) -> Array:
+        dword = single(low)
+        if dword in (0, 0xFFFFFFFF) and (high is low or single(high) == dword):
+            return ALL_LANES if dword else NO_LANES
+        packed = join(low, high) if self.lanes == 64 else np.ascontiguousarray(low)
+        packed = packed if single(packed) is None else packed[:1]
+        bits = np.unpackbits(packed.view(np.uint8).reshape(-1), bitorder="little")
+        return bits.view(np.bool_).reshape(-1, self.lanes)
 
     def write_mask(self, code: int, bits: Array) -> None:
         """As a vector instruction does: lanes that are off give zeros."""
         active = self.active()
         if active is not None:
             bits = bits & active
-        if bits.shape[1] == 1:
-            bits = bits.repeat(self.lanes, axis=1)
-        dwords = np.packbits(bits.reshape(-1), bitorder="little").view(U32).reshape(len(bits), -1)
-        low = high = self.registers[code] = dwords[:, :1]
+        count = np.count_nonzero(bits)
+        if count in (0, bits.size):
+            low, high, bits = (ONES, ONES, ALL_LANES) if count else (ZERO, ZERO, NO_LANES)
+        else:
+            packed = np.packbits(broadcast(bits, (len(bits), self.lanes)).reshape(-1), bitorder="little")
+            dwords = packed.view(U32).reshape(len(bits), -1)
+            low, high = dwords[:, :1], dwords[:, -1:]
+        self.registers[code] = low
         if self.lanes == 64:
-            high = self.registers[code + 1] = dwords[:, 1:]
-        self._masks[code] = low, high, bits
+            self.registers[code + 1] = high
+        self._masks[code] = low, high if self.lanes == 64 else low, bits
 
     def active(self) -> Array | None:
         """The lanes that vector instructions write, or None if that is all of them."""
         bits = self.mask(self.exec_code)
         if bits is not self._exec:
-            self._exec, self._active = bits, None if bits.all() else bits
+            self._exec, self._active = bits, None if bits is ALL_LANES else bits
         return self._active
 
     def run_in(self, allowed: Array, step: Step) -> None:

@@ -101,7 +101,9 @@ def nonzero(_: Context, result: Array, *sources: Array) -> Array:
 
 @function
 def carry(_: Context, result: Array, a: Array, b: Array, carry_in: Array | None = None) -> Array:
-    return result < a if carry_in is None else (result < a) | (carry_in & (result == a))
+    if carry_in is None or carry_in.size == 1:
+        return result <= a if carry_in else result < a
+    return (result < a) | (carry_in & (result == a))
 
 
 @function
