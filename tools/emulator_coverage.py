@@ -30,28 +30,32 @@ def report_gpu(name, lists_missing):
         print(*sorted(compute - emulated))
 
 
-def report_file(path):
-    seen, mnemonics, refused = collections.defaultdict(set), collections.defaultdict(set), collections.Counter()
-    for code in wavesmith.load_all(path):
+def refusals(gpu, pieces):
+    """How many of these instructions are not emulated, for each reason."""
+    refused = collections.Counter()
+    for piece in pieces:
+        try:
+            instruction = gpu.decode(piece)
+            build_step(instruction, model_of(gpu), Allocation(1024, 256), mode=0x3F0)
+        except wavesmith.DecodeError:
+            refused["bytes that are no instruction"] += 1
+        except Fault as fault:
+            refused[f"{instruction.mnemonic}: {fault}"] += 1
+    return refused
+
+
+def report_files(paths):
+    seen = collections.defaultdict(set)
+    for code in (code for path in paths for code in wavesmith.load_all(path)):
         for kernel in code.kernel_entries[:1]:
-            gpu = kernel.gpu
+            gpu = wavesmith.target(kernel.gpu.name, f"+wavefrontsize{kernel.gpu.wave_size}")
             for section in (each for each in code.sections if each.is_code):
                 seen[gpu].update(gpu.decoder.split(bytes(section.data)))
     for gpu, pieces in seen.items():
-        built = 0
-        for piece in pieces:
-            try:
-                instruction = gpu.decode(piece)
-                build_step(instruction, model_of(gpu), Allocation(1024, 256), mode=0x3F0)
-                mnemonics[gpu].add(instruction.form.row.mnemonic)
-                built += 1
-            except wavesmith.DecodeError:
-                refused[f"{gpu.name}: bytes that are no instruction"] += 1
-            except Fault as fault:
-                refused[f"{gpu.name}: {instruction.mnemonic}: {fault}"] += 1
-        print(f"{path}: {gpu.name}: {built:,} of {len(pieces):,} distinct instructions, {len(mnemonics[gpu])} mnemonics", flush=True)
-    for reason, count in sorted(refused.items()):
-        print(f"  {reason} ({count:,})")
+        refused = refusals(gpu, pieces)
+        print(f"{gpu.name}: {len(pieces) - refused.total():,} of {len(pieces):,} distinct instructions", flush=True)
+        for reason, count in sorted(refused.items()):
+            print(f"  {reason} ({count:,})")
 
 
 def main():
@@ -59,8 +63,7 @@ def main():
     parser.add_argument("files", metavar="FILE", nargs="*", help="libraries or code objects")
     parser.add_argument("--missing", action="store_true", help="list what is left, apart from graphics")
     arguments = parser.parse_args()
-    for path in arguments.files:
-        report_file(path)
+    report_files(arguments.files)
     if not arguments.files:
         print("| GPU | Instructions emulated | Without images and graphics |\n|---|---|---|")
         for name in GPUS:

@@ -129,7 +129,8 @@ def relu(kernel):
 def fourier_transform(kernel):
     values = floats(3, 1024).view(np.complex64)
     expected = np.fft.fft(values)
-    kernel.run(values, groups=3, threads=64)
+    block = [Local(2304)] if kernel.gpu.name == "gfx803" else []
+    kernel.run(values, *block, groups=3, threads=64)
     assert_allclose(values, expected, atol=0.02)
 
 

@@ -20,6 +20,7 @@ from wavesmith.files import replacing
 from wavesmith.objects.containers import Container
 
 _TYPED = re.compile(r"([iuf])(8|16|32|64):(.*)")
+_NAMED = re.compile(r"(\w+)=(.+)")
 _SOURCE_SUFFIXES = (".s", ".asm")
 
 
@@ -31,14 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "values",
         metavar="ARG",
         nargs="*",
-        type=_value,
-        help="a .npy file, a number, a number with a type (u64:5, f64:0.1), local:BYTES, or null",
+        type=_argument,
+        help="a .npy file, a number, a number with a type (u64:5, f64:0.1), local:BYTES or null; or NAME=ARG",
     )
     add("--groups", metavar="X[,Y,Z]", type=_numbers, default=(1,), help="work-groups; default: 1")
     add("--threads", metavar="X[,Y,Z]", type=_numbers, required=True, help="threads in each group")
     add("--out", metavar="DIR", help="write each buffer to DIR/<position>.npy, counting arguments from 0")
     add("--dynamic-lds", metavar="BYTES", type=_count, default=0, help="LDS beyond the kernel's own")
-    add("--stack-size", metavar="BYTES", type=_count, default=emulator.STACK_SIZE, help="for a dynamic stack")
+    add("--stack-size", metavar="BYTES", type=_count, help="scratch for each lane beyond the kernel's own")
     add(
         "--max-steps", metavar="N", type=_count, default=emulator.MAX_STEPS, help="for each wave: %(default)s"
     )
@@ -80,6 +81,11 @@ def _number(text: str) -> int | float | None:
     return None
 
 
+def _argument(text: str) -> tuple[str | None, Any]:
+    named = None if os.path.exists(text) else _NAMED.fullmatch(text)
+    return (named[1], _value(named[2])) if named else (None, _value(text))
+
+
 def _value(text: str) -> Any:
     """A path stays a string."""
     if text == "null":
@@ -119,16 +125,17 @@ def _kernel(arguments: argparse.Namespace) -> api.Kernel:
 def run(arguments: argparse.Namespace) -> int:
     if 0 in arguments.groups + arguments.threads or arguments.fill > 0xFF:
         arguments.refuse("--groups and --threads must be 1 or more, and --fill at most 255")
+    names = [name for name, _ in arguments.values if name]
+    if len(set(names)) not in (0, len(arguments.values)):
+        arguments.refuse("give every argument a name of its own, or none")
     kernel = _kernel(arguments)
-    values = [_load_array(each) if isinstance(each, str) else each for each in arguments.values]
-    buffers = {
-        position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim
-    }
+    values = [_load_array(each) if isinstance(each, str) else each for _, each in arguments.values]
+    buffers = {position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim}
     before = {position: each.tobytes() for position, each in buffers.items()}
     traces = arguments.trace or arguments.trace_group is not None or arguments.trace_wave is not None
     trace_file = sys.stderr if arguments.json else sys.stdout
     result = kernel.run(
-        *values,
+        *([dict(zip(names, values, strict=True))] if names else values),
         **{name: getattr(arguments, name) for name in ("groups", "threads", "dynamic_lds", "stack_size")},
         **{name: getattr(arguments, name) for name in ("max_steps", "fill", "cooperative")},
         trace=(lambda step: print(step, file=trace_file)) if traces else None,

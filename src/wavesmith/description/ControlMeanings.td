@@ -19,8 +19,15 @@ def : Meaning<"jump", ["s_getpc_b64", "s_setpc_b64", "s_swappc_b64", "s_call_b64
 def : Meaning<"jump", ["s_add_pc_i64"]> { bit IsRelative = true; }
 def : Meaning<"end", ["s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"]>;
 
-def : Meaning<"stop", ["s_trap"]> { string Reason = "the kernel trapped"; }
-def : Meaning<"stop", ["s_code_end", "v_illegal"]> { string Reason = "the wave ran into padding"; }
+// Unless the immediate is one of `unless`.
+class Stops<string reason, list<string> mnemonics, list<int> unless = []> : Meaning<"stop", mnemonics> {
+  string Reason = reason;
+  list<int> Unless = unless;
+}
+
+// With no debugger, the runtime returns at once from the trap that is meant for one.
+def : Stops<"the kernel trapped", ["s_trap"], [3]>;
+def : Stops<"the wave ran into padding", ["s_code_end", "v_illegal"]>;
 
 //===--- The exec mask ----------------------------------------------------------------------===//
 

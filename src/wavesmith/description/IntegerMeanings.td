@@ -218,6 +218,8 @@ def : Meaning<"permute_rows", ["v_permlane16_b32", "v_permlane16_var_b32"]> { in
 def : Meaning<"permute_rows", ["v_permlanex16_b32", "v_permlanex16_var_b32"]> { int Distance = 16; }
 def : Meaning<"exchange_rows", ["v_permlane16_swap_b32"]> { int Distance = 16; }
 def : Meaning<"exchange_rows", ["v_permlane32_swap_b32"]> { int Distance = 32; }
+def : Meaning<"permute_groups", ["v_permlane_*_b32"], ["bcast", "up", "down", "xor"]> { string Way = "*"; }
+def : Computes<["lane_in_group", "shift_left"], "u32", ["u32", "u32", "lane", "2"], [""], ["v_permlane_idx_gen_b32"]>;
 def : Meaning<"swizzle", ["ds_swizzle_b32"]>;
 def : Meaning<"scatter_lanes", ["ds_permute_b32"]>;
 def : Meaning<"gather_lanes", ["ds_bpermute_b32"]> { bit FetchesInactive = false; }

@@ -92,6 +92,7 @@ def : Trait<"scalar_offsets_in_dwords", Before<GFX8>>;
 def : Trait<"m0_limits_lds", Before<GFX9>>;
 def : Trait<"scratch_base_is_address", GFX9>;  // and not an offset in units of 256 bytes
 def : Trait<"records_are_bytes", AnyOf<[Between<GFX8, GFX9>, GFX1250]>>;
+def : Trait<"unpacked_halves", HasUnpackedD16>;
 def : Trait<"signed_lane_offsets", GFX1250>;
 def : Trait<"private_address_names_lane", GFX1250>;
 
@@ -109,6 +110,11 @@ def : ResourceField<"stride", 48, 14>;
 def : ResourceField<"swizzle", 63, 1, Before<GFX11>>;
 def : ResourceField<"swizzle", 62, 2, Between<GFX11, GFX1250>>;  // and the size of an element
 def : ResourceField<"records", 64, 32>;
+def : ResourceField<"selectors", 96, 12>;  // of the four channels
+def : ResourceField<"number_format", 108, 3, Before<GFX10>>;
+def : ResourceField<"data_format", 111, 4, Before<GFX10>>;
+def : ResourceField<"format", 108, 7, Between<GFX10, GFX11>>;
+def : ResourceField<"format", 108, 6, Between<GFX11, GFX1250>>;
 def : ResourceField<"stride_extension", 111, 4, Between<GFX8, GFX10>>;
 def : ResourceField<"element_size", 115, 2, Before<GFX9>>;
 def : ResourceField<"index_stride", 117, 2>;

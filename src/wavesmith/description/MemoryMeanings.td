@@ -19,8 +19,7 @@ defvar DwordRuns = [["dword", "u32"], ["dwordx2", "2xu32"], ["dwordx3", "3xu32"]
 
 // A load with no result goes to LDS.
 foreach size = [["ubyte", "u8"], ["sbyte", "i8"], ["ushort", "u16"], ["sshort", "i16"]] # DwordRuns in
-  def : Accesses<"load", "*", size[1], ["*_load_" # size[0]] # !if(!eq(size[0], "dwordx2"), []<string>, ["*_load_lds_" # size[0]]),
-                 VectorSpaces>;
+  def : Accesses<"load", "*", size[1], ["*_load_" # size[0], "*_load_lds_" # size[0]], VectorSpaces>;
 foreach size = [["ubyte", "u8"], ["sbyte", "i8"], ["short", "u16"]] in {
   def : Accesses<"load", "*", size[1], ["*_load_" # size[0] # "_d16"], VectorSpaces, "u16.0">;
   def : Accesses<"load", "*", size[1], ["*_load_" # size[0] # "_d16_hi"], VectorSpaces, "u16.1">;
@@ -28,12 +27,24 @@ foreach size = [["ubyte", "u8"], ["sbyte", "i8"], ["short", "u16"]] in {
 foreach size = [["byte", "u8"], ["short", "u16"], ["byte_d16_hi", "u8.2"], ["short_d16_hi", "u16.1"]] # DwordRuns in
   def : Accesses<"store", "*", size[1], ["*_store_" # size[0]], VectorSpaces>;
 def : Accesses<"*", "global", "u32", ["global_*_dword_addtid"], ["load", "store"]>;
+def : Accesses<"move_block", "*", "u32", ["*_load_block", "*_store_block"], ["global", "scratch"]>;
 
 foreach size = [["8", "u8"], ["32", "u32"], ["64", "2xu32"], ["128", "4xu32"]] in {
   def : Accesses<"copy", "global", size[1], ["global_load_async_to_lds_b*", "global_store_async_from_lds_b*"], [size[0]]>;
   if !ne(size[0], "8") then
     def : Accesses<"load", "*", size[1], ["*_load_monitor_b" # size[0]], ["flat", "global"]>;
 }
+
+// Channels that the buffer's format converts. They lie in registers as `data` says.
+foreach channels = [["x", "1"], ["xy", "2"], ["xyz", "3"], ["xyzw", "4"]] in
+  foreach width = [["", "32"], ["d16_", "16"]] in {
+    defvar tail = "*_format_" # width[0] # channels[0];
+    def : Accesses<"*_formatted", "buffer", channels[1] # "xu" # width[1], ["buffer_" # tail, "tbuffer_" # tail], ["load", "store"]>;
+  }
+def : Accesses<"*_formatted", "buffer", "1xu16.1", ["buffer_*_format_d16_hi_x"], ["load", "store"]>;
+
+// How the formats are numbered and named.
+def : TableRow<"BufferFormats"> { Operand Formats = Format; }
 
 //===--- Scalar memory ----------------------------------------------------------------------===//
 

@@ -1,13 +1,13 @@
 """Runs kernels with no GPU. It never imports the compiler that it judges.
 
-`launch` sets up memory and registers as the runtime does, and hands batches of work-groups to `scheduling`.
+`launching` sets up memory and registers as the runtime does, and hands batches of work-groups to `scheduling`.
 Waves that are at the same instruction run as one `Waves`, whose registers are NumPy arrays. `program` turns
 each distinct instruction into a step once, from the row of the description that gives its meaning: the
 builders are in `steps`, and the arithmetic, which knows nothing of encodings, in `functions`.
 """
 
 from wavesmith.emulator.arguments import Local
-from wavesmith.emulator.launching import FILL, MAX_STEPS, STACK_SIZE, Run, launch
+from wavesmith.emulator.launching import FILL, MAX_STEPS, Run, launch, variable
 from wavesmith.emulator.tracing import TracedStep
 
-__all__ = ["FILL", "MAX_STEPS", "STACK_SIZE", "Local", "Run", "TracedStep", "launch"]
+__all__ = ["FILL", "MAX_STEPS", "Local", "Run", "TracedStep", "launch", "variable"]

@@ -21,6 +21,13 @@ _FLOAT_NAMES = re.compile(r"(float|double|half|_Float16|f16|f32|f64)(_t)?")
 _INTEGER_NAMES = re.compile(
     r"(unsigned ?|signed |u)?(char|short|int|long|long long)?|bool|u?int\d+_t|size_t|[iu]\d+"
 )
+_POINTEES = {
+    name: np.dtype(dtype)
+    for name, dtype in (
+        *(("half", "f2"), ("float", "f4"), ("double", "f8")),
+        *(("short", "i2"), ("ushort", "u2"), ("int", "i4"), ("uint", "u4")),
+    )
+}
 _LARGEST_SEGMENT = 1 << 20
 
 
@@ -54,7 +61,7 @@ class Arguments:
         self.segment = bytearray(size)
         if len(values) == 1 and isinstance(values[0], Mapping):
             self._put_named(declared, values[0])
-        elif not declared and not (kernel.metadata and size == 0):
+        elif not kernel.arguments and not (kernel.metadata and size == 0):
             self._put(0, self._undeclared(values, size))
         elif len(values) != len(declared):
             listed = ", ".join(each.name or each.type_name or each.kind for each in declared)
@@ -105,6 +112,8 @@ class Arguments:
         if argument.kind == "global_buffer":
             if value is not None and not _is_buffer(value):
                 raise self._refusal(label, f"is a buffer, so it needs a NumPy array, not {_describe(value)}")
+            if value is not None:
+                self._check_elements(argument, value.dtype, label)
             return self._natural(value, label)[0]
         if argument.kind == "dynamic_shared_pointer":
             size = value.size if isinstance(value, Local) else value
@@ -117,6 +126,15 @@ class Arguments:
         if argument.kind != "by_value":
             raise self._refusal(label, f"is of the kind `{argument.kind}`, which is not emulated")
         return self._by_value(argument, value, label)
+
+    def _check_elements(self, argument: Argument, dtype: np.dtype[Any], label: str) -> None:
+        """An array may hold raw bits. But NumPy's default types, or another size of float, are a slip."""
+        pointee = _POINTEES.get(str(argument.type_name).rstrip("* 0123456789"))
+        if pointee is None or pointee.itemsize == dtype.itemsize:
+            return
+        if dtype in (np.float64, np.int64) or dtype.kind == pointee.kind == "f":
+            advice = f"convert it with `astype(np.{pointee})`, or `view` it if its bits are meant"
+            raise self._refusal(label, f"is a {argument.type_name}, and the array is of {dtype}: {advice}")
 
     def _by_value(self, argument: Argument, value: Any, label: str) -> bytes:
         # The older `.value_type` says `i32` for anything in hand-written metadata, so only a float is believed.

@@ -57,7 +57,7 @@ def allocation_of(descriptor: Descriptor) -> operation.Allocation:
     if "accum_offset" not in descriptor.layout.fields:
         return operation.Allocation(total, total)
     first_agpr = 4 * descriptor["accum_offset"] + 4
-    return operation.Allocation(first_agpr, max(total - first_agpr, 0))
+    return operation.Allocation(total, max(total - first_agpr, 0), first_agpr)
 
 
 def coordinates(index: Array, extent: Extent) -> list[Array]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wavesmith.diagnostics import Diagnostic, EmulationError, LaunchError
+from wavesmith.diagnostics import Diagnostic, EmulationError, LaunchError, ObjectError, did_you_mean
 from wavesmith.emulator.arguments import Arguments
 from wavesmith.emulator.dispatch import Dispatch, Extent, allocation_of, coordinates, initial_mode
 from wavesmith.emulator.faults import Fault
@@ -20,17 +20,19 @@ from wavesmith.emulator.memory import CODE_BASE, Memory
 from wavesmith.emulator.program import Program
 from wavesmith.emulator.scheduling import Batch, Stopped
 from wavesmith.emulator.tracing import TracedStep, Tracer
-from wavesmith.objects.elf import align_up
+from wavesmith.objects.elf import STT_OBJECT, align_up
 from wavesmith.objects.resources import limits
 
 if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
     from wavesmith.emulator.numbers import Array
     from wavesmith.objects.image import Image
     from wavesmith.objects.kernels import KernelEntry
 
 MAX_STEPS = 2_000_000
 FILL = 0xCD
-STACK_SIZE = 4096
+_STACK_SIZE = 4096
 # Enough lanes to hide the cost of calling NumPy, and few enough for the registers in use to stay in cache.
 _BATCH_LANES = 1 << 17
 _BATCH_BYTES = 64 << 20
@@ -57,7 +59,7 @@ def launch(
     threads: int | Sequence[int],
     *,
     dynamic_lds: int = 0,
-    stack_size: int = STACK_SIZE,
+    stack_size: int | None = None,
     max_steps: int = MAX_STEPS,
     fill: int = FILL,
     cooperative: bool = False,
@@ -68,22 +70,22 @@ def launch(
     """docs/running.md explains the options."""
     groups, threads = _extent("groups", groups, least=1), _extent("threads", threads, least=1)
     _check_grid(kernel, groups, threads)
+    if stack_size is None:
+        stack_size = _STACK_SIZE * kernel.descriptor["uses_dynamic_stack"]
     if min(dynamic_lds, stack_size, max_steps) < 0 or not 0 <= fill <= 0xFF:
         raise LaunchError("sizes and the step budget cannot be negative, and `fill` is one byte")
     model, descriptor = model_of(kernel.gpu), kernel.descriptor
     if kernel not in _programs:
         _programs[kernel] = Program(kernel.image, model, allocation_of(descriptor))
-    if kernel.image not in _loaded:
-        _loaded[kernel.image] = np.frombuffer(kernel.image.memory(CODE_BASE), np.uint8)
     program, memory = _programs[kernel], Memory()
-    memory.map("the code object", _loaded[kernel.image], CODE_BASE)
+    memory.map("the code object", _memory_of(kernel.image), CODE_BASE)
     # Dynamic LDS starts where the compiler's symbol for it does, at the end of the fixed part.
     arguments = Arguments(kernel, values, memory, kernel.lds_size + dynamic_lds)
     if arguments.lds_size > (most := limits(kernel.gpu)["lds_per_cu"]):
         raise LaunchError(
             f"{kernel.name} would have {arguments.lds_size:,} bytes of LDS; {kernel.gpu.name} has {most:,}"
         )
-    scratch_size = align_up(kernel.scratch_size + stack_size * descriptor["uses_dynamic_stack"], 4)
+    scratch_size = align_up(kernel.scratch_size + stack_size, 4)
     dispatch = Dispatch(kernel, model, memory, arguments, groups, threads, scratch_size)
 
     total, per_group = math.prod(groups), dispatch.waves_per_group
@@ -108,6 +110,23 @@ def launch(
         instructions += int(batch.steps.sum())
     arguments.write_back()
     return Run(total * per_group, instructions)
+
+
+def _memory_of(image: Image) -> Array:
+    if image not in _loaded:
+        _loaded[image] = np.frombuffer(image.memory(CODE_BASE), np.uint8)
+    return _loaded[image]
+
+
+def variable(code: Image, name: str, dtype: DTypeLike = np.uint8) -> Array:
+    """A variable of the code object, as an array that its kernels read and write."""
+    symbols = {each.name: each for each in code.symbols if each.section and each.type == STT_OBJECT}
+    if name not in symbols:
+        raise ObjectError(f"{code.name} has no variable `{name}`{did_you_mean(name, symbols)}")
+    start, size = symbols[name].address, symbols[name].size
+    if size % np.dtype(dtype).itemsize:
+        raise ObjectError(f"`{name}` has {size} bytes, which is no whole number of {np.dtype(dtype)}")
+    return _memory_of(code)[start : start + size].view(dtype)
 
 
 def _entry_offset(kernel: KernelEntry) -> int:

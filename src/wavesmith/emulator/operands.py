@@ -163,17 +163,11 @@ def source_reader(op: Operation, operand: Operand, shape: Shape, bits: Reader | 
         return _pair_reader(op, operand, type, bits)
     shift = _part(op, operand, shape) * shape.bits
     negates = op.value("neg_lo") >> _position(operand) & (type.is_float and not count)
-    return then(
-        bits,
-        _selected(op, operand),
-        (lambda whole: whole >> shift) if shift else None,
-        _signs(operand, shape, negates),
-        (lambda whole: unpack([whole], type, count))
-        if count
-        else None
-        if type.dtype == U32 and type.bits == 32
-        else type.decode,
-    )
+    shifted: Stage | None = (lambda whole: whole >> shift) if shift else None
+    bits = then(bits, _selected(op, operand), shifted, _signs(operand, shape, negates))
+    if count:
+        return then(bits, lambda whole: unpack([whole], type, count))
+    return bits if type.bits >= 32 and not type.is_signed else then(bits, type.decode)
 
 
 def _split(whole: Array, type: Type, count: int) -> Array:

@@ -17,10 +17,14 @@ VGPR_BANKS_SHIFT = 12
 
 
 class Allocation(NamedTuple):
-    """How many registers the kernel's descriptor asks for."""
+    """How many registers the kernel's descriptor asks for.
+
+    Where both kinds share one file, `first_agpr` is the VGPR that is also `a0`.
+    """
 
     vgprs: int
     agprs: int
+    first_agpr: int | None = None
 
 
 class Operation:
@@ -75,13 +79,13 @@ class Operation:
     def has(self, trait: str) -> bool:
         return trait in self.model.traits
 
-    def code(self, operand: Operand) -> int:
-        """Of the operand's first register."""
+    def code(self, operand: Operand, count: int | None = None) -> int:
+        """Of the operand's first register. It must have `count` in range, or else all that it names."""
         register = operand.register
         assert register
         offset = self.offsets.get(operand.name, 0)
         limit = {"v": self.allocation.vgprs, "a": self.allocation.agprs}.get(register.file)
-        end = register.index + offset + register.count
+        end = register.index + offset + (register.count if count is None else count)
         if limit is not None and end > limit:
             raise Fault(
                 f"{register.file}{end - 1} is out of range: the kernel's descriptor allocates "
@@ -89,4 +93,6 @@ class Operation:
             )
         if limit is None and offset and register.code + offset + register.count > self.model.codes["vcc"]:
             raise Fault(f"{register} with the index {offset} is past the last SGPR")
+        if register.file == "a" and self.allocation.first_agpr is not None:
+            return self.model.codes["v"] + self.allocation.first_agpr + register.index + offset
         return register.code + offset

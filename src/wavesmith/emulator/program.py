@@ -9,7 +9,6 @@ from wavesmith.diagnostics import DecodeError
 from wavesmith.emulator.faults import Fault
 from wavesmith.emulator.memory import CODE_BASE
 from wavesmith.emulator.steps import build_step
-from wavesmith.objects import elf
 
 if TYPE_CHECKING:
     from wavesmith.emulator.meanings import Model
@@ -41,7 +40,7 @@ class Program:
     def __init__(self, image: Image, model: Model, allocation: Allocation) -> None:
         self.model = model
         self.allocation = allocation
-        self._code = [section for section in image.sections if section.flags & elf.SHF_EXECINSTR]
+        self._code = [section for section in image.sections if section.is_code]
         self._steps: dict[int, Steps] = {}
 
     def steps(self, mode: int) -> Steps:

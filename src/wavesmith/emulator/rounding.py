@@ -2,13 +2,10 @@
 
 A result narrower than a double is first found as a double that is exact or rounded to odd, which can be
 rounded again without harm. Doubles themselves use error-free transformations (Boldo and Melquiond,
-"Emulation of FMA and correctly rounded sums"), and fractions where those would overflow or underflow.
+"Emulation of FMA and correctly rounded sums").
 """
 
 from __future__ import annotations
-
-import math
-from fractions import Fraction
 
 import numpy as np
 
@@ -16,9 +13,9 @@ from wavesmith.emulator.numbers import F64, U32, Array, Float, broadcast
 
 # As the mode register numbers them.
 NEAREST, UPWARD, DOWNWARD, TOWARD_ZERO = range(4)
-_TO_INTEGER = (np.rint, np.ceil, np.floor, np.trunc)
+TO_INTEGER = (np.rint, np.ceil, np.floor, np.trunc)
 _SPLITTER = 2.0**27 + 1
-_LEAST_SAFE, _MOST_SAFE = 2.0**-960, 2.0**990
+_MODERATE, _FAR_APART, _LEAST_POWER = 2.0**450, 200, -1074
 
 
 def narrow(exact: Array, type: Float, rounding: int = NEAREST, saturates: bool = False) -> Array:
@@ -27,7 +24,7 @@ def narrow(exact: Array, type: Float, rounding: int = NEAREST, saturates: bool =
         return exact.astype(type.dtype, copy=False)
     exact = exact.astype(np.float64, copy=False)
     last_place = np.maximum(np.frexp(exact)[1] - 1, type.least_exponent) - type.fraction_bits
-    rounded = np.ldexp(_TO_INTEGER[rounding](np.ldexp(exact, -last_place)), last_place)
+    rounded = np.ldexp(TO_INTEGER[rounding](np.ldexp(exact, -last_place)), last_place)
     too_large = np.abs(rounded) > type.largest
     if too_large.any():
         stops = (
@@ -89,8 +86,8 @@ def redirect(nearest: Array, error: Array, rounding: int) -> Array:
     return np.where(moves, np.nextafter(nearest, np.where(is_upward, np.inf, -np.inf)), nearest)
 
 
-def double_product_sum(a: Array, b: Array, c: Array, rounding: int, scale: Array | None = None) -> Array:
-    """`(a * b + c) * 2**scale`, rounded once."""
+def _nearest_product_sum(a: Array, b: Array, c: Array) -> tuple[Array, Array, Array]:
+    """The sum before and after its correction, and the correction. Nothing may overflow or underflow."""
     product = a * b
     (a_high, a_low), (b_high, b_low) = _split(a), _split(b)
     product_error = (a_high * b_high - product) + a_high * b_low + a_low * b_high + a_low * b_low
@@ -98,34 +95,31 @@ def double_product_sum(a: Array, b: Array, c: Array, rounding: int, scale: Array
     sum_error = _error_of_sum(leading, product, c)
     trailing = sum_error + product_error
     trailing = _to_odd(trailing, _error_of_sum(trailing, sum_error, product_error))
-    total = leading + trailing
-    error = total if rounding == NEAREST else _error_of_sum(total, leading, trailing)
-
-    size = np.abs(product)
-    is_unsafe = ~((size > _LEAST_SAFE) & (size < _MOST_SAFE) & np.isfinite(total))
-    if scale is not None:
-        is_unsafe = is_unsafe | (scale != 0)
-    if is_unsafe.any():
-        a, b, c, scale, total, error, is_unsafe = np.broadcast_arrays(
-            a, b, c, np.int32(0) if scale is None else scale, total, error, is_unsafe
-        )
-        has_factors = np.isfinite(a) & np.isfinite(b)
-        plain = np.ldexp(np.where(has_factors & np.isinf(c), c, leading), scale)
-        total, error = np.where(is_unsafe, plain, total), np.where(is_unsafe, 0.0, error)
-        needs_care = (
-            is_unsafe & has_factors & np.isfinite(c) & (((a != 0) & (b != 0)) | ((scale != 0) & (c != 0)))
-        )
-        for at in zip(*np.nonzero(needs_care), strict=True):
-            exact = (Fraction(a[at]) * Fraction(b[at]) + Fraction(c[at])) * Fraction(2) ** int(scale[at])
-            total[at], error[at] = _nearest_double(exact)
-    if rounding == DOWNWARD:
-        total = np.where(error == 0, _with_sign_of_zero(total, product, c, rounding), total)
-    return redirect(total, error, rounding)
+    return leading, np.where(np.abs(trailing) > 0, leading + trailing, leading), trailing
 
 
-def _nearest_double(exact: Fraction) -> tuple[float, int]:
-    try:
-        nearest = float(exact)
-    except OverflowError:
-        return (math.inf, -1) if exact > 0 else (-math.inf, 1)
-    return nearest, (exact > nearest) - (exact < nearest)
+def _is_moderate(values: Array) -> bool:
+    sizes = np.abs(values)
+    return bool(sizes.max() < _MODERATE) and not ((sizes < 1 / _MODERATE) & (sizes != 0)).any()
+
+
+def double_product_sum(a: Array, b: Array, c: Array, rounding: int, scale: Array | None = None) -> Array:
+    """`(a * b + c) * 2**scale`, rounded once."""
+    if rounding == NEAREST and (scale is None or not scale.any()) and all(map(_is_moderate, (a, b, c))):
+        return _nearest_product_sum(a, b, c)[1]
+    # Work on the mantissas. Terms that are too far apart to meet may as well be nearer.
+    (a, a_power), (b, b_power), (c, c_power) = np.frexp(a), np.frexp(b), np.frexp(c)
+    power = np.where(a * b == 0, c_power, a_power + b_power)
+    gap = np.where(c == 0, 0, c_power - power)
+    c = np.ldexp(c, np.clip(gap, -_FAR_APART, _FAR_APART))
+    power = power + np.maximum(gap - _FAR_APART, 0) + (0 if scale is None else scale)
+    leading, total, trailing = _nearest_product_sum(a, b, c)
+    error = _error_of_sum(total, leading, trailing)
+
+    # Scaling to a denormal rounds again, and is wrong only at a tie that the error breaks the other way.
+    nearest = np.ldexp(_with_sign_of_zero(total, a * b, c, rounding), power)
+    lost = total - np.ldexp(nearest, -power)
+    is_tie = np.abs(lost) == np.ldexp(0.5, _LEAST_POWER - power)
+    is_wrong = is_tie & (np.sign(lost) * error > 0)
+    nearest = np.where(is_wrong, np.nextafter(nearest, lost * np.inf), nearest)
+    return redirect(nearest, np.where(is_wrong, -lost, np.where(lost == 0, error, lost)), rounding)

@@ -7,12 +7,13 @@ instead, so that one which spins cannot starve the one that it waits for.
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wavesmith.emulator.faults import Fault
-from wavesmith.emulator.waves import Borrowed, Disagreement, Registers, Waves
+from wavesmith.emulator.waves import Borrowed, Crowded, Disagreement, Registers, Waves
 
 if TYPE_CHECKING:
     from wavesmith.emulator.memory import Memory
@@ -90,7 +91,7 @@ class Batch:
         return self._is_live & (self._waits <= signals.min(axis=1).repeat(self.waves_per_group))
 
     def run(self, max_steps: int) -> None:
-        next_check = _PATIENCE
+        next_check = patience = min(_PATIENCE, max_steps // 8 + 1)
         while self._is_live.any():
             ready = self._ready()
             if not ready.any():
@@ -104,28 +105,39 @@ class Batch:
             is_out_of_turn = False
             if length <= 0:
                 turns = np.where(ready, self._last_turns, _NOWHERE)
-                is_out_of_turn = bool(turns.min() <= self._clock - _PATIENCE)
+                is_out_of_turn = bool(turns.min() <= self._clock - patience)
                 if is_out_of_turn:
-                    leader, length = int(turns.argmin()), _TURN
+                    leader, length = int(turns.argmin()), min(_TURN, patience // 2 + 1)
                 else:
-                    next_check, length = self._clock + _PATIENCE, _PATIENCE
+                    next_check, length = self._clock + patience, patience
             pc = pcs[leader]
             rows = np.flatnonzero((pcs == pc) & (self._modes == self._modes[leader]))
             limit = _NOWHERE if is_out_of_turn else int(pcs.min(where=pcs > pc, initial=_NOWHERE))
             allowed = max_steps - int(self.steps[rows].max())
             if allowed <= 0:
                 raise self._exhausted(int(rows[self.steps[rows].argmax()]), ready, max_steps)
-            while len(rows := self._advance(rows, limit, min(length, allowed))):
-                length = 1
+            self._advance(rows, limit, min(length, allowed))
 
-    def _advance(self, rows: Array, limit: int, length: int) -> Array:
-        """Runs up to `length` instructions below `limit`. Returns waves that must take the next one alone."""
+    def _advance(self, rows: Array, limit: int, length: int) -> None:
+        """Runs up to `length` instructions below `limit`, with fewer waves if a step asks for that."""
+        while True:
+            start = self._clock
+            try:
+                return self._run_together(rows, limit, length)
+            except Disagreement as disagreement:
+                rows, length = rows[disagreement.agreeing], 1
+            except Crowded as crowded:
+                longest_waiting = np.argsort(self._last_turns[rows], kind="stable")
+                rows = np.sort(rows[longest_waiting[: math.ceil(len(rows) * crowded.share)]])
+                limit, length = _NOWHERE, length - (self._clock - start)
+
+    def _run_together(self, rows: Array, limit: int, length: int) -> None:
         pc = last_pc = int(self._pcs[rows[0]])
         waves = Waves(self, rows, pc, int(self._modes[rows[0]]))
         if waves.is_whole_batch:
             self.registers.private.clear()
         watch = self._tracer.watcher(waves) if self._tracer else None
-        done, apart = 0, rows[:0]
+        done = 0
         try:
             while done < length and pc < limit:
                 step, waves.pc = waves.steps[pc]
@@ -134,20 +146,18 @@ class Batch:
                 last_pc, pc = pc, waves.pc
                 if must_stop:
                     break
-        except Disagreement as disagreement:
-            apart = rows[disagreement.agreeing]
         except Fault as fault:
             raise Stopped(str(fault), pc, int(rows[fault.row]), fault.lane) from None
         finally:
             if isinstance(waves.registers, Borrowed):
                 waves.registers.give_back()
-        self._clock += done
-        self.steps[rows] += done
-        self._pcs[rows] = pc if waves.targets is None else waves.targets
-        self._modes[rows] = waves.mode
-        self._last_pcs[rows] = last_pc
-        self._last_turns[rows] = self._clock
-        return apart
+            if done:
+                self._clock += done
+                self.steps[rows] += done
+                self._pcs[rows] = pc if waves.targets is None else waves.targets
+                self._modes[rows] = waves.mode
+                self._last_pcs[rows] = last_pc
+                self._last_turns[rows] = self._clock
 
     def _exhausted(self, row: int, ready: Array, max_steps: int) -> Stopped:
         reason = f"the step budget of {max_steps:,} instructions for each wave is exhausted"

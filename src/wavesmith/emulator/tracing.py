@@ -64,7 +64,9 @@ class Tracer:
         if self._row not in waves.rows:
             return None
         row = int(np.searchsorted(waves.rows, self._row))
-        codes = waves.batch.model.codes
+        codes, first_agpr = waves.batch.model.codes, waves.batch.program.allocation.first_agpr
+        if first_agpr is not None:
+            codes = codes | {"a": codes["v"] + first_agpr}
 
         def watch(step: Step, pc: int) -> bool | None:
             mask = waves.mask(waves.exec_code)

@@ -37,6 +37,13 @@ class Disagreement(Exception):
         self.agreeing = agreeing
 
 
+class Crowded(Exception):
+    """Before writing anything, a step asks that only this share of its waves go on for a while."""
+
+    def __init__(self, share: float) -> None:
+        self.share = share
+
+
 class Registers(dict[int, Array]):
     """Those of a whole batch, by source code."""
 

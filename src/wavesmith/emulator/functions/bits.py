@@ -157,6 +157,11 @@ def count_below_lane(context: Context, mask: Array, lane: Array, first: Array) -
 
 
 @function
+def lane_in_group(_: Context, index: Array, width: Array, lane: Array) -> Array:
+    return (index & 63 & width - 1) + (lane & ~(width - 1))
+
+
+@function
 def trailing_zeros(context: Context, a: Array) -> Array:
     """All ones if there is no one."""
     return np.where(a == 0, np.uint32(0xFFFFFFFF), count_ones(context, ~a & a - 1))

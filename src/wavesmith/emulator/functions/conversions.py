@@ -6,7 +6,7 @@ import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
 from wavesmith.emulator.numbers import F32, U32, Array, Float
-from wavesmith.emulator.rounding import TOWARD_ZERO, narrow
+from wavesmith.emulator.rounding import TO_INTEGER, TOWARD_ZERO, narrow
 
 
 @function
@@ -36,8 +36,8 @@ def sixteenths(_: Context, a: Array) -> Array:
 
 
 @function
-def insert_as_byte(_: Context, a: Array, position: Array, others: Array) -> Array:
-    byte = np.clip(np.rint(np.where(np.isnan(a), 0, a)), 0, 255).astype(U32)
+def insert_as_byte(context: Context, a: Array, position: Array, others: Array) -> Array:
+    byte = np.clip(TO_INTEGER[context.rounding](np.where(np.isnan(a), 0, a)), 0, 255).astype(U32)
     shift = (position & 3) << 3
     return others & ~(0xFF << shift) | byte << shift
 

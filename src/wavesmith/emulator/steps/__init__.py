@@ -15,7 +15,7 @@ import numpy as np
 from wavesmith.diagnostics import DescriptionError, did_you_mean
 from wavesmith.emulator.faults import NotEmulated
 from wavesmith.emulator.operation import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT, Allocation, Operation
-from wavesmith.emulator.steps import access, arithmetic, atomics, control, lanes, matrices  # noqa: F401
+from wavesmith.emulator.steps import access, arithmetic, atomics, control, formatted, lanes, matrices  # noqa: F401
 from wavesmith.emulator.steps.registry import BUILDERS
 from wavesmith.emulator.waves import Step, Waves
 

@@ -170,6 +170,27 @@ def store(op: Operation) -> Step:
 
 
 @builder
+def move_block(op: Operation) -> Step:
+    """The bits of `m0` choose among 32 registers, each of which has its own dword in memory."""
+    (locate, lanes_of), m0 = locator(op, 4), op.model.codes["m0"]
+    block = op.results[0] if op.results else op["vdata"]
+    first = op.code(block, count=1)
+
+    def step(waves: Waves) -> None:
+        chosen = waves.uniform(waves.registers[m0])
+        op.code(block, count=chosen.bit_length())
+        numbers = [number for number in range(32) if chosen >> number & 1 and lanes_of(waves)]
+        if op.results:
+            for number, dwords in [(each, fetch(locate, waves, lanes_of(waves), 4 * each, 4)) for each in numbers]:
+                waves.write(first + number, dwords[0])
+        else:
+            for number in numbers:
+                deposit(locate, waves, lanes_of(waves), 4 * number, 4, [waves.registers[first + number]])
+
+    return step
+
+
+@builder
 def load_transposed(op: Operation) -> Step:
     """Each group of 16 lanes reads a tile with 16 columns, row by row, and lane `n` of it gets column `n`."""
     shape = op.model.shape(op.meaning["Sources"][0])

@@ -30,14 +30,16 @@ def flusher(op: Operation, type: Type, side: int) -> Stage | None:
     """`side` is the bit of the denormal mode that would allow them."""
     if not isinstance(type, Float) or type not in (F16, F32, F64):
         return None
-    policy = op.meaning["Denormals"]
-    if policy == "selected":
-        policy = "mode" if side == INPUT and op.has("selection_flushes") else "kept"
-    elif policy in ("flushed_in_f32", "kept_on_input"):
-        applies = type is F32 if policy == "flushed_in_f32" else side == INPUT
-        policy = policy.partition("_")[0] if applies else "mode"
-    allowed = op.mode >> DENORMAL_SHIFT + (0 if type is F32 else 2) & side
-    return type.flush if policy == "flushed" or (policy == "mode" and not allowed) else None
+    by_mode = not op.mode >> DENORMAL_SHIFT + (0 if type is F32 else 2) & side
+    flushes = {
+        "mode": by_mode,
+        "kept": False,
+        "flushed": True,
+        "flushed_in_f32": by_mode or type is F32,
+        "kept_on_input": by_mode and side == OUTPUT,
+        "selected": by_mode and side == INPUT and op.has("selection_flushes"),
+    }
+    return type.flush if flushes[op.meaning["Denormals"]] else None
 
 
 def _shape(op: Operation, text: str) -> Shape:

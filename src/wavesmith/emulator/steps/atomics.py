@@ -17,7 +17,7 @@ from wavesmith.emulator.operation import Operation
 from wavesmith.emulator.rounding import NEAREST
 from wavesmith.emulator.steps.access import data_operands, deltas
 from wavesmith.emulator.steps.registry import builder
-from wavesmith.emulator.waves import ZERO, Lanes, Step, Waves
+from wavesmith.emulator.waves import ZERO, Crowded, Lanes, Step, Waves
 
 # The functions that NumPy can run along an array.
 _SCANS: dict[str, np.ufunc] = {
@@ -30,7 +30,7 @@ _SCANS: dict[str, np.ufunc] = {
     "bit_or": np.bitwise_or,
     "bit_xor": np.bitwise_xor,
 }
-_FEW = 4
+_FEW, _CROWD = 4, 1024
 
 
 class _Update:
@@ -115,12 +115,22 @@ def _places(locate: Locator, waves: Waves, lanes: Lanes, delta: int, size: int) 
         raise NotEmulated("an atomic on bytes that are not together in memory") from None
 
 
+def _refuse_crowds(places: list[Place]) -> None:
+    """Of the lanes that compare and swap at one address only one wins, so n of them take n * n tries."""
+    for place in places:
+        offsets = place.lanes.each(place.offsets)
+        crowd = int(np.unique(offsets, return_counts=True)[1].max()) if len(offsets) > _CROWD else 0
+        if crowd > _CROWD:
+            raise Crowded(_CROWD / crowd / 2)
+
+
 @builder
 def atomic(op: Operation) -> Step:
     update = _Update(op)
     size = update.size
     (locate, lanes_of), starts, read = locator(op, size), deltas(op, size), _values_reader(op, size)
     write = operands.run_writer(op, op.results[0]) if op.results else None
+    may_fail = write and op.meaning["Functions"] == ["swap_if_equal"]
 
     def step(waves: Waves) -> None:
         if not (lanes := lanes_of(waves)):
@@ -129,7 +139,10 @@ def atomic(op: Operation) -> Step:
         dwords: list[Array] = []
         for number, start in enumerate(starts):
             found = None
-            for place in _places(locate, waves, lanes, start, size):
+            places = _places(locate, waves, lanes, start, size)
+            if may_fail and len(waves.rows) > 1:
+                _refuse_crowds(places)
+            for place in places:
                 old = update(place, values if len(starts) == 1 else [values[number]], write is not None)
                 found = place.lanes.spread(old, found) if write else None
             found = ZERO.astype(U64 if size == 8 else U32) if found is None else found

@@ -38,6 +38,8 @@ def end(op: Operation) -> Step:
 @builder
 def stop(op: Operation) -> Step:
     reason = op.meaning["Reason"]
+    if op.sources and op.sources[0].value in op.meaning["Unless"]:
+        return nothing(op)
 
     def step(waves: Waves) -> None:
         raise Fault(reason)

@@ -105,6 +105,23 @@ def exchange_rows(op: Operation) -> Step:
 
 
 @builder
+def permute_groups(op: Operation) -> Step:
+    """Within groups of src2 lanes, by src1. A lane whose source would lie outside keeps its own value."""
+    lane, way = LANE_NUMBERS[op.model.lanes].astype(np.int64), op.meaning["Way"]
+    read_amount, read_width = (operands.bits_reader(op, operand) for operand in op.sources[1:])
+
+    def lanes_of(waves: Waves) -> Array:
+        amount, width = read_amount(waves), np.clip(read_width(waves), 1, waves.lanes)
+        first = lane - lane % width
+        ways = {"bcast": first + amount % width, "up": lane - amount, "down": lane + amount, "xor": lane ^ amount}
+        # `xor` may reach into an earlier group.
+        is_inside = (ways[way] < np.minimum(first + width, waves.lanes)) & (ways[way] >= first * (way != "xor"))
+        return np.where(is_inside, ways[way], lane)
+
+    return _gather(op, "src0", lanes_of, fetches_inactive=True)
+
+
+@builder
 def swizzle(op: Operation) -> Step:
     """RDNA3 manual, DS_SWIZZLE_B32. The offset is the pattern, which repeats every 32 lanes."""
     pattern, lane = op.value("offset"), LANE_NUMBERS[op.model.lanes].astype(np.intp)

@@ -57,7 +57,7 @@ def _wmma_depth(op: Operation, shape: Product, k: Array, packing: int, type: Typ
     run = min(per_lane, (128 if shape.is_sparse else 64) // type.bits) // packing
     group, item = _dealt(k, run, 2)
     # A wave64 moves the upper half of each lane's registers to the lane 32 further on.
-    kept = max(per_lane // 2, 32 // type.bits) // packing
+    kept = max(per_lane // 2 // packing, 32 // type.bits)
     return (group, item) if op.model.lanes == 32 else (group + 2 * (item // kept), item % kept)
 
 

@@ -57,6 +57,11 @@ def _matrix_reader(op: Operation, operand: Operand, type: Type, layout: Array) -
     return read
 
 
+def _negations(op: Operation) -> int:
+    """A product of doubles has a bit for each source in the field of `blgp`."""
+    return op.value("blgp") if "blgp" in op and op["blgp"].text.startswith("neg") else 0
+
+
 def _factor_type(op: Operation, position: int) -> Type:
     name = op.meaning["Sources"][position]
     if name == "any":
@@ -92,9 +97,9 @@ def _factor_reader(op: Operation, position: int, shape: layouts.Product) -> Read
     low, high = (op.value(name) >> position & 1 for name in ("neg_lo", "neg_hi"))
     if not type.is_float:
         read = operands.then(read, (lambda values: with_sign(values, type.bits, True)) if low else None)
-    elif low or high or op.value("neg") >> position & 1:
+    elif low or high or _negations(op) >> position & 1:
         is_high = (layout // op.model.lanes % 2 == 1) & (type.bits == 16)
-        signs = np.where(np.where(is_high, high, low) | op.value("neg") >> position & 1, -1, 1).astype(
+        signs = np.where(np.where(is_high, high, low) | _negations(op) >> position & 1, -1, 1).astype(
             type.dtype
         )
         read = operands.then(read, lambda values: values * signs)
@@ -156,7 +161,7 @@ def multiply_matrices(op: Operation) -> Step:
     read_c = _matrix_reader(op, source, addend, layouts.result(op, shape, addend))
     if addend.is_float and op.value("neg_hi") & 4:
         read_c = operands.then(read_c, np.abs)
-    if addend.is_float and (op.value("neg_lo") | op.value("neg")) & 4:
+    if addend.is_float and (op.value("neg_lo") | _negations(op)) & 4:
         read_c = operands.then(read_c, np.negative)
     multiply, layout = _multiplier(op, result), layouts.result(op, shape, result).reshape(-1)
     code, count = op.code(op.results[0]), op.results[0].registers[0].count * 32 // result.bits
