@@ -107,7 +107,8 @@ def measure(gpu, name, with_tinygrad):
     ours = seconds(lambda: kernel.run(actual, a, b, n, groups=groups, threads=threads), runs=8)
     np.testing.assert_array_equal(actual, expected)
     command = command_seconds(path, name, [actual, a, b], n, groups, threads)
-    row = f"| {name} | {gpu} | {host * 1e3:.2f} ms | {ours * 1e3:.1f} ms | {ours / host:.0f}x | {command:.2f} s |"
+    times = f"{host * 1e3:.2f} ms | {ours * 1e3:.1f} ms | {ours / host:.0f}x | {command:.2f} s"
+    row = f"| {name} | {gpu} | {times} |"
     if not with_tinygrad:
         return f"{row} | |"
     actual[:] = 0

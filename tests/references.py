@@ -24,3 +24,9 @@ def llvm_tool(name):
 def shared(relative):
     path = ROOT.parent / "shared" / relative
     return path if path.exists() else missing(f"../shared/{relative} is absent")
+
+
+def rocrand():
+    """The path of a shipped ROCm library."""
+    found = sorted(Path(os.environ.get("WAVESMITH_ROCM", "/opt/rocm")).rglob("librocrand.so.*"))
+    return found[-1] if found else missing("set WAVESMITH_ROCM to rocRAND's folder")

@@ -1,11 +1,13 @@
 """What share of each GPU's instructions is emulated, and whether all those in some files are.
 
 From the project's root: `python -m tools.emulator_coverage [FILE ...] [--missing]`. An instruction of a file
-counts as emulated if its step can be built, with the operands and modifiers that it has there.
+counts as emulated if its step can be built, with the operands and modifiers that it has there. Instructions
+that differ only in register numbers, constants and offsets are of one kind, and one of them is tried.
 """
 
 import argparse
 import collections
+import re
 
 import wavesmith
 from wavesmith.emulator.faults import Fault
@@ -15,6 +17,9 @@ from wavesmith.emulator.steps import build_step
 
 GPUS = ["gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950"]
 GPUS += ["gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201", "gfx1250"]
+_NUMBERS = re.compile(
+    r"(?<=\b[vsa])(\d+|\[[\d:]+\])|(?<=[ ,])-?(0x[0-9a-f]+|[\d.]+)|(?<=offset:)-?\w+|(?<=offset[01]:)\d+"
+)
 GRAPHICS_FORMATS = {"MIMG", "VIMAGE", "VSAMPLE", "EXP", "VINTRP", "VINTERP", "LDSDIR"}
 
 
@@ -24,7 +29,10 @@ def report_gpu(name, lists_missing):
     everything = {row.mnemonic for row in rows}
     compute = {row.mnemonic for row in rows if row.format not in GRAPHICS_FORMATS}
     emulated = everything & set(model_of(gpu).meanings)
-    shares = [f"{len(emulated & each)} of {len(each)} ({len(emulated & each) / len(each):.1%})" for each in (everything, compute)]
+    shares = [
+        f"{len(emulated & each)} of {len(each)} ({len(emulated & each) / len(each):.1%})"
+        for each in (everything, compute)
+    ]
     print(f"| {name} | {' | '.join(shares)} |")
     if lists_missing:
         print(*sorted(compute - emulated))
@@ -52,8 +60,10 @@ def report_files(paths):
             for section in (each for each in code.sections if each.is_code):
                 seen[gpu].update(gpu.decoder.split(bytes(section.data)))
     for gpu, pieces in seen.items():
-        refused = refusals(gpu, pieces)
-        print(f"{gpu.name}: {len(pieces) - refused.total():,} of {len(pieces):,} distinct instructions", flush=True)
+        kinds = {_NUMBERS.sub("", gpu.decoder.text(piece) or ""): piece for piece in pieces}
+        refused, names = refusals(gpu, kinds.values()), {text.partition(" ")[0] for text in kinds}
+        emulated = f"{len(kinds) - refused.total():,} of {len(kinds):,} kinds of instruction"
+        print(f"{gpu.name}: {emulated}, with {len(names)} mnemonics", flush=True)
         for reason, count in sorted(refused.items()):
             print(f"  {reason} ({count:,})")
 

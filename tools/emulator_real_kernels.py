@@ -172,7 +172,9 @@ def scaled_fp4_gemm(kernel):
     exponents = RANDOM.integers(126, 129, (2, size, depth // 32), np.uint8)
     a, b = codes.view(float4_e2m1fn).astype(np.float64) * 2.0 ** (exponents - 127.0).repeat(32, axis=2)
     packed, result = codes[..., 0::2] | codes[..., 1::2] << 4, np.zeros((size, size), bfloat16)
-    scales = [each.reshape(-1, 2, 16, depth // 256, 2, 4).transpose(0, 3, 5, 2, 4, 1).copy() for each in exponents]
+    scales = [
+        each.reshape(-1, 2, 16, depth // 256, 2, 4).transpose(0, 3, 5, 2, 4, 1).copy() for each in exponents
+    ]
     arguments = gemm_arguments(*packed, result, depth, depth, size)
     arguments |= {"ScaleA": scales[0], "ScaleB": scales[1], "strideScaleA0": 16, "strideScaleB0": 16}
     kernel.run(arguments, threads=256)

@@ -11,7 +11,16 @@ import wavesmith
 from tests import kernels
 from tests.emulator import random_programs
 
-OTHERS = ["gfx906", "gfx908", "gfx1010", "gfx1151", "gfx1250", "gfx1030:wave64", "gfx1100:wave64", "gfx1201:wave64"]
+OTHERS = [
+    "gfx906",
+    "gfx908",
+    "gfx1010",
+    "gfx1151",
+    "gfx1250",
+    "gfx1030:wave64",
+    "gfx1100:wave64",
+    "gfx1201:wave64",
+]
 
 
 def run_case(code, case):
@@ -51,11 +60,16 @@ def main():
             programs = {}
             for seed in range(arguments.seed, arguments.seed + arguments.programs):
                 program = random_programs.Program(seed, seed % 3 != 0, with_halves=not gpu.startswith("gfx7"))
-                programs[program.name] = functools.partial(random_programs.compare, [program], gpu, level, wave64)
+                programs[program.name] = functools.partial(
+                    random_programs.compare, [program], gpu, level, wave64
+                )
             label = f"{spec} -{level}"
             right, random_right = count_passing(label, suite), count_passing(label, programs)
             failures += len(suite) + len(programs) - right - random_right
-            print(f"{label}: {right} of {len(suite)} kernels, {random_right} of {len(programs)} programs", flush=True)
+            print(
+                f"{label}: {right} of {len(suite)} kernels, {random_right} of {len(programs)} programs",
+                flush=True,
+            )
     return bool(failures)
 
 

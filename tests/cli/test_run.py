@@ -56,7 +56,9 @@ def test_bad_input_writes_nothing(folder, capsys, values, message):
     assert not (folder / "out").exists()
 
 
-@pytest.mark.parametrize("words", [["--threads", "0"], ["--threads", "1,1,1,1"], ["u8:256", *GRID], ["a=1", "2", *GRID], []])
+@pytest.mark.parametrize(
+    "words", [["--threads", "0"], ["--threads", "1,1,1,1"], ["u8:256", *GRID], ["a=1", "2", *GRID], []]
+)
 def test_wrong_usage(words):
     with pytest.raises(SystemExit) as caught:
         main(["run", "k.co", "saxpy", *words])

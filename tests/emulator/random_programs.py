@@ -21,7 +21,11 @@ _INTEGER_FORMS = [
     *("MIN({a}, {b})", "MAX({a}, {b})", "MIN(MAX({a}, {b}), {c})", "MAX(MAX({a}, {b}), {c})"),
     *("__builtin_rotateleft{bits}({a}, {b})", "__builtin_bitreverse{bits}({a})", "__builtin_bswap32({a})"),
     *("__builtin_popcountg(({U}){a})", "__builtin_clzg(({U}){a}, 99)", "__builtin_ctz({a} | 1 << 30)"),
-    *("({a} & 0xffffff) * ({b} & 0xffff)", "(i64)(i32){a} * (i32){b} >> 32", "(u64)(u32){a} * (u32){b} >> 32"),
+    *(
+        "({a} & 0xffffff) * ({b} & 0xffff)",
+        "(i64)(i32){a} * (i32){b} >> 32",
+        "(u64)(u32){a} * (u32){b} >> 32",
+    ),
     *("({a} & 0xff00) | ({b} >> 16 & 0xff) | (u32){c} << 24", "{a} > {b} ? {a} - {b} : {b} - {a}"),
 ]
 _WIDE_INTEGER_FORMS = ["__builtin_elementwise_add_sat({a}, {b})", "__builtin_elementwise_sub_sat({a}, {b})"]
@@ -51,7 +55,9 @@ class Program:
         self._weighted = [type for type in types if with_halves or not type.startswith("f16")]
         self.types = sorted(set(self._weighted))
         self._is_uniform = False
-        parameters = ", ".join(f"GLOBAL {type} *{type}s, GLOBAL const {type} *restrict {type}k" for type in self.types)
+        parameters = ", ".join(
+            f"GLOBAL {type} *{type}s, GLOBAL const {type} *restrict {type}k" for type in self.types
+        )
         variables = [(type, number) for type in self.types for number in range(VARIABLES)]
         lines = [f"{type} {type}_{n} = {type}s[{VARIABLES} * i + {n}];" for type, n in variables]
         lines += [self._statement(2) for _ in range(14)]
@@ -98,9 +104,17 @@ class Program:
             if bits >= 32 and type not in PAIRS:
                 forms = forms + (_WIDE_FLOAT_FORMS if type in FLOATS else _WIDE_INTEGER_FORMS)
             text = self._random.choice(forms).format(
-                **{"a": a, "b": b, "c": c, "T": type, "U": f"u{bits}", "bits": bits, "top": bits - 1},
-                **{"k": self._random.randrange(bits), "largest": f"{(1 << bits - 1) - 1}"},
-                **{"suffix": "f" * (bits == 32), "count": self._leaf("i8")},
+                a=a,
+                b=b,
+                c=c,
+                T=type,
+                U=f"u{bits}",
+                bits=bits,
+                top=bits - 1,
+                k=self._random.randrange(bits),
+                largest=f"{(1 << bits - 1) - 1}",
+                suffix="f" * (bits == 32),
+                count=self._leaf("i8"),
             )
         self._is_uniform = was_uniform
         return f"(({type})({text}))"

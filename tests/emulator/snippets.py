@@ -18,7 +18,9 @@ def kernel_source(gpu, body, wave64=False, vgprs=64, **directives):
     if wavesmith.target(gpu).has("gfx10-insts") and gpu != "gfx1250":
         fields["wavefront_size32"] = int(not wave64)
     lines = "\n".join(f".amdhsa_{name} {value}" for name, value in fields.items())
-    return f".text\n.p2align 8\nk:\n{body}\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{lines}\n.end_amdhsa_kernel\n"
+    return (
+        f".text\n.p2align 8\nk:\n{body}\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{lines}\n.end_amdhsa_kernel\n"
+    )
 
 
 def kernel_of(gpu, body, wave64=False, **directives):
@@ -30,14 +32,25 @@ def kernel_of(gpu, body, wave64=False, **directives):
 def _framed(gpu, text, names, wave64, directives):
     """Each named register has a row of 64 dwords in the first argument. s[60:61] is the second argument."""
     target = wavesmith.target(gpu, "+wavefrontsize64" * wave64)
-    vcc, all_on = ("vcc", "s_mov_b64 exec, -1") if target.wave_size == 64 else ("vcc_lo", "s_mov_b32 exec_lo, -1")
+    vcc, all_on = (
+        ("vcc", "s_mov_b64 exec, -1") if target.wave_size == 64 else ("vcc_lo", "s_mov_b32 exec_lo, -1")
+    )
     space, off = ("global", ", off") if target.has("gfx9-insts") else ("flat", "")
 
     def address(row):
-        add = "v_add_co_u32" if target.has("gfx9-insts") else "v_add_u32" if target.has("gfx8-insts") else "v_add_i32"
+        add = (
+            "v_add_co_u32"
+            if target.has("gfx9-insts")
+            else "v_add_u32"
+            if target.has("gfx8-insts")
+            else "v_add_i32"
+        )
         return [f"s_add_u32 s57, s58, {256 * row}", f"{add} v122, {vcc}, s57, v120", "v_mov_b32 v123, s59"]
 
-    lines = ["s_load_dwordx2 s[58:59], s[0:1], 0", f"s_load_dwordx2 s[60:61], s[0:1], {8 if target.has('gfx8-insts') else 2}"]
+    lines = [
+        "s_load_dwordx2 s[58:59], s[0:1], 0",
+        f"s_load_dwordx2 s[60:61], s[0:1], {8 if target.has('gfx8-insts') else 2}",
+    ]
     lines += ["v_lshlrev_b32 v120, 2, v0"]
     for row, name in enumerate(names):
         lines += [*address(row), f"{space}_load_dword {name if name[0] == 'v' else 'v121'}, v[122:123]{off}"]
@@ -49,7 +62,7 @@ def _framed(gpu, text, names, wave64, directives):
 
 
 def as_dwords(value, lanes):
-    """A row for each register. Floats are single unless they are NumPy's, and 16-bit values fill low halves."""
+    """A row for each register. Python's floats are single, and 16-bit values fill low halves."""
     if not isinstance(value, np.ndarray | np.generic):
         value = np.array(value)
         value = value.astype(np.float32) if value.dtype.kind == "f" else (value % (1 << 32)).astype(np.uint32)

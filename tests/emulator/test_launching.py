@@ -69,7 +69,9 @@ def test_views_named_arguments_and_aliases(saxpy):
 
 def test_a_relocatable_object_is_linked_first():
     y = np.ones(3, np.float32)
-    wavesmith.assemble(ROOT / "examples/saxpy.s", relocatable=True).kernels["saxpy"].run(y, y, 1.0, 3, threads=64)
+    wavesmith.assemble(ROOT / "examples/saxpy.s", relocatable=True).kernels["saxpy"].run(
+        y, y, 1.0, 3, threads=64
+    )
     assert y.tolist() == [2, 2, 2]
 
 
@@ -94,7 +96,7 @@ def test_contention_does_not_take_quadratic_work(code):
     total = np.zeros(1, np.uint32)
     run = code.kernels["add_by_swapping"].run(total, groups=16, threads=256)
     assert total[0] == 4096
-    assert run.instructions < 4096 * run.waves
+    assert run.instructions < 2 * 4096 * run.waves  # in lockstep, twice that
 
 
 def test_a_spinning_wave_does_not_starve_the_one_it_waits_for(code):
@@ -158,7 +160,11 @@ SECOND_WAVE_SPINS = "v_cmp_lt_u32 vcc, 63, v0\nagain: s_cbranch_vccnz again\ns_b
 @pytest.mark.parametrize(
     ("gpu", "body", "message"),
     [
-        ("gfx900", "s_mov_b64 exec, 8\nimage_load v1, v0, s[8:15] dmask:1", r"k\+0x4: `image_load .*not emulated.*lane 3"),
+        (
+            "gfx900",
+            "s_mov_b64 exec, 8\nimage_load v1, v0, s[8:15] dmask:1",
+            r"k\+0x4: `image_load .*not emulated.*lane 3",
+        ),
         ("gfx900", "ds_read_b32 v1, v0 offset:4", "at offset 4 is out of bounds of LDS, which has 0 bytes"),
         ("gfx900", "v_mov_b32 v64, 0", "v64 is out of range: the kernel's descriptor allocates 64 VGPRs"),
         ("gfx900", "global_load_dword v1, v[2:3], off", "at 0xcdcdcdcdcdcdcdcd is out of bounds"),
@@ -185,5 +191,6 @@ def test_a_trace_follows_one_wave(saxpy):
     assert [step.instruction for step in steps] == [instruction for _, instruction in saxpy.instructions()]
     assert_array_equal(steps[2].written["v0"], np.arange(64, 128))
     assert steps[4].written == {"vcc_lo": 63, "vcc_hi": 0, "exec_lo": 63, "exec_hi": 0}
+    assert str(steps[5]).endswith("v0=[0x100..0x114/4 -*58]")
     assert str(steps[9]).endswith("v1=[0x40400000*6 -*58]")
     assert (y == 3).all()

@@ -22,7 +22,7 @@ def test_every_meaning_runs_or_stops_with_a_message(name):
     gpu, seen, ran = wavesmith.target(name), set(), 0
     random = np.random.default_rng(0)
     for row, text in samples(gpu):
-        if row.mnemonic in seen or "isCompare" in row.flags and "_lt_" not in text:
+        if row.mnemonic in seen or ("isCompare" in row.flags and "_lt_" not in text):
             continue
         try:
             snippet = Snippet(name, text, directives={"group_segment_fixed_size": 256, "next_free_vgpr": 256})
@@ -40,4 +40,6 @@ def test_every_meaning_runs_or_stops_with_a_message(name):
 
 def test_all_of_rocrand_is_emulated():
     code = wavesmith.load(rocrand(), "gfx90a:xnack-")
-    assert not refusals(code.gpu, {bytes(each) for kernel in code.kernel_entries for _, each in kernel.instructions()})
+    assert not refusals(
+        code.gpu, {bytes(each) for kernel in code.kernel_entries for _, each in kernel.instructions()}
+    )

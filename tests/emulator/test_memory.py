@@ -26,7 +26,9 @@ def test_unaligned_and_partial_accesses():
     assert_array_equal(result["v4"], data.view(np.int8)[11 * LANE + 1].astype(np.uint32) << 16 | 0x1234)
 
 
-@pytest.mark.parametrize(("gpu", "word3"), [("gfx803", 0x27000), ("gfx942", 0x20000), ("gfx1100", 0x30016000)])
+@pytest.mark.parametrize(
+    ("gpu", "word3"), [("gfx803", 0x27000), ("gfx942", 0x20000), ("gfx1100", 0x30016000)]
+)
 def test_a_buffer_checks_each_dword_against_its_range(gpu, word3):
     data = np.arange(1, 201, dtype=np.uint32)
     text = "buffer_load_dwordx2 v[2:3], v1, s[8:11], s2 offen; buffer_store_dword v4, v1, s[8:11], 0 offen"
@@ -63,7 +65,9 @@ def test_a_descriptor_gives_the_format_and_picks_channels():
 
 def test_loads_into_lds():
     text = resource(256, 0, 0x20000) + "s_mov_b32 m0, 16; buffer_load_dword v1, s[8:11], 0 offen lds;"
-    result = run("gfx942", text + "ds_read_b32 v3, v2 offset:16", LANE.copy(), v1=252 - 4 * LANE, v2=4 * LANE, **LDS)
+    result = run(
+        "gfx942", text + "ds_read_b32 v3, v2 offset:16", LANE.copy(), v1=252 - 4 * LANE, v2=4 * LANE, **LDS
+    )
     assert_array_equal(result["v3"], LANE[::-1])
 
 

@@ -77,9 +77,14 @@ def test_instructions_follow_the_mode_of_their_width(mode):
     other = 3 - mode
     result = run(
         "gfx1030",
-        f"s_round_mode {mode | other << 2}; v_add_f32 v10, v1, v2; v_mul_f32 v11, v1, v2; v_cvt_f32_i32 v12, v3;"
+        f"s_round_mode {mode | other << 2}; v_add_f32 v10, v1, v2; v_mul_f32 v11, v1, v2;"
+        "v_cvt_f32_i32 v12, v3;"
         "v_cvt_f32_f64 v13, v[4:5]; v_cvt_f16_f32 v14, v1; v_mul_f64 v[16:17], v[4:5], v[6:7]",
-        **{"v1": a, "v2": b, "v3": whole, "v4": x, "v6": y},
+        v1=a,
+        v2=b,
+        v3=whole,
+        v4=x,
+        v6=y,
     )
     a, b, x, y, whole = ([Fraction(each) for each in array.tolist()] for array in (a, b, x, y, whole))
     for actual, exact, rounding in [
@@ -93,7 +98,9 @@ def test_instructions_follow_the_mode_of_their_width(mode):
         assert_same(actual, np.array([rounded(each, actual.dtype.type, rounding) for each in exact]))
 
 
-@pytest.mark.parametrize(("mode", "expected"), [(0, [0, 0]), (1, [2.0**-100, 0]), (2, [0, 2.0**-130]), (3, [2.0**-100, 2.0**-130])])
+@pytest.mark.parametrize(
+    ("mode", "expected"), [(0, [0, 0]), (1, [2.0**-100, 0]), (2, [0, 2.0**-130]), (3, [2.0**-100, 2.0**-130])]
+)
 def test_denormal_modes(mode, expected):
     text = "v_mul_f32 v3, v1, v2; v_mad_f32 v4, v1, v2, 0"
     factors = {"v1": [2.0**-130, 2.0**-100], "v2": [2.0**30, 2.0**-30]}

@@ -130,7 +130,9 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.refuse("give every argument a name of its own, or none")
     kernel = _kernel(arguments)
     values = [_load_array(each) if isinstance(each, str) else each for _, each in arguments.values]
-    buffers = {position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim}
+    buffers = {
+        position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim
+    }
     before = {position: each.tobytes() for position, each in buffers.items()}
     traces = arguments.trace or arguments.trace_group is not None or arguments.trace_wave is not None
     trace_file = sys.stderr if arguments.json else sys.stdout

@@ -77,7 +77,9 @@ class Arguments:
         for name, value in values.items():
             if names.count(name) != 1:
                 problem = f"has {names.count(name) or 'no'} arguments named `{name}`"
-                raise LaunchError(f"{self._kernel.name} {problem}{did_you_mean(str(name), set(names) - {name})}")
+                raise LaunchError(
+                    f"{self._kernel.name} {problem}{did_you_mean(str(name), set(names) - {name})}"
+                )
             position, argument = next((i, each) for i, each in enumerate(declared) if each.name == name)
             self._put(argument.offset, self._declared(argument, value, f"argument {position} ({name})"))
 
@@ -137,7 +139,7 @@ class Arguments:
             raise self._refusal(label, f"is a {argument.type_name}, and the array is of {dtype}: {advice}")
 
     def _by_value(self, argument: Argument, value: Any, label: str) -> bytes:
-        # The older `.value_type` says `i32` for anything in hand-written metadata, so only a float is believed.
+        # The older `.value_type` says `i32` for anything in hand-written metadata, so believe only a float.
         older = str(argument.metadata.get(".value_type"))
         name = str(argument.type_name or (older if _FLOAT_NAMES.fullmatch(older) else ""))
         kind = "f" if _FLOAT_NAMES.fullmatch(name) else "i" if name and _INTEGER_NAMES.fullmatch(name) else ""

@@ -144,7 +144,11 @@ def broadcast(values: Array, shape: tuple[int, ...]) -> Array:
 def halves(whole: Array) -> tuple[Array, Array]:
     """The low and high dwords. Addresses mostly share the high one, which is then kept once."""
     high = whole.item(0) >> 32
-    if whole.size > _FEW and whole.item(-1) >> 32 == high == whole.max() >> 32 and (not high or high == whole.min() >> 32):
+    if (
+        whole.size > _FEW
+        and whole.item(-1) >> 32 == high == whole.max() >> 32
+        and (not high or high == whole.min() >> 32)
+    ):
         return whole.astype(U32), constant(high)
     dwords = np.ascontiguousarray(whole).view(U32)
     return dwords[..., 0::2], dwords[..., 1::2]

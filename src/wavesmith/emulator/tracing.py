@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ from wavesmith.emulator.waves import SCC, Step, Waves
 if TYPE_CHECKING:
     from wavesmith.emulator.numbers import Array
     from wavesmith.encoding.instruction import Instruction
+
+_LEAST_RUN = 4
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,25 @@ class TracedStep:
     def _show(self, value: int | Array) -> str:
         if isinstance(value, int):
             return f"{value:#x}"
-        lanes = [f"{each:#x}" if self.exec >> lane & 1 else "-" for lane, each in enumerate(value.tolist())]
-        runs: list[tuple[str, int]] = []
-        for text in lanes:
-            runs.append((text, runs.pop()[1] + 1) if runs and runs[-1][0] == text else (text, 1))
-        return "[" + " ".join(text + f"*{count}" * (count > 1) for text, count in runs) + "]"
+        lanes = [each if self.exec >> lane & 1 else None for lane, each in enumerate(value.tolist())]
+        return f"[{' '.join(_runs(lanes))}]"
+
+
+def _runs(lanes: list[int | None]) -> Iterator[str]:
+    """Repeats as `value*count`, and even steps as `first..last/step`."""
+    for is_off, group in itertools.groupby(lanes, lambda value: value is None):
+        values = [value or 0 for value in group]
+        while values:
+            first, step = values[0], values[1] - values[0] if values[1:] else 0
+            count = next((i for i, value in enumerate(values) if value != first + i * step), len(values))
+            if not step:
+                yield ("-" if is_off else hex(first)) + f"*{count}" * (count > 1)
+            elif count >= _LEAST_RUN:
+                yield f"{first:#x}..{values[count - 1]:#x}" + f"/{step}" * (step != 1)
+            else:
+                count = 1
+                yield hex(first)
+            del values[:count]
 
 
 class _Recording(dict[int, "Array"]):

@@ -181,7 +181,9 @@ def move_block(op: Operation) -> Step:
         op.code(block, count=chosen.bit_length())
         numbers = [number for number in range(32) if chosen >> number & 1 and lanes_of(waves)]
         if op.results:
-            for number, dwords in [(each, fetch(locate, waves, lanes_of(waves), 4 * each, 4)) for each in numbers]:
+            for number, dwords in [
+                (each, fetch(locate, waves, lanes_of(waves), 4 * each, 4)) for each in numbers
+            ]:
                 waves.write(first + number, dwords[0])
         else:
             for number in numbers:

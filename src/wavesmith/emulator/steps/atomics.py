@@ -162,7 +162,10 @@ def count_lanes(op: Operation) -> Step:
     m0, offset = op.model.codes["m0"], op.value("offset")
 
     def step(waves: Waves) -> None:
-        lanes, counts = Lanes((waves.shape[0], 1)), np.broadcast_to(waves.mask(waves.exec_code), waves.shape).sum(1, U32, keepdims=True)
+        lanes, counts = (
+            Lanes((waves.shape[0], 1)),
+            np.broadcast_to(waves.mask(waves.exec_code), waves.shape).sum(1, U32, keepdims=True),
+        )
         (place,) = waves.batch.memory.local_places(waves, lanes, offset, waves.registers[m0] & 0xFFFF, 4)
         write(waves, [lanes.spread(update(place, [counts], returns=True))])
 

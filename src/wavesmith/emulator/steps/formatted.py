@@ -49,7 +49,9 @@ class Format(NamedTuple):
         whole = (bits << 32 - width).view(np.int32) >> 32 - width if self.kind.startswith("S") else bits
         if self.kind.endswith("INT"):
             return whole.view(U32)
-        return register.encode(np.maximum(whole / self.largest(width), -1) if self.kind.endswith("NORM") else whole)
+        return register.encode(
+            np.maximum(whole / self.largest(width), -1) if self.kind.endswith("NORM") else whole
+        )
 
     def narrow(self, bits: Array, width: int, register: Float) -> Array:
         if self.kind == "FLOAT":
@@ -60,7 +62,10 @@ class Format(NamedTuple):
         else:
             value = np.nan_to_num(register.decode(bits).astype(np.float64))
             value = np.rint(np.clip(value, -1, 1) * most) if self.kind.endswith("NORM") else value
-        return np.clip(value.astype(np.float64), (-most - 1) * is_signed, most).astype(np.int64).astype(U32) & (1 << width) - 1
+        return (
+            np.clip(value.astype(np.float64), (-most - 1) * is_signed, most).astype(np.int64).astype(U32)
+            & (1 << width) - 1
+        )
 
 
 def _format_finder(op: Operation) -> Callable[[Resource], Format]:
@@ -73,7 +78,9 @@ def _format_finder(op: Operation) -> Callable[[Resource], Format]:
 
     @functools.cache
     def numbered(code: int) -> Format:
-        data, number = (unified[code] if code < len(unified) else (0, 0)) if unified else (code & 15, code >> 4)
+        data, number = (
+            (unified[code] if code < len(unified) else (0, 0)) if unified else (code & 15, code >> 4)
+        )
         name, kind = table["DataNames"][data], table["NumberNames"][number]
         # The names list the channels from the highest bits down.
         widths = [int(each) for each in reversed(name.split("_"))] if name[0].isdigit() else []
@@ -83,7 +90,9 @@ def _format_finder(op: Operation) -> Callable[[Resource], Format]:
 
     if is_typed:
         return lambda resource: numbered(op.value("format"))
-    return lambda resource: numbered(resource["format"] | resource["data_format"] | resource["number_format"] << 4)
+    return lambda resource: numbered(
+        resource["format"] | resource["data_format"] | resource["number_format"] << 4
+    )
 
 
 @builder
@@ -111,7 +120,10 @@ def load_formatted(op: Operation) -> Step:
         chosen = channels[: shape.elements]
         if not is_typed:
             selectors = (resource["selectors"] >> 3 * i & 7 for i in range(len(chosen)))
-            chosen = [channels[each - _FIRST_CHANNEL] if each >= _FIRST_CHANNEL else one * (each == _ONE) for each in selectors]
+            chosen = [
+                channels[each - _FIRST_CHANNEL] if each >= _FIRST_CHANNEL else one * (each == _ONE)
+                for each in selectors
+            ]
         if is_packed:
             halves = list(unpack(read_old(waves), shape.type, 2 * -(-len(chosen) // 2)))
             halves[shape.part or 0 : (shape.part or 0) + len(chosen)] = chosen
@@ -133,7 +145,9 @@ def store_formatted(op: Operation) -> Step:
             return
         format, channels = find(Resource(op, waves, read_resource(waves))), read(waves)
         if is_packed:
-            channels = list(unpack(channels, shape.type, first_half + (shape.elements or 1)).astype(U32))[first_half:]
+            channels = list(unpack(channels, shape.type, first_half + (shape.elements or 1)).astype(U32))[
+                first_half:
+            ]
         if len(channels) < len(format.widths):
             raise NotEmulated("a store of fewer channels than the format has")
         dwords = [ZERO] * -(-format.size // 4)

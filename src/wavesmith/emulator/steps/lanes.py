@@ -113,9 +113,16 @@ def permute_groups(op: Operation) -> Step:
     def lanes_of(waves: Waves) -> Array:
         amount, width = read_amount(waves), np.clip(read_width(waves), 1, waves.lanes)
         first = lane - lane % width
-        ways = {"bcast": first + amount % width, "up": lane - amount, "down": lane + amount, "xor": lane ^ amount}
+        ways = {
+            "bcast": first + amount % width,
+            "up": lane - amount,
+            "down": lane + amount,
+            "xor": lane ^ amount,
+        }
         # `xor` may reach into an earlier group.
-        is_inside = (ways[way] < np.minimum(first + width, waves.lanes)) & (ways[way] >= first * (way != "xor"))
+        is_inside = (ways[way] < np.minimum(first + width, waves.lanes)) & (
+            ways[way] >= first * (way != "xor")
+        )
         return np.where(is_inside, ways[way], lane)
 
     return _gather(op, "src0", lanes_of, fetches_inactive=True)

@@ -53,7 +53,7 @@ def _wmma_depth(op: Operation, shape: Product, k: Array, packing: int, type: Typ
     per_lane = shape.depth // 2
     if op.has("wide_wmma_runs"):
         run = {32: 2, 16: 8, 8: 16 if op.meaning["Sources"][0] == "any" else 8}.get(type.bits, 32)
-        return _dealt(k, run * (2 if shape.is_sparse else 1) // packing, 2)
+        return _dealt(k, min(run * (2 if shape.is_sparse else 1), per_lane) // packing, 2)
     run = min(per_lane, (128 if shape.is_sparse else 64) // type.bits) // packing
     group, item = _dealt(k, run, 2)
     # A wave64 moves the upper half of each lane's registers to the lane 32 further on.
