@@ -2,6 +2,7 @@
 
 from wavesmith.diagnostics import (
     AssemblyError,
+    CompileError,
     DecodeError,
     DescriptionError,
     EmulationError,
@@ -15,16 +16,19 @@ from wavesmith.encoding import Target, target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.api import CodeObject, Kernel, assemble, load, load_all, replace
+    from wavesmith.api import CodeObject, Kernel, assemble, compile, load, load_all, replace
     from wavesmith.checking import check
 
 # Imported on first use, so that a command pays only for what it needs.
-_LATE = dict.fromkeys(("CodeObject", "Kernel", "assemble", "load", "load_all", "replace"), "wavesmith.api")
+_LATE = dict.fromkeys(
+    ("CodeObject", "Kernel", "assemble", "compile", "load", "load_all", "replace"), "wavesmith.api"
+)
 _LATE["check"] = "wavesmith.checking"
 
 __all__ = [
     "AssemblyError",
     "CodeObject",
+    "CompileError",
     "DecodeError",
     "DescriptionError",
     "EmulationError",
@@ -37,6 +41,7 @@ __all__ = [
     "WavesmithError",
     "assemble",
     "check",
+    "compile",
     "load",
     "load_all",
     "replace",

@@ -139,6 +139,32 @@ def assemble(
     return code
 
 
+def compile(
+    source: str | bytes | os.PathLike[str],
+    gpu: str | None = None,
+    *,
+    features: str = "",
+    description: Path | None = None,
+    name: str = "<source>",
+    disable_rules: Sequence[str] = (),
+    only_enable_rules: Sequence[str] = (),
+    verify_each: bool = False,
+) -> CodeObject:
+    """Compile LLVM IR as text, or the file at a `pathlib.Path`. Raises `CompileError`.
+
+    With no `gpu`, the IR's `target-cpu` names it. `wavesmith.compiler.Compilation` also gives assembly source
+    and the state after any pass.
+    """
+    from wavesmith.compiler import Compilation, Options
+
+    if not isinstance(source, str | bytes):
+        with open(source, "rb") as file:
+            name, source = str(source), file.read()
+    options = Options(disable_rules, only_enable_rules, verify_each=verify_each)
+    done = Compilation(source, gpu, features, description, options, name)
+    return CodeObject(memoryview(done.code_object()), name, done.features, description)
+
+
 def load(
     source: Input,
     gpu: str | None = None,

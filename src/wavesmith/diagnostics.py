@@ -115,6 +115,10 @@ class AssemblyError(WavesmithError):
     """Assembly text that cannot be encoded exactly."""
 
 
+class CompileError(WavesmithError):
+    """IR that is malformed, or that the compiler does not support."""
+
+
 class DecodeError(WavesmithError):
     """Bytes that are no instruction of this GPU."""
 

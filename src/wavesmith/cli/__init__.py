@@ -21,6 +21,7 @@ _COMMANDS = {
     "isa": "look up instructions, compare GPUs, explain bytes",
     "check": "find missing waits, hazards, and descriptors that disagree with the code",
     "run": "emulate a kernel, with no GPU",
+    "compile": "compile LLVM IR into a code object",
     "tblgen": "evaluate a TableGen file",
     "td": "show, cross-reference, compare and lint .td files, or serve an editor",
 }

@@ -44,4 +44,13 @@ include "MatrixHazards.td"
 
 include "Meanings.td"
 
+include "GenericOpcodes.td"
+include "SelectionDAG.td"
+include "ScalarPatterns.td"
+include "IntegerPatterns.td"
+include "FloatPatterns.td"
+include "MemoryPatterns.td"
+include "Combines.td"
+include "KernelConventions.td"
+
 #endif

@@ -123,6 +123,8 @@ class Instruction {
   list<Rule> Rules = [];
   list<ImplicitRegister> Uses = [];
   list<ImplicitRegister> Defs = [];
+  // What the compiler selects it for, as in `(set i32:$vdst, (add i32:$src0, i32:$src1))`.
+  list<dag> Pattern = [];
 
   bit isPseudo = false;
   bit isCommutable = false;

@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
+from wavesmith.isa.compiling import build_compiler_tables
 from wavesmith.isa.freezing import Freezer, Numbering, fault
 from wavesmith.isa.layouts import Layout, LayoutReader
 from wavesmith.isa.sections import pack
@@ -33,7 +34,7 @@ def build_tables(records: Records) -> dict[str, Any]:
     rows = defaultdict(list)
     for row in records.instances("TableRow"):
         rows[row["Table"]].append(freezer.entry(row))
-    return {
+    tables = {
         **{f"family {name}": forms.family(reals) for name, reals in families.items()},
         "processors": list(map(_processor, records.instances("Processor"))),
         "features": {each["Name"]: _feature(each, freezer) for each in records.instances("Feature")},
@@ -41,8 +42,9 @@ def build_tables(records: Records) -> dict[str, Any]:
         "signatures": list(map(pack, forms.signatures)),
         "layouts": list(map(pack, forms.layouts)),
         "entries": freezer.entries,
-        "conditions": list(freezer.conditions),
     }
+    tables["compiler"] = build_compiler_tables(records, freezer, tables)
+    return tables | {"conditions": list(freezer.conditions)}
 
 
 def _processor(record: Record) -> tuple[Any, ...]:

@@ -97,11 +97,11 @@ class Description:
             self._places[condition] = [
                 processor
                 for processor in self.processors
-                if any(self.holds(condition, features) for features in self._variants(processor))
+                if any(self.holds(condition, features) for features in self.variants(processor))
             ]
         return self._places[condition]
 
-    def _variants(self, processor: Processor) -> Iterable[frozenset[str]]:
+    def variants(self, processor: Processor) -> Iterable[frozenset[str]]:
         yield processor.features
         for name in processor.features:
             opposite = self.frozen["features"][name][3]

@@ -1,0 +1,83 @@
+"""`wavesmith compile`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from wavesmith.compiler import PASSES, Compilation, Options
+from wavesmith.files import write_atomically
+
+
+def _names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="LLVM IR as text, or what --stop-after wrote; - is standard input")
+    add("-o", "--output", metavar="OUT", help="where to write; text goes to standard output without it")
+    add("-S", dest="is_assembly", action="store_true", help="write assembly source")
+    add("--gpu", "-mcpu", "--mcpu", metavar="G", help="such as gfx942; default: the IR's target-cpu")
+    add("--features", "-mattr", "--mattr", metavar="LIST", action="append", default=[], help="such as -xnack")
+    add("--description", metavar="EXTRA.td", help="add these instructions, patterns and rules")
+    add = parser.add_argument_group("rules").add_argument
+    add(
+        "--disable-rule", metavar="NAME,...", type=_names, action="extend", default=[], help="rules or groups"
+    )
+    add(
+        "--only-enable-rule",
+        metavar="NAME,...",
+        type=_names,
+        action="extend",
+        default=[],
+        help="all others are off",
+    )
+    add("--trace-rules", action="store_true", help="say where each rule and pattern is used")
+    add = parser.add_argument_group("passes", ", ".join(PASSES)).add_argument
+    add(
+        "--print-after",
+        metavar="PASS",
+        choices=[*PASSES, "all"],
+        action="append",
+        default=[],
+        help="or `all`",
+    )
+    add("--stop-after", metavar="PASS", choices=PASSES, help="write the program as it is then")
+    add(
+        "--verify-each", action="store_true", help="check the IR after each pass, and the register allocation"
+    )
+    add("--time-passes", action="store_true", help="say how long each took")
+    parser.set_defaults(refuse=parser.error)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.output is None and not (arguments.is_assembly or arguments.stop_after):
+        arguments.refuse("a code object needs -o OUT; -S prints assembly")
+    if arguments.file == "-":
+        name, source = "<stdin>", sys.stdin.buffer.read()
+    else:
+        with open(arguments.file, "rb") as file:
+            name, source = arguments.file, file.read()
+    options = Options(
+        arguments.disable_rule,
+        arguments.only_enable_rule,
+        arguments.print_after,
+        arguments.stop_after,
+        arguments.verify_each,
+        arguments.time_passes,
+        arguments.trace_rules,
+        sys.stderr,
+    )
+    done = Compilation(
+        source, arguments.gpu, ",".join(arguments.features), arguments.description, options, name
+    )
+    if done.stopped is not None:
+        data = done.stopped.encode()
+    else:
+        data = done.assembly().encode() if arguments.is_assembly else done.code_object()
+    if arguments.output in (None, "-"):
+        sys.stdout.buffer.write(data)
+    else:
+        write_atomically(arguments.output, [data])
+    return 0

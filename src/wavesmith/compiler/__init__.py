@@ -1,0 +1,150 @@
+"""From LLVM IR, or from the generic machine IR's own text, to a code object.
+
+`llvm` reads the source into `generic` nodes. The passes of `pipeline` combine, legalize and select them with
+the description's rules and patterns, and `machine` turns the result into assembly source.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import re
+from collections.abc import Iterator
+
+from wavesmith import assembler
+from wavesmith.compiler.generic import text as generic
+from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.llvm.module import Module
+from wavesmith.compiler.llvm.translator import translate
+from wavesmith.compiler.machine.emitting import module_source
+from wavesmith.compiler.machine.target import Machine, machine_for
+from wavesmith.compiler.pipeline import PASSES, TRANSLATE, Options, Pipeline
+from wavesmith.diagnostics import AssemblyError, CompileError, Diagnostic, Location
+from wavesmith.encoding import target
+
+__all__ = ["PASSES", "Compilation", "Options"]
+
+_BITCODE = "BC\udcc0\udcde"
+_MODES = re.compile(r"[-+](wavefrontsize32|wavefrontsize64|xnack|sramecc|cumode|tgsplit)")
+
+
+class Compilation:
+    """Making one compiles the source, or raises `CompileError`.
+
+    With `stop_after`, `stopped` has the program's text at that point, and there is nothing else to ask for.
+    """
+
+    def __init__(
+        self,
+        source: str | bytes,
+        gpu: str | None = None,
+        features: str = "",
+        description: str | os.PathLike[str] | None = None,
+        options: Options | None = None,
+        name: str = "<source>",
+    ) -> None:
+        self._text = _decoded(source, name)
+        self._name = name
+        self._description = description
+        self._options = options or Options()
+        self.features = features
+        self.stopped: str | None = None
+        with self._blaming_source(), _collector_paused():
+            self._compile(gpu)
+
+    @contextlib.contextmanager
+    def _blaming_source(self) -> Iterator[None]:
+        try:
+            yield
+        except Unsupported as refusal:
+            line = max(refusal.line, 1)
+            text = self._text.split("\n")[line - 1]
+            place = Location(self._name, line, len(text) - len(text.lstrip()) + 1, text, len(text.strip()))
+            raise CompileError(Diagnostic(str(refusal), place)) from None
+        except RecursionError:
+            raise CompileError(f"{self._name}: a type or a constant is nested too deeply") from None
+
+    def _compile(self, gpu: str | None) -> None:
+        module = None if generic.is_generic(self._text) else Module(self._text)
+        facts = generic.read_facts(self._text) if module is None else module.target()
+        machine = self._machine = self._choose_machine(gpu or facts.get("gpu"), facts.get("features", ""))
+        pipeline = Pipeline(machine, self._options, {"gpu": self.gpu, "features": self.features}, self._name)
+        program = pipeline.timed(
+            TRANSLATE,
+            lambda: generic.parse(self._text, machine) if module is None else translate(module, machine),
+        )
+        program.check_names()
+        outcome = pipeline.run(program, facts.get("after"))
+        if isinstance(outcome, str):
+            self.stopped = outcome
+        else:
+            kernels = [(unit.code, unit.lines) for unit in outcome]
+            self._source, self._metadata = module_source(
+                kernels, program.variables, machine, program.code_object_version
+            )
+        if self._options.time_passes:
+            pipeline.report_times()
+
+    def _choose_machine(self, name: str | None, written: str) -> Machine:
+        """The modes that the source names hold, unless the user's say otherwise."""
+        if not name:
+            raise CompileError(
+                f"{self._name}: no GPU is named, and the IR has no `target-cpu`; give one with --gpu"
+            )
+        chosen = target(name, self.features, self._description)
+        description = chosen.tables.description
+        modes = []
+        for found in _MODES.finditer(written):
+            is_size = found[1].startswith("wavefrontsize")
+            is_open = chosen.setting(found[1]) is None and not (is_size and "wavefrontsize" in self.features)
+            is_wanted = found[0][0] == "+"
+            if (
+                is_open
+                and description.offers(chosen.tables.processor, found[1])
+                and (is_wanted or not is_size)
+            ):
+                modes += [found[0]] * (not is_size or not chosen.has(found[1]))
+        self.gpu, self.features = name, ",".join(filter(None, [*modes, self.features]))
+        machine = machine_for(target(name, self.features, self._description))
+        if not machine.has("supported"):
+            raise CompileError(
+                f"{name} is not supported: the compiler is for gfx7 to gfx120x, without `tgsplit`"
+            )
+        return machine
+
+    def assembly(self) -> str:
+        from wavesmith.objects.metadata_yaml import Writer
+
+        return f"{self._source}\t.amdgpu_metadata\n---\n{Writer().write(self._metadata)}...\n\t.end_amdgpu_metadata\n"
+
+    def code_object(self) -> bytes:
+        options = assembler.Options(self.gpu, self.features, self._description, metadata=self._metadata)
+        try:
+            with _collector_paused():
+                return assembler.Program(self._source, options, f"{self._name} (compiled)").loadable()
+        except AssemblyError as error:
+            raise CompileError(*error.diagnostics) from None
+
+
+def _decoded(source: str | bytes, name: str) -> str:
+    if isinstance(source, bytes):
+        is_wide = source[:2] in (b"\xff\xfe", b"\xfe\xff")
+        source = source.decode("utf-16", "replace") if is_wide else source.decode("utf-8", "surrogateescape")
+    if source.startswith(_BITCODE):
+        raise CompileError(
+            f"{name}: this is bitcode; write it as text with `clang -S -emit-llvm` or `llvm-dis`"
+        )
+    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that a compilation makes lives to its end, so looking for cycles would only repeat work."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,1 @@
+"""The combiners, and the helpers that their rules name."""

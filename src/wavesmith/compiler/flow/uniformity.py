@@ -1,0 +1,100 @@
+"""Finds the values that lanes may disagree on, and then which register bank each value lives in."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from wavesmith.compiler.flow.frontiers import Frontiers
+from wavesmith.compiler.flow.shaping import simplify
+from wavesmith.compiler.generic.builder import sweep
+from wavesmith.compiler.generic.nodes import Block, Function, Loop, Node
+
+if TYPE_CHECKING:
+    from wavesmith.compiler.machine.target import Machine
+
+# A value, and the node and position that use it outside a loop that defines it.
+Escape = tuple[Node, Node, int]
+
+
+def find_uniformity(function: Function, machine: Machine) -> None:
+    if any(block.nodes[-1].args[0].is_floating for block in function.blocks if len(block.successors) == 2):
+        simplify(function)
+        sweep(function, machine)
+    opcodes = machine.opcodes
+    users, escapes = _users(function)
+
+    def spread(pending: list[Node]) -> None:
+        while pending:
+            node = pending.pop()
+            if not node.divergent and not opcodes[node.op].is_uniform:
+                node.divergent = True
+                pending += users.get(node, ())
+
+    sources = [node for node in function.all_nodes() if opcodes[node.op].diverges(node)]
+    for node in function.all_nodes():
+        node.divergent = False
+    spread(sources)
+    frontiers = Frontiers(function)
+    frontiers.is_changed = len(function.blocks) > 1
+    carried: list[Escape] = []
+    while frontiers.is_changed:
+        frontiers.is_changed = False
+        for block in function.blocks:
+            if block in frontiers.awaited and not (block.loop and block.loop.header is block):
+                spread(block.phis.copy())
+            frontiers.visit(block)
+        for loop in [each for each in escapes if each.is_divergent]:
+            spread([user for _, user, _ in escapes[loop]])
+            carried += escapes.pop(loop)
+            frontiers.is_changed = True
+    _copy_for_each_lane(carried)
+    function.knows_uniformity = True
+    sweep(function, machine)
+
+
+def _users(function: Function) -> tuple[dict[Node, list[Node]], dict[Loop, list[Escape]]]:
+    users: dict[Node, list[Node]] = defaultdict(list)
+    escapes: dict[Loop, list[Escape]] = defaultdict(list)
+    for user in function.all_nodes():
+        for position, value in enumerate(user.args):
+            if not value.is_floating:
+                users[value].append(user)
+                loop = value.block.loop
+                while loop is not None and not loop.holds(user.block):
+                    escapes[loop].append((value, user, position))
+                    loop = loop.outer
+    return users, escapes
+
+
+def _copy_for_each_lane(escapes: list[Escape]) -> None:
+    """A lane that has left a loop needs the value from its own last round, which an SGPR would not keep.
+
+    The copy also stops later passes from working the value out again, outside, from what it was made of.
+    """
+    copies: dict[Node, Node] = {}
+    for value, user, position in escapes:
+        if value not in copies:
+            copy = copies[value] = Node("G_LANE_COPY", value.type, [value], line=value.line)
+            copy.block, copy.divergent = value.block, True
+        user.args[position] = copies[value]
+    blocks: dict[Block, None] = dict.fromkeys(value.block for value in copies)
+    for block in blocks:
+        following = [each for node in block.nodes for each in (node, copies.get(node)) if each]
+        block.nodes = [copies[phi] for phi in block.phis if phi in copies] + following
+
+
+def assign_banks(function: Function, machine: Machine) -> None:
+    """A value is scalar if it is uniform, and the scalar unit can make it from scalar sources."""
+    phis = [phi for block in function.blocks for phi in block.phis]
+    needs_vector = machine.needs_vector
+    for phi in phis:
+        phi.in_vector = phi.divergent
+    is_changed = True
+    while is_changed:
+        for block in function.blocks:
+            for phi in block.phis:
+                phi.in_vector |= any(arg.in_vector for arg in phi.args)
+            for node in block.nodes:
+                node.in_vector = needs_vector(node)
+        is_changed = any(arg.in_vector for phi in phis if not phi.in_vector for arg in phi.args)

@@ -1,0 +1,1 @@
+"""The generic machine IR: typed SSA values, before any instruction of a GPU is chosen."""

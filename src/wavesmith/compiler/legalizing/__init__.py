@@ -1,0 +1,1 @@
+"""Turns every node into ones that the selector has patterns for."""

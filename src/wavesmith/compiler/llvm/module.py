@@ -1,0 +1,161 @@
+"""Splits a module into its types, globals, functions, attributes and metadata.
+
+Instructions stay as lines of text until a kernel needs them, so what no kernel calls is never refused.
+The text is taken in the layout that LLVM prints, with one instruction to a line.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.llvm.tokens import END, Cursor, IRType, plain_name, tokenize
+
+_ATTRIBUTE = re.compile(r'"([^"]*)"(?:="([^"]*)")?')
+_NAME = re.compile(r'([%@!])("[^"]*"|[-\w.$]+)')
+_IGNORED = ("source_filename", "declare", "$", "^", ";", "uselistorder")
+
+Line = tuple[int, list[str]]
+
+
+class Definition:
+    """A function's header, and the numbers of the lines of its body."""
+
+    def __init__(self, name: str, line: int, header: list[str], body: range) -> None:
+        self.name = name
+        self.line = line
+        self.header = header
+        self.body = body
+
+
+class Module:
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self.functions: dict[str, Definition] = {}
+        self.globals: dict[str, int] = {}
+        self._type_lines: dict[str, int] = {}
+        self._types: dict[str, IRType | None] = {}
+        self._attribute_lines: dict[str, int] = {}
+        self._metadata_lines: dict[str, int] = {}
+        self._bodies: dict[str, dict[str, list[Line]]] = {}
+        numbered = enumerate(self.lines, 1)
+        for number, line in numbered:
+            line = line.strip()
+            if line and not line.startswith(_IGNORED):
+                self._read_entity(number, line, numbered)
+
+    def _read_entity(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> None:
+        if named := _NAME.match(line):
+            table = {"%": self._type_lines, "@": self.globals, "!": self._metadata_lines}[named[1]]
+            table[named[0]] = number
+        elif line.startswith("define"):
+            header = self.tokens(number)
+            name = next((token for token in header if token.startswith("@")), None)
+            end = next((last for last, text in rest if text.lstrip().startswith("}")), None)
+            if name is None or end is None or header[-2] != "{":
+                raise Unsupported(
+                    "a function needs a name, a `{` that ends its line, and a last line `}`", number
+                )
+            if name in self.functions:
+                raise Unsupported(f"`{name}` is defined twice", number)
+            self.functions[name] = Definition(name, number, header, range(number + 1, end))
+        elif line.startswith("attributes #"):
+            self._attribute_lines[line.split()[1]] = number
+        elif line.startswith("target"):
+            if "triple" in line and not ('"amdgcn-' in line and "-amdhsa" in line):
+                raise Unsupported("the target triple must be `amdgcn-amd-amdhsa`", number)
+        elif line.startswith("module asm"):
+            raise Unsupported("module-level assembly is not supported", number)
+        else:
+            raise Unsupported("this is not LLVM IR as text: expected a definition or a declaration", number)
+
+    def tokens(self, line: int) -> list[str]:
+        return [*tokenize(self.lines[line - 1]), END]
+
+    def cursor(self, tokens: list[str], position: int = 0) -> Cursor:
+        return Cursor(tokens, self._named_type, position)
+
+    def _named_type(self, name: str) -> IRType:
+        if name not in self._types and name in self._type_lines:
+            self._types[name] = None
+            tokens = self.tokens(self._type_lines[name])
+            if "opaque" not in tokens:
+                self._types[name] = self.cursor(tokens, min(3, len(tokens) - 1)).type()
+        type = self._types.get(name)
+        if type is None:
+            raise Unsupported(f"the type `{name}` has no known layout")
+        return type
+
+    @property
+    def kernels(self) -> list[Definition]:
+        return [each for each in self.functions.values() if "amdgpu_kernel" in each.header]
+
+    def target(self) -> dict[str, str]:
+        """The GPU and features that its kernels were made for."""
+        kernels = self.kernels
+        if not kernels:
+            raise Unsupported("the module defines no `amdgpu_kernel` function")
+        written = [self.attributes(kernel) for kernel in kernels]
+        features = [each.get("target-features", "") for each in written]
+        for kernel, own in zip(kernels, features, strict=True):
+            if ("+wavefrontsize64" in own) != ("+wavefrontsize64" in features[0]) and own and features[0]:
+                raise Unsupported("the kernels of one module must have one wave size", kernel.line)
+        return {"gpu": written[0].get("target-cpu", ""), "features": features[0]}
+
+    def attributes(self, function: Definition) -> dict[str, str]:
+        """Its string attributes."""
+        groups = [self._attribute_lines[token] for token in function.header if token in self._attribute_lines]
+        texts = [self.lines[number - 1] for number in (*groups, function.line)]
+        return {key: value for text in texts for key, value in _ATTRIBUTE.findall(text)}
+
+    def metadata(self, tokens: list[str], kind: str) -> list[str]:
+        """The last token of each element of the node that is attached as `kind`."""
+        line = self._metadata_lines.get(tokens[tokens.index(kind) + 1]) if kind in tokens else None
+        return [] if line is None else self._elements(line)
+
+    def _elements(self, line: int) -> list[str]:
+        tokens = self.tokens(line)
+        return [
+            tokens[at - 1] for at, token in enumerate(tokens) if token in (",", "}") and tokens[at - 1] != "{"
+        ]
+
+    def flag(self, name: str) -> str | None:
+        flags = self._metadata_lines.get("!llvm.module.flags")
+        for node in self._elements(flags) if flags else ():
+            elements = self._elements(self._metadata_lines[node]) if node in self._metadata_lines else []
+            if len(elements) == 3 and plain_name(elements[1]) == name:
+                return elements[2]
+        return None
+
+    def body(self, function: Definition, entry_label: str) -> dict[str, list[Line]]:
+        """Its blocks by label, the entry first."""
+        if function.name not in self._bodies:
+            blocks: dict[str, list[Line]] = {}
+            block: list[Line] = []
+            for number, tokens in self._instructions(function):
+                if tokens[1] == ":":
+                    if "%" + tokens[0] in blocks:
+                        raise Unsupported(f"the label `{tokens[0]}` is defined twice", number)
+                    block = blocks["%" + tokens[0]] = []
+                    if not tokens[2]:
+                        continue
+                    tokens = tokens[2:]
+                elif not blocks:
+                    blocks[entry_label] = block
+                block.append((number, tokens))
+            if not blocks or not all(blocks.values()):
+                raise Unsupported(f"`{function.name}` has an empty block", function.line)
+            self._bodies[function.name] = blocks
+        return self._bodies[function.name]
+
+    def _instructions(self, function: Definition) -> Iterator[Line]:
+        numbers = iter(function.body)
+        for number in numbers:
+            tokens = tokenize(self.lines[number - 1])
+            if not tokens or tokens[0].startswith("#dbg"):
+                continue
+            while tokens[0] == "switch" and "]" not in tokens and (more := next(numbers, None)):
+                tokens += tokenize(self.lines[more - 1])
+            tokens.append(END)
+            yield number, tokens

@@ -1,0 +1,222 @@
+"""Tokens of one line of LLVM IR, and its types with their layout in the memory of AMD's GPUs."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+
+from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.generic.types import VOID, Type, scalar, vector
+
+_TOKEN = re.compile(r'[%@!#$c]?"[^"]*"|[%@!#$]?[-\w.$+]+|;.*|\S')
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+_FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+_POINTER_BITS = {0: 64, 1: 64, 3: 32, 4: 64, 5: 32, 8: 128}
+_OTHER_TYPES = ("fp128", "x86_fp80", "ppc_fp128", "token", "target", "x86_amx")
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+WIDEST_INTEGER = 1024
+LONGEST_VECTOR = 1024
+END = ""
+
+
+def tokenize(line: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    if tokens and tokens[-1][0] == ";":
+        tokens.pop()
+    return tokens
+
+
+def unescaped(quoted: str) -> bytes:
+    text = quoted[quoted.index('"') + 1 : -1].encode()
+    return _ESCAPE.sub(lambda found: b"\\" if found[1] == b"\\" else bytes([int(found[1], 16)]), text)
+
+
+def plain_name(token: str) -> str:
+    """Without its sigil and quotes."""
+    return unescaped(token).decode(errors="replace") if token.endswith('"') else token[1:]
+
+
+def aligned(number: int, align: int) -> int:
+    return -(-number // align) * align
+
+
+class IRType:
+    """`kind` is int, float, bfloat, ptr, vector, array, struct, void, metadata or label.
+
+    `low` is the type of its values in the machine IR, which keeps an array or a struct as a list.
+    """
+
+    __slots__ = ("align", "count", "element", "fields", "kind", "low", "offsets", "size", "space")
+
+    def __init__(self, kind: str, low: Type = VOID) -> None:
+        self.kind = kind
+        self.low = low
+        self.element = self
+        self.count = self.space = 0
+        self.fields: list[IRType] = []
+        self.offsets: list[int] = []
+        stored = max(1, (low.bits + 7) // 8)
+        self.align = 1 << (stored - 1).bit_length()
+        if kind == "int":
+            self.align = min(self.align, 8)
+        self.size = aligned(stored, self.align)
+
+    @property
+    def is_aggregate(self) -> bool:
+        return self.kind in ("array", "struct")
+
+    @property
+    def scalar_kind(self) -> str:
+        return self.element.kind if self.kind == "vector" else self.kind
+
+    def members(self) -> list[tuple[int, IRType]]:
+        """Each member's offset and type."""
+        if self.kind == "struct":
+            return list(zip(self.offsets, self.fields, strict=True))
+        return [(index * self.element.size, self.element) for index in range(self.count)]
+
+
+@functools.cache
+def _simple_type(token: str) -> IRType | None:
+    if token in _FLOAT_BITS:
+        return IRType("bfloat" if token == "bfloat" else "float", scalar(_FLOAT_BITS[token]))
+    if token in ("void", "metadata", "label"):
+        return IRType(token)
+    if token[:1] == "i" and token[1:].isdigit():
+        if not 0 < int(token[1:]) <= WIDEST_INTEGER:
+            raise Unsupported(f"`{token}` is not supported: an integer has at most {WIDEST_INTEGER} bits")
+        return IRType("int", scalar(int(token[1:])))
+    if token in _OTHER_TYPES:
+        raise Unsupported(f"the type `{token}` is not supported")
+    return None
+
+
+@functools.cache
+def pointer_type(space: int) -> IRType:
+    if space not in _POINTER_BITS:
+        raise Unsupported(f"pointers to address space {space} are not supported")
+    type = IRType("ptr", scalar(_POINTER_BITS[space]))
+    type.space = space
+    return type
+
+
+@functools.cache
+def _sequence(kind: str, count: int, element: IRType) -> IRType:
+    if kind == "array":
+        type = IRType(kind)
+        type.size, type.align = count * element.size, element.align
+    elif 0 < count <= LONGEST_VECTOR and element.low.bits and element.kind != "vector":
+        type = IRType(kind, vector(count, element.low))
+        type.space = element.space
+    else:
+        raise Unsupported(f"a vector has from 1 to {LONGEST_VECTOR} numbers or pointers")
+    type.count, type.element = count, element
+    return type
+
+
+def _struct(fields: list[IRType], is_packed: bool) -> IRType:
+    type = IRType("struct")
+    type.fields, end = fields, 0
+    for field in fields:
+        align = 1 if is_packed else field.align
+        type.offsets.append(aligned(end, align))
+        end = type.offsets[-1] + field.size
+        type.align = max(type.align, align)
+    type.size = aligned(end, type.align)
+    return type
+
+
+class Cursor:
+    """Reads a list of tokens, which ends with `END`."""
+
+    __slots__ = ("_named_type", "position", "tokens")
+
+    def __init__(self, tokens: list[str], named_type: Callable[[str], IRType], position: int = 0) -> None:
+        self.tokens = tokens
+        self.position = position
+        self._named_type = named_type
+
+    def peek(self) -> str:
+        return self.tokens[self.position]
+
+    def take(self) -> str:
+        token = self.tokens[self.position]
+        if not token:
+            raise Unsupported("the line ends too early")
+        self.position += 1
+        return token
+
+    def accept(self, token: str) -> bool:
+        if self.tokens[self.position] == token:
+            self.position += 1
+            return True
+        return False
+
+    def expect(self, token: str) -> None:
+        if self.tokens[self.position] != token:
+            raise self.unexpected(f"`{token}`")
+        self.position += 1
+
+    def unexpected(self, wanted: str) -> Unsupported:
+        found = self.tokens[self.position]
+        return Unsupported(f"expected {wanted}, but found {f'`{found}`' if found else 'the end of the line'}")
+
+    def integer(self) -> int:
+        token = self.tokens[self.position]
+        if not (token.removeprefix("-").isdecimal() and len(token) < WIDEST_INTEGER):
+            raise self.unexpected("an integer")
+        self.position += 1
+        return int(token)
+
+    def after(self, word: str, default: int, gap: int = 1) -> int:
+        """The number that follows a word anywhere in the line, as in `align 4`."""
+        if word not in self.tokens:
+            return default
+        return Cursor(self.tokens, self._named_type, self.tokens.index(word) + gap).integer()
+
+    def skip(self) -> None:
+        """One token, or a whole bracketed group."""
+        closer = _CLOSERS.get(self.take())
+        while closer and not self.accept(closer):
+            self.skip()
+
+    def at_type(self) -> bool:
+        token = self.tokens[self.position]
+        return token in ("ptr", "<", "[", "{") or token[:1] == "%" or _simple_type(token) is not None
+
+    def type(self) -> IRType:
+        token = self.tokens[self.position]
+        self.position += 1
+        if simple := _simple_type(token):
+            return simple
+        if token == "ptr":
+            if not self.accept("addrspace"):
+                return pointer_type(0)
+            self.expect("(")
+            space = self.integer()
+            self.expect(")")
+            return pointer_type(space)
+        if token == "{":
+            return _struct(self._fields(), False)
+        if token == "<" and self.accept("{"):
+            type = _struct(self._fields(), True)
+            self.expect(">")
+            return type
+        if token in ("<", "["):
+            count = self.integer()
+            self.expect("x")
+            element = self.type()
+            self.expect(_CLOSERS[token])
+            return _sequence("vector" if token == "<" else "array", count, element)
+        if token[:1] == "%":
+            return self._named_type(token)
+        self.position -= 1
+        raise self.unexpected("a type")
+
+    def _fields(self) -> list[IRType]:
+        fields = []
+        while not self.accept("}"):
+            fields.append(self.type())
+            self.accept(",")
+        return fields

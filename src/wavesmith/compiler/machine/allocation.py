@@ -1,0 +1,139 @@
+"""Gives each virtual register a place: joins those that copies connect, then packs them from the bottom.
+
+Wide groups go first, since single registers fit into the gaps that they leave. If some group finds no
+place, others are spilled and it all starts again.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+
+from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.machine.code import COPY, VCC, Code, Group, Register, Segment
+from wavesmith.compiler.machine.liveness import find_lifetimes
+from wavesmith.compiler.machine.spilling import spill
+from wavesmith.compiler.machine.startup import Startup
+from wavesmith.compiler.machine.target import Machine
+
+_MOST_VGPRS = 256
+_MOST_ROUNDS = 24
+_PLACES = 256
+
+
+def register_limits(code: Code, machine: Machine) -> tuple[int, int]:
+    """The SGPRs and VGPRs that leave room for a whole work-group, and for the waves that were asked for."""
+    limits, kernel, wave = machine.limits, code.kernel, machine.gpu.wave_size
+    simds = limits["simds_per_cu"] * (2 if machine.has("paired_units") else 1)
+    waves = max(min(kernel.least_waves, limits["waves_per_simd"]), -(-kernel.most_lanes // (wave * simds)))
+    granule = limits["vgpr_allocation_granule"] * 64 // wave
+    vgprs = limits["vgprs_per_simd"] * 64 // wave // waves // granule * granule
+    sgprs = min(limits["numbered_sgprs"], limits["total_sgprs"] - limits["sgprs_with_flat_scratch"])
+    return min(sgprs, kernel.most_sgprs or sgprs), min(vgprs, _MOST_VGPRS, kernel.most_vgprs or vgprs)
+
+
+def allocate(code: Code, machine: Machine) -> None:
+    limits = register_limits(code, machine)
+    for attempt in range(_MOST_ROUNDS):
+        startup = Startup(code, machine)
+        groups, end = find_lifetimes(code)
+        _coalesce(code)
+        groups = [group for group in groups if group.members]
+        for is_vector in (False, True):
+            own = [group for group in groups if group.is_vector == is_vector]
+            reserved = 0 if is_vector else startup.reserved_sgprs
+            if not _assign(own, reserved, limits[is_vector], end):
+                spill(code, machine, own, limits[is_vector] - reserved - 2 * attempt - 2, end)
+                break
+        else:
+            return
+    raise Unsupported(f"the kernel does not fit into {limits[0]} SGPRs and {limits[1]} VGPRs", code.line)
+
+
+def _coalesce(code: Code) -> None:
+    """Copies in the deepest loops go first. One that must stay still makes its ends prefer one place."""
+    copies: list[tuple[int, Register, Register]] = []
+    for block in code.blocks:
+        depth = block.source.loop.depth if block.source.loop else 0
+        for instruction in block.instructions:
+            if instruction.pseudo == COPY:
+                target, source = instruction.results[0][0], instruction.sources[0][0]
+                if (
+                    type(source) is Register
+                    and type(target) is Register
+                    and source.is_vector == target.is_vector
+                ):
+                    copies.append((depth, target, source))
+    copies.sort(key=lambda each: -each[0])
+    for _, target, source in [each for each in copies if not _join(each[1], each[2])]:
+        target.group.hints.append((target, source))
+        source.group.hints.append((source, target))
+
+
+def _overlap(few: list[Segment], many: list[Segment]) -> bool:
+    if len(few) > len(many):
+        few, many = many, few
+    for start, end in few:
+        before = bisect_left(many, (end,))
+        if before and many[before - 1][1] > start:
+            return True
+    return False
+
+
+def _join(one: Register, other: Register) -> bool:
+    """The narrower group goes into the wider one, which does not grow."""
+    if (one.group.width, len(one.group.members)) < (other.group.width, len(other.group.members)):
+        one, other = other, one
+    wide, narrow, shift = one.group, other.group, one.offset - other.offset
+    if wide is narrow:
+        return not shift
+    if wide.is_fixed or narrow.is_fixed or wide.is_temporary or narrow.is_temporary:
+        return False
+    if not 0 <= shift <= wide.width - narrow.width or any(map(_overlap, narrow.lanes, wide.lanes[shift:])):
+        return False
+    if not wide.require(shift, narrow.modulus, narrow.residue):
+        return False
+    for lane, segments in zip(wide.lanes[shift:], narrow.lanes, strict=False):
+        for segment in segments:
+            insort(lane, segment)
+    for member in narrow.members:
+        member.group, member.offset = wide, member.offset + shift
+    wide.members += narrow.members
+    wide.prefers_vcc = wide.prefers_vcc or (narrow.prefers_vcc and narrow.width == wide.width)
+    narrow.members = []
+    return True
+
+
+def _assign(groups: list[Group], reserved: int, limit: int, end: int) -> bool:
+    # For each place, a byte for each position that says whether it is taken there.
+    taken: dict[int, bytearray] = {}
+    ones = memoryview(b"\1" * end)
+
+    def is_free(base: int, runs: list[tuple[int, int, int]]) -> bool:
+        for offset, start, stop in runs:
+            if base + offset in taken and taken[base + offset].find(1, start, stop) >= 0:
+                return False
+        return True
+
+    for group in groups:
+        group.base = group.base if group.is_fixed else -1
+    for group in sorted(groups, key=lambda group: (not group.is_fixed, -group.width)):
+        runs = [(offset, start, stop) for offset, lane in enumerate(group.lanes) for start, stop in lane]
+        if not group.is_fixed:
+            places = range(
+                reserved + (group.residue - reserved) % group.modulus, limit - group.width + 1, group.modulus
+            )
+            wanted = [VCC] if group.prefers_vcc else []
+            for own, other in group.hints:
+                if other.group.base >= 0 and other.place - own.offset in places:
+                    wanted.append(other.place - own.offset)
+            for base in (*wanted, *places) if wanted else places:
+                if is_free(base, runs):
+                    group.base = base
+                    break
+            else:
+                return False
+        for offset, start, stop in runs:
+            if group.base + offset not in taken:
+                taken[group.base + offset] = bytearray(end)
+            taken[group.base + offset][start:stop] = ones[: stop - start]
+    return True

@@ -1,0 +1,155 @@
+"""Machine instructions over virtual registers, each of which is one dword.
+
+There are two graphs of blocks. The wave goes along `successors`, and so SGPRs live along those. One lane
+goes along `lane_successors`, the edges of the source, and VGPRs live along those: whatever runs while a lane
+is inactive cannot change its registers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from wavesmith.compiler.generic.nodes import Block, Kernel
+
+if TYPE_CHECKING:
+    from wavesmith.compiler.machine.operations import Operation
+
+# Places beyond the numbered SGPRs.
+VCC, TTMP = 106, 108
+# Instructions that are none of the GPU's. DEFINE only starts lifetimes, and KEEP only prolongs them.
+COPY, DEFINE, KEEP, TEXT = "COPY", "DEFINE", "KEEP", "TEXT"
+
+Segment = tuple[int, int]
+# For each dword a register, its bits, or None if they do not matter. Or an operand's own text.
+Parts = tuple[Any, ...]
+MachineOperand = Parts | str
+
+
+class Group:
+    """Registers that must lie at their offsets from one base, which is `residue` modulo `modulus`."""
+
+    __slots__ = (
+        "base", "hints", "is_fixed", "is_temporary", "is_vector", "lanes", "members", "modulus",
+        "prefers_vcc", "residue", "width",
+    )  # fmt: skip
+
+    lanes: list[list[Segment]]  # where each of its dwords is live
+    hints: list[tuple[Register, Register]]  # a member, and a register whose place it would like
+
+    def __init__(self, members: list[Register], is_vector: bool) -> None:
+        self.members = members
+        self.width = len(members)
+        self.is_vector = is_vector
+        self.modulus, self.residue = 1, 0
+        self.base = -1
+        self.is_fixed = self.is_temporary = self.prefers_vcc = False
+        for offset, member in enumerate(members):
+            member.group, member.offset = self, offset
+
+    def require(self, offset: int, modulus: int, residue: int = 0) -> bool:
+        """Asks for the place of one dword to be `residue` modulo `modulus`, if that can still be."""
+        wanted = (residue - offset) % modulus
+        if (wanted - self.residue) % min(modulus, self.modulus):
+            return False
+        if modulus > self.modulus:
+            self.modulus, self.residue = modulus, wanted
+        return True
+
+
+class Register:
+    __slots__ = ("group", "home", "is_read_by_other_lanes", "is_vector", "offset")
+
+    group: Group
+    offset: int
+
+    def __init__(self, is_vector: bool, home: int) -> None:
+        self.is_vector = is_vector
+        self.home = home  # the index of the source block that defines it
+        self.is_read_by_other_lanes = False
+
+    @property
+    def place(self) -> int:
+        return self.group.base + self.offset
+
+
+class Instruction:
+    """`tied` is the position of the source that is also the first result, perhaps past those in the text."""
+
+    __slots__ = ("is_early", "modifiers", "operation", "pseudo", "results", "signs", "sources", "tied")
+
+    def __init__(
+        self,
+        operation: Operation | None,
+        results: list[MachineOperand],
+        sources: list[MachineOperand],
+        modifiers: str = "",
+        pseudo: str = "",
+    ) -> None:
+        self.operation = operation
+        self.results = results
+        self.sources = sources
+        self.modifiers = modifiers
+        self.pseudo = pseudo
+        self.signs: dict[int, str] | None = None  # by position, a format such as `-|{}|`
+        self.tied = -1
+        self.is_early = False  # its results are written before its sources have all been read
+
+
+def copy(target: Register, source: Any) -> Instruction:
+    if source is None:
+        return Instruction(None, [(target,)], [], pseudo=DEFINE)
+    return Instruction(None, [(target,)], [(source,)], pseudo=COPY)
+
+
+def registers_in(operands: list[MachineOperand]) -> list[Register]:
+    return [part for operand in operands for part in operand if type(part) is Register]
+
+
+class MachineBlock:
+    """`ending` has the branches, until the operands have been fitted and it joins `instructions`."""
+
+    __slots__ = ("ending", "instructions", "label", "lane_successors", "source", "successors")
+
+    def __init__(self, label: str, source: Block) -> None:
+        self.label = label
+        self.source = source
+        self.instructions: list[Instruction] = []
+        self.ending: list[Instruction] = []
+        self.successors: list[MachineBlock] = []
+        self.lane_successors: list[MachineBlock] = []
+
+
+class Code:
+    def __init__(self, kernel: Kernel, line: int, aligns_vgprs: bool) -> None:
+        self.kernel = kernel
+        self.line = line
+        self.blocks: list[MachineBlock] = []
+        # What the hardware sets when the kernel starts, by name.
+        self.inputs: dict[str, Parts] = {}
+        self.uses_flat = False
+        self.spilled = [0, 0]  # SGPRs and VGPRs
+        self.spill_holders: list[Register] = []
+        self._aligns_vgprs = aligns_vgprs
+
+    def alignment(self, count: int, is_vector: bool) -> int:
+        if is_vector:
+            return 2 if count > 1 and self._aligns_vgprs else 1
+        return count if count < 3 else 4
+
+    def registers(self, count: int, is_vector: bool, home: int = 0) -> Parts:
+        members = [Register(is_vector, home) for _ in range(count)]
+        group = Group(members, is_vector)
+        if count > 1:
+            group.modulus = self.alignment(count, is_vector)
+        return tuple(members)
+
+    def fixed(self, count: int, is_vector: bool, place: int) -> Parts:
+        parts = self.registers(count, is_vector)
+        parts[0].group.is_fixed, parts[0].group.base = True, place
+        return parts
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block.instructions
+            yield from block.ending

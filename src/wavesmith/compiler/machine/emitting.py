@@ -1,0 +1,163 @@
+"""Puts a module together as assembly source: kernels, descriptors, variables and metadata."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wavesmith.analysis import insert_waits
+from wavesmith.compiler.generic.nodes import Variable
+from wavesmith.compiler.machine.code import VCC, Code, registers_in
+from wavesmith.compiler.machine.listing import Line, real_lines
+from wavesmith.compiler.machine.polishing import pair_up, tidy_branches
+from wavesmith.compiler.machine.reaching import bring_branches_within_reach
+from wavesmith.compiler.machine.startup import Startup
+from wavesmith.compiler.machine.target import Machine
+from wavesmith.objects.resources import extra_sgprs
+from wavesmith.objects.target_id import TargetId
+
+_METADATA_VERSIONS = {4: [1, 1], 5: [1, 2], 6: [1, 2]}
+_LITERAL_POSITION = 4
+_KEEPS_DENORMALS = 3
+
+
+def finish(code: Code, machine: Machine) -> list[str]:
+    """The kernel's instructions and labels, with its waits."""
+    lines = tidy_branches(real_lines(code, machine), machine)
+    if machine.has("dual_issue"):
+        lines = pair_up(lines)
+    start = Startup(code, machine).lines
+    if code.uses_flat or any(line.operation and line.operation.reads_m0 for line in lines):
+        start += machine.fixed_code.get("start_lds", [])
+    texts = insert_waits(machine.gpu, [*start, *map(Line.__str__, lines)], generic_flat=code.uses_flat)
+    texts = bring_branches_within_reach(texts, machine)
+    return _relative_to_pc(texts, machine) if any("@" in text for text in texts) else texts
+
+
+def _relative_to_pc(texts: list[str], machine: Machine) -> list[str]:
+    """A relocation counts from its own place, and s_getpc_b64 gives the address of what follows it."""
+    getpc, distance, remaining = machine.operations["S_GETPC_B64"].mnemonic, 0, 0
+    for position, text in enumerate(texts):
+        if text.startswith(getpc):
+            distance, remaining = 0, 2
+        elif "@" in text:
+            texts[position] += f"+{distance + _LITERAL_POSITION}"
+            distance, remaining = distance + 2 * _LITERAL_POSITION, remaining - 1
+        elif remaining and not text.endswith(":"):
+            distance += len(machine.gpu.encode(text))
+    return texts
+
+
+def _register_counts(code: Code, machine: Machine, startup: Startup) -> tuple[int, int, bool]:
+    """SGPRs, VGPRs, and whether VCC is used."""
+    counts, uses_vcc = [startup.sgprs, startup.vgprs], False
+    for instruction in code.instructions():
+        for register in registers_in(instruction.results):
+            place = register.group.base + register.offset
+            if place >= VCC and not register.is_vector:
+                uses_vcc = uses_vcc or place < VCC + 2
+            elif place >= counts[register.is_vector]:
+                counts[register.is_vector] = place + 1
+    if (
+        machine.has("reads_past_shift_amounts")
+        and counts[True] % machine.limits["vgpr_allocation_granule"] == 0
+    ):
+        shifts = (each for each in code.instructions() if each.operation and each.operation.is_wide_shift)
+        counts[True] += any(
+            amount.is_vector and amount.place + 1 == counts[True]
+            for each in shifts
+            for amount in registers_in(each.sources[:1])
+        )
+    return counts[False], counts[True], uses_vcc
+
+
+def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int], dict[str, Any]]:
+    """The descriptor's directives, and the kernel's metadata."""
+    kernel, gpu, startup = code.kernel, machine.gpu, Startup(code, machine)
+    sgprs, vgprs, uses_vcc = _register_counts(code, machine, startup)
+    directives = {
+        "group_segment_fixed_size": kernel.lds_size,
+        "private_segment_fixed_size": kernel.scratch_size + -kernel.scratch_size % 4,
+        "kernarg_size": kernel.kernarg_size,
+        **startup.directives,
+        "wavefront_size32": int(gpu.wave_size == 32),
+        "next_free_vgpr": vgprs,
+        "next_free_sgpr": sgprs,
+        "accum_offset": vgprs + -vgprs % 4,
+        "reserve_vcc": int(uses_vcc),
+        "reserve_flat_scratch": int(startup.uses_flat_scratch),
+        "float_denorm_mode_32": 0 if kernel.flushes_f32 else _KEEPS_DENORMALS,
+        "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS,
+    }
+    metadata = {
+        ".agpr_count": 0 if gpu.has("mai-insts") else None,
+        ".args": [dict(sorted(each.items())) for each in kernel.arguments],
+        ".group_segment_fixed_size": kernel.lds_size,
+        ".kernarg_segment_align": kernel.kernarg_align,
+        ".kernarg_segment_size": kernel.kernarg_size,
+        ".max_flat_workgroup_size": kernel.most_lanes,
+        ".name": kernel.name,
+        ".private_segment_fixed_size": directives["private_segment_fixed_size"],
+        ".reqd_workgroup_size": kernel.group_shape,
+        ".sgpr_count": sgprs + extra_sgprs(gpu, uses_vcc, startup.uses_flat_scratch, machine.replays_loads),
+        ".sgpr_spill_count": code.spilled[False],
+        ".symbol": kernel.name + ".kd",
+        ".uniform_work_group_size": 1 if kernel.has_uniform_groups and version >= 5 else None,
+        ".uses_dynamic_stack": False if version >= 5 else None,
+        ".vgpr_count": vgprs,
+        ".vgpr_spill_count": code.spilled[True],
+        ".wavefront_size": gpu.wave_size,
+        ".workgroup_processor_mode": int(machine.has("paired_units"))
+        if gpu.has("gfx10-insts") and version >= 5
+        else None,
+    }
+    return (
+        {name: value for name, value in directives.items() if name in machine.descriptor_fields},
+        {key: value for key, value in metadata.items() if value is not None},
+    )
+
+
+def _variable(variable: Variable) -> list[str]:
+    name = variable.name
+    has_addresses = any(not isinstance(piece, str) for piece in variable.contents)
+    lines = [".rodata" if variable.is_constant and not has_addresses else ".data"]
+    lines += [f".protected {name}", f".globl {name}"] * variable.is_exported
+    lines += [f".type {name},@object", f".balign {variable.align}", f"{name}:"]
+    written = 0
+    for piece in variable.contents:
+        if isinstance(piece, str):
+            data = bytes.fromhex(piece)
+            lines += [".byte " + ",".join(map(str, data[at : at + 32])) for at in range(0, len(data), 32)]
+        else:
+            lines.append(f".quad {piece[0]}+{piece[1]}")
+        written += len(piece) // 2 if isinstance(piece, str) else 8
+    # A scalar load takes the whole of the last dword.
+    return [*lines, f".zero {variable.size - written + -variable.size % 4}", f".size {name}, {variable.size}"]
+
+
+def module_source(
+    kernels: list[tuple[Code, list[str]]], variables: list[Variable], machine: Machine, version: int
+) -> tuple[str, dict[str, Any]]:
+    """The source, and the metadata that is still to be added to it."""
+    target = f"amdgcn-amd-amdhsa--{TargetId.of(machine.gpu)}"
+    lines = [f'.amdgcn_target "{target}"', f".amdhsa_code_object_version {version}", ".text"]
+    descriptors, entries = [".rodata"], []
+    for number, (code, body) in enumerate(kernels):
+        name, end = code.kernel.name, f".Lfunc_end{number}"
+        lines += [f".protected {name}", f".globl {name}", ".p2align 8", f".type {name},@function", f"{name}:"]
+        lines += [*body, f"{end}:", f".size {name}, {end}-{name}"]
+        directives, entry = _describe(code, machine, version)
+        descriptors += [".p2align 6", f".amdhsa_kernel {name}"]
+        descriptors += [
+            *(f"  .amdhsa_{key} {value}" for key, value in directives.items()),
+            ".end_amdhsa_kernel",
+        ]
+        entries.append(entry)
+    lines += machine.fixed_code.get("end_of_code", []) + descriptors
+    for variable in variables:
+        lines += _variable(variable)
+    source = "".join([f"{line}\n" if line[-1] == ":" else f"\t{line}\n" for line in lines])
+    return source, {
+        "amdhsa.kernels": entries,
+        "amdhsa.target": target,
+        "amdhsa.version": _METADATA_VERSIONS[version],
+    }

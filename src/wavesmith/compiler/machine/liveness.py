@@ -1,0 +1,90 @@
+"""Where each register is live, as runs of positions. Instruction `i` reads at 2i and writes at 2i + 1."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from wavesmith.compiler.machine.code import Code, Group, MachineBlock, Register, Segment
+
+
+def joined(segments: list[Segment]) -> list[Segment]:
+    """In order, with those that touch made one."""
+    segments.sort()
+    runs = segments[:1]
+    for start, end in segments:
+        if start > runs[-1][1]:
+            runs.append((start, end))
+        elif end > runs[-1][1]:
+            runs[-1] = runs[-1][0], end
+    return runs
+
+
+def find_lifetimes(code: Code) -> tuple[list[Group], int]:
+    """Fills in each group's `lanes`. Gives the groups in the order met, and the last position."""
+    segments: dict[Register, list[list[int]]] = defaultdict(list)
+    latest: dict[MachineBlock, dict[Register, list[int]]] = {}
+    spans: dict[MachineBlock, Segment] = {}
+    exposed: list[tuple[Register, MachineBlock]] = []
+    position = 0
+    for block in code.blocks:
+        start, open_here = position, latest.setdefault(block, {})
+        for instruction in block.instructions:
+            for operand in instruction.sources:
+                for part in operand if type(operand) is tuple else ():
+                    if part in open_here:
+                        open_here[part][1] = position + 1
+                    elif type(part) is Register:
+                        open_here[part] = segment = [start, position + 1]
+                        segments[part].append(segment)
+                        exposed.append((part, block))
+            for operand in instruction.results:
+                for part in operand if type(operand) is tuple else ():
+                    open_here[part] = segment = [position + 1 - instruction.is_early, position + 2]
+                    segments[part].append(segment)
+            position += 2
+        position += 2
+        spans[block] = start, position
+    _extend_across_blocks(code, exposed, latest, spans, segments)
+    for holder in code.spill_holders:
+        segments[holder] = [[0, position]]
+    return _gather(segments), position
+
+
+def _extend_across_blocks(
+    code: Code,
+    exposed: list[tuple[Register, MachineBlock]],
+    latest: dict[MachineBlock, dict[Register, list[int]]],
+    spans: dict[MachineBlock, Segment],
+    segments: dict[Register, list[list[int]]],
+) -> None:
+    of_wave: dict[MachineBlock, list[MachineBlock]] = defaultdict(list)
+    of_lane: dict[MachineBlock, list[MachineBlock]] = defaultdict(list)
+    for block in code.blocks:
+        for successor in block.successors:
+            of_wave[successor].append(block)
+        for successor in block.lane_successors:
+            of_lane[successor].append(block)
+    while exposed:
+        register, block = exposed.pop()
+        follows_lane = register.is_vector and not register.is_read_by_other_lanes
+        for before in (of_lane if follows_lane else of_wave)[block]:
+            segment = latest[before].get(register)
+            if segment is None:
+                latest[before][register] = segment = list(spans[before])
+                segments[register].append(segment)
+                exposed.append((register, before))
+            segment[1] = spans[before][1]
+
+
+def _gather(segments: dict[Register, list[list[int]]]) -> list[Group]:
+    groups: dict[Group, None] = {}
+    for register, own in segments.items():
+        group = register.group
+        if group not in groups:
+            groups[group] = None
+            group.lanes, group.hints = [[] for _ in range(group.width)], []
+        lane = group.lanes[register.offset]
+        lane += map(tuple, own)  # type: ignore[arg-type]
+    for group in groups:
+        group.lanes = [joined(lane) if len(lane) > 1 else lane for lane in group.lanes]
+    return list(groups)

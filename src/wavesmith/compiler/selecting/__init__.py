@@ -1,0 +1,1 @@
+"""The instruction selector, and the helpers that its patterns name."""
