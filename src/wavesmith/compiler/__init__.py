@@ -89,9 +89,7 @@ class Compilation:
     def _choose_machine(self, name: str | None, written: str) -> Machine:
         """The modes that the source names hold, unless the user's say otherwise."""
         if not name:
-            raise CompileError(
-                f"{self._name}: no GPU is named, and the IR has no `target-cpu`; give one with --gpu"
-            )
+            raise CompileError(f"{self._name}: the IR has no `target-cpu`, so a GPU must be named")
         chosen = target(name, self.features, self._description)
         description = chosen.tables.description
         modes = []
@@ -108,15 +106,14 @@ class Compilation:
         self.gpu, self.features = name, ",".join(filter(None, [*modes, self.features]))
         machine = machine_for(target(name, self.features, self._description))
         if not machine.has("supported"):
-            raise CompileError(
-                f"{name} is not supported: the compiler is for gfx7 to gfx120x, without `tgsplit`"
-            )
+            raise CompileError(f"the compiler supports gfx7 to gfx120x without `tgsplit`, not {name}")
         return machine
 
     def assembly(self) -> str:
         from wavesmith.objects.metadata_yaml import Writer
 
-        return f"{self._source}\t.amdgpu_metadata\n---\n{Writer().write(self._metadata)}...\n\t.end_amdgpu_metadata\n"
+        document = Writer().write(self._metadata)
+        return f"{self._source}\t.amdgpu_metadata\n---\n{document}...\n\t.end_amdgpu_metadata\n"
 
     def code_object(self) -> bytes:
         options = assembler.Options(self.gpu, self.features, self._description, metadata=self._metadata)
