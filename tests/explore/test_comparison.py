@@ -91,6 +91,11 @@ def test_renaming_a_defm_is_one_rename(diff):
     assert rename.records == {"ADD": "PLUS", "ADD_a": "PLUS_a", "ADD_b": "PLUS_b"}
 
 
+def test_a_rename_may_give_a_nameless_defm_a_name(diff):
+    (rename,) = diff(('defm ""', "defm X"), source='multiclass M { def _a; def _b; } defm "" : M;').renames
+    assert (rename.old, rename.new) == ("_*", "X_*")
+
+
 def test_swapping_two_records_is_no_rename(diff):
     assert diff((r"ins slc:", "ins offset:")).changes_meaning
 

@@ -81,6 +81,8 @@ CASES = {
         def D : Coded<2>;
         def SpecialCase : Coded<2> { let a = 0; }
         let AsmString = "D $a" in def OtherForm : Coded<2>;
+        def E : Coded<3>;
+        def WithoutOperand : Coded<3> { let Inst{3-0} = 0; } // !
     """,
 }
 
@@ -92,7 +94,7 @@ def test_check(tree_of, check):
 
 
 def test_a_collision_names_both_instructions_and_the_processor(tree_of):
-    (finding,) = explore.lint(tree_of(CASES["encoding-collision"]), ["encoding-collision"])
+    finding, _ = explore.lint(tree_of(CASES["encoding-collision"]), ["encoding-collision"])
     assert finding.message == "'C' has the same encoding as 'B' on p2"
 
 

@@ -31,14 +31,19 @@ _ODDITIES = [
 
 
 def samples(paths):
-    """The pieces of some files, cut at each `//---`, and some random programs; each as its tokens."""
+    """The valid pieces of some files, cut at each `//---`, and some random programs; each as its tokens."""
     texts = [
         piece
         for path in paths
         for piece in re.split("^(?=//--- )", normalized(path.read_bytes()), flags=re.M)
     ]
     texts += map(random_programs.program, range(20))
-    return [tokens for text in texts if 3 < len(tokens := TOKEN.findall(text)) < 1500]
+    small = [tokens for text in texts if 3 < len(tokens := TOKEN.findall(text)) < 1500]
+    return [tokens for tokens in small if not partial_tree(_request(_text(tokens)))[1]]
+
+
+def _text(tokens):
+    return normalized(" ".join(tokens).replace("; ", ";\n").encode("latin-1"))
 
 
 def _is_alike(first, second):
@@ -73,7 +78,7 @@ def mutated(samples, seed):
                 )
             case _:
                 tokens[word] = rng.choice([each for each in tokens if _is_alike(each, tokens[word])])
-    return [normalized(" ".join(each).replace("; ", ";\n").encode("latin-1")) for each in (original, tokens)]
+    return _text(original), _text(tokens)
 
 
 def _request(text):

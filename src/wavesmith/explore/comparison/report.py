@@ -20,6 +20,7 @@ from wavesmith.explore.comparison.changes import (
 from wavesmith.explore.comparison.edits import Piece, SourceEdit
 from wavesmith.explore.comparison.hierarchy import ClassChange, class_changes
 from wavesmith.explore.comparison.matching import Matching, Pair, blurring, stems
+from wavesmith.explore.display import shared_length
 from wavesmith.explore.tree import Tree
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.problems import places
@@ -101,12 +102,7 @@ def _renames(matching: Matching, changes: list[Change]) -> tuple[list[Rename], l
         changes = rest
         names = {readable(old.name): readable(new.name) for old, new in pairs}
         holders = {row for _, new in pairs for row in tree.index.holders(tree.rows[new.name])}
-        old_name, new_name = min(names.items(), key=lambda each: len(each[0]))
-        if len(names) > 1:
-            old_name, new_name = (
-                _shared_name(list(names), words[0]),
-                _shared_name(list(names.values()), words[1]),
-            )
+        old_name, new_name = _glob([*names]), _glob([*names.values()])
         location = tree.location(places(pairs[0][1].trail)[-1])
         used_by = sum(not tree.index.is_temporary[row] for row in holders)
         renames.append(
@@ -115,10 +111,13 @@ def _renames(matching: Matching, changes: list[Change]) -> tuple[list[Rename], l
     return renames, changes
 
 
-def _shared_name(names: list[str], stem: str) -> str:
-    """As a glob: what all the names have around the word that changed."""
-    starts, ends = zip(*[name.partition(readable(stem))[::2] for name in names], strict=True)
-    return readable(stem).join([parts[0] if len(set(parts)) == 1 else "*" for parts in (starts, ends)])
+def _glob(names: list[str]) -> str:
+    """What the names all start and end with."""
+    if len(names) == 1:
+        return names[0]
+    start = names[0][: shared_length(min(names), max(names))]
+    ends = [name[len(start) :][::-1] for name in names]
+    return f"{start}*{ends[0][: shared_length(min(ends), max(ends))][::-1]}"
 
 
 def _causes(matching: Matching, changes: list[Change]) -> list[Cause]:

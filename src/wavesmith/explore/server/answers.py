@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from wavesmith.diagnostics import WavesmithError
@@ -160,10 +161,9 @@ def completions(cursor: Cursor) -> list[Completion]:
         return []
     typed, index = cursor.typed.lower(), cursor.index
 
-    def matching(names: list[str]) -> list[int]:
-        return [number for number, name in enumerate(names) if typed in name.lower()]
-
-    symbols = [*map(index.symbol, matching(index.symbol_names))]
+    symbols = [
+        index.symbol(number) for number, name in enumerate(index.symbol_names) if typed in name.lower()
+    ]
     words: list[Completion] = []
     if cursor.before.endswith("!"):
         symbols, words = (
@@ -182,13 +182,8 @@ def completions(cursor: Cursor) -> list[Completion]:
         symbols = cursor.among_locals(symbols) + [
             each for each in symbols if is_global(each) and each.kind != "record"
         ]
-        names = cursor.tree.names
         words = [Completion(word, "keyword") for word in sorted(KEYWORDS) if typed in word]
-        words += [
-            Completion(names[row], "record")
-            for row in matching(names)
-            if not names[row].startswith("anonymous_")
-        ]
+        words += [Completion(name, "record") for name in _record_names(cursor.tree.names, typed)]
     found = [Completion(each.name, each.kind, each.type) for each in symbols] + words
     best: dict[str, Completion] = {}
     for each in sorted(found, key=lambda each: not each.name.lower().startswith(typed)):
@@ -197,6 +192,13 @@ def completions(cursor: Cursor) -> list[Completion]:
         if len(best) == MOST_COMPLETIONS:
             break
     return list(best.values())
+
+
+def _record_names(names: list[str], typed: str) -> Iterator[str]:
+    """As many as can be offered of those that start with what was typed, and of those that contain it."""
+    for matches in (str.startswith, str.__contains__):
+        found = (name for name in names if matches(name.lower(), typed) and not name.startswith("anonymous_"))
+        yield from islice(found, MOST_COMPLETIONS)
 
 
 def renamed_places(cursor: Cursor) -> list[int]:
