@@ -78,7 +78,7 @@ def test_damage_is_named(objects, tmp_path):
         (packed[:-9], "cut short"),
         (packed[:24] + bytes(8) + packed[32:], "checksum"),
         (deflated(plain, 3, claimed=1 << 50), "the limit is"),
-        (deflated(plain, 3, claimed=1 << 30), "that it claims"),
+        (deflated(plain, 3, claimed=1 << 27), "that it claims"),
         (deflated(plain + bytes(1 << 24), 3, claimed=len(plain)), "that it claims"),
     ]:
         with pytest.raises(wavesmith.ObjectError, match=cause):

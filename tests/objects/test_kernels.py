@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import wavesmith
 from tests import kernels
 from tests.objects.samples import compiled, saxpy
+from wavesmith.objects import legacy_metadata
 
 
 @pytest.mark.parametrize("gpu", ["gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201"])
@@ -73,3 +74,13 @@ def test_any_descriptor_survives_a_round_trip(gpu, bits):
     data[start : start + 16], data[start + 32 : start + 64] = bits[:16], bits[16:]
     again = wavesmith.assemble(wavesmith.load(data).source())
     assert bytes(again.kernels["k"].descriptor) == data[start : start + 64]
+
+
+def test_the_arguments_of_version_2_are_laid_out_by_their_alignment():
+    arguments = (
+        "[{Size: 1, Align: 1, ValueKind: ByValue}, {Name: p, Size: 8, Align: 8, ValueKind: GlobalBuffer}]"
+    )
+    text = f"Kernels: [{{Name: k, Args: {arguments}, CodeProps: {{NumVGPRs: 7}}}}]"
+    (kernel,) = legacy_metadata.read(text.encode(), "old.co")["amdhsa.kernels"]
+    assert kernel[".vgpr_count"] == 7
+    assert kernel[".args"][1] == {".name": "p", ".size": 8, ".offset": 8, ".value_kind": "global_buffer"}

@@ -67,7 +67,7 @@ def quickly(lines):
 
 def assert_agrees_with_pyyaml(lines):
     if (document := quickly(lines)) is not None:
-        assert metadata.pack(document) == metadata.pack(metadata_yaml._build("\n".join(lines)))
+        assert metadata.pack(document) == metadata.pack(metadata_yaml.build("\n".join(lines)))
 
 
 @settings(max_examples=600)
@@ -81,7 +81,7 @@ def test_the_quick_reader_agrees_or_declines(lines):
 @given(DOCUMENTS)
 def test_what_is_written_reads_back(document):
     text = metadata_yaml.Writer().write(document)
-    assert metadata.pack(metadata_yaml._build(text)) == metadata.pack(document)
+    assert metadata.pack(metadata_yaml.build(text)) == metadata.pack(document)
     assert_agrees_with_pyyaml(text.split("\n"))
 
 

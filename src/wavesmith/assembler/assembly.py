@@ -38,6 +38,8 @@ DEEPEST_NESTING = 100
 MOST_EXPANSIONS = 500_000
 MOST_EXPANDED_LINES = 5_000_000
 MOST_EXPANDED_TEXT = 200_000_000
+# A use of a macro within itself counts as this many, since that is how most runaways start.
+_COST_OF_RECURSION = 20
 LONGEST_OPERANDS = 20_000
 _MOST_ERRORS_IN_EXPANSIONS = 1000
 
@@ -138,7 +140,10 @@ class Assembly:
         self.expanded_lines += lines
         self._text += characters
         if self._expansions > MOST_EXPANSIONS:
-            raise Fatal(f"macros and includes may be expanded at most {MOST_EXPANSIONS:,} times")
+            most = (
+                f"{MOST_EXPANSIONS:,} times, or {MOST_EXPANSIONS // _COST_OF_RECURSION:,} within themselves"
+            )
+            raise Fatal(f"macros and includes may be expanded at most {most}")
         if self.expanded_lines > MOST_EXPANDED_LINES:
             raise Fatal(f"macros, loops and includes may expand to at most {MOST_EXPANDED_LINES:,} lines")
         if self._text > MOST_EXPANDED_TEXT:
@@ -287,11 +292,14 @@ class Assembly:
         arguments = macro.bind(text, self.calculate if self.is_alternate else None)
         self.macro_uses += 1
         reason = f"in the macro `{macro.name}`, used here"
+        self.spend(_COST_OF_RECURSION if macro.open_uses else 1, 0, 0)
+        macro.open_uses += 1
         try:
-            self.spend(1, 0, 0)
             self.expand(macro, arguments, self.macro_uses - 1, self.frame.place(), reason)
         except LeftMacro:
             pass
+        finally:
+            macro.open_uses -= 1
 
     def expand(self, macro: Macro, arguments: list[str], serial: int, place: Place, reason: str) -> None:
         """Read the body with these arguments. `serial` is the value of `\\@`."""

@@ -47,7 +47,7 @@ class Macro:
         self.lines = lines
         self.source = source
         self.first = first
-        self.uses = 0
+        self.uses = self.open_uses = 0
         self._positions = {parameter.name: index for index, parameter in enumerate(parameters)}
         self._takes_rest = any(parameter.takes_rest for parameter in parameters)
         self._templates: dict[bool, str] = {}

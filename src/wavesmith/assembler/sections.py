@@ -6,7 +6,7 @@ from wavesmith.assembler.source import Fatal, Problem
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Section
 
-LARGEST_CONTENTS = 1 << 30
+LARGEST_CONTENTS = 1 << 28
 _LARGEST_RESERVATION = 1 << 40
 
 _WRITABLE = elf.SHF_ALLOC | elf.SHF_WRITE
@@ -61,7 +61,7 @@ class Sections:
             self.current.reserved += size
         elif self._filled + size > LARGEST_CONTENTS:
             raise Fatal(
-                f"this would add {size:,} bytes, and a file may hold at most {LARGEST_CONTENTS >> 30} GiB"
+                f"this would add {size:,} bytes, and a file may hold at most {LARGEST_CONTENTS >> 20} MiB"
             )
         elif size:
             self._filled += size

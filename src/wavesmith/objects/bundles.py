@@ -26,7 +26,9 @@ _COMPRESSED_START = Struct("<4sHH")  # magic, version, method
 _COMPRESSED_REST = {1: Struct("<I8s"), 2: Struct("<II8s"), 3: Struct("<QQ8s")}
 _ZLIB, _ZSTD = 0, 1
 _LARGEST_INFLATED = 16 << 30
-_STEP = 1 << 14
+# Real bundles shrink up to about a hundredfold. Past the allowance, much more than that is not believed.
+_ALLOWANCE, _GREATEST_RATIO = 1 << 28, 1000
+_STEP = 1 << 12
 _MOST_PARTS = 65536
 _PAGE = 4096
 
@@ -81,8 +83,9 @@ class Bundle:
             self.stored = cut(
                 self.stored, 0, max(total[0], self._header_size), "a compressed bundle", self.name
             )
-        if self._inflated_size > _LARGEST_INFLATED:
-            limit = f"the limit is {_LARGEST_INFLATED >> 30} GiB"
+        most = min(max(_ALLOWANCE, _GREATEST_RATIO * len(self.stored)), _LARGEST_INFLATED)
+        if self._inflated_size > most:
+            limit = f"for its size, the limit is {most:,}"
             raise ObjectError(f"{self.name} claims to inflate to {self._inflated_size:,} bytes; {limit}")
 
     def contents(self) -> memoryview:
@@ -112,6 +115,10 @@ class Bundle:
                 position += len(step)
                 if len(result) >= len(_MAGIC) and not result.startswith(_MAGIC):
                     raise ObjectError(f"{self.name} is damaged: it does not inflate to an offload bundle")
+        except MemoryError:
+            raise ObjectError(
+                f"{self.name} inflates to {self._inflated_size:,} bytes: out of memory"
+            ) from None
         except (zlib.error, zstandard.ZstdError) as error:
             raise ObjectError(f"{self.name} is damaged: it cannot be inflated ({error})") from None
         if not inflater.eof or len(result) != self._inflated_size:

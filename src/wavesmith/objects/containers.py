@@ -10,7 +10,7 @@ from wavesmith.encoding import target
 from wavesmith.objects import elf
 from wavesmith.objects.elf_reader import ElfFile
 from wavesmith.objects.image import Image
-from wavesmith.objects.target_id import TargetId, read_target_id
+from wavesmith.objects.target_id import TargetId, stated_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,11 +93,7 @@ class Container:
             return
         file = ElfFile(data, name)
         if file.machine == elf.EM_AMDGPU:
-            # Code object version 2 may leave the GPU out of the header.
-            named = file.identity.flags & 0xFF
-            self.entries = [
-                Entry(self, 0, read_target_id(file.identity, name) if named else TargetId("", {}), None)
-            ]
+            self.entries = [Entry(self, 0, stated_target(file) or TargetId("", {}), None)]
         elif section := file.section(".hip_fatbin"):
             self._end = section.offset + len(section.data)
             self._read_bundles(section.offset, self._end)

@@ -37,6 +37,8 @@ class ElfFile:
         self.identity = Identity(os_abi=header[4], abi_version=header[5], flags=header[12])
         self.type: int = header[6]
         self.machine: int = header[7]
+        # Names may share their ends, but only a hostile file makes many times its own size of them.
+        self._room_for_names = 16 * len(data)
         self.sections = self._read_sections(table=header[11], count=header[17], names_index=header[18])
         self._symbol_tables: dict[int, list[Symbol]] = {}
 
@@ -61,6 +63,8 @@ class ElfFile:
                 section.data = cut(self.data, offset, size, f"section {index}", self.name)
             sections.append(section)
             name_offsets.append(name_offset)
+        if sum(len(section.data) for section in sections) > len(self.data):
+            raise self.damaged("its sections overlap")
         if names_index >= count:
             raise self.damaged("its section names are missing")
         names = bytes(sections[names_index].data)
@@ -72,6 +76,9 @@ class ElfFile:
         end = table.find(0, offset)
         if end < 0:
             raise self.damaged("a name lies outside its string table")
+        self._room_for_names -= end - offset
+        if self._room_for_names < 0:
+            raise self.damaged("its names overlap")
         return elf.decode_text(table[offset:end])
 
     def _section_at(self, index: int) -> Section:

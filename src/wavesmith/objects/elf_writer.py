@@ -8,6 +8,13 @@ from wavesmith.objects.elf import Identity, Module, Relocation, Section, Symbol
 
 _ALL_BITS = (1 << 64) - 1
 _GRP_COMDAT = 1
+LARGEST_FILE = 1 << 29
+
+
+def require_room(size: int) -> None:
+    """For before padding is made, which alignment and reserved space can ask for without limit."""
+    if size > LARGEST_FILE:
+        raise ObjectError(f"the code object would take {size:,} bytes; the limit is {LARGEST_FILE >> 20} MiB")
 
 
 class StringTable:
@@ -74,6 +81,7 @@ def pack_file(
     headers = [bytes(elf.SECTION_HEADER.size)]
     for section, name in zip(sections, name_offsets, strict=True):
         section.offset = section.offset or elf.align_up(len(image), section.align)
+        require_room(section.offset + len(section.data))
         if section.data:
             image += bytes(section.offset - len(image))
             image += section.data

@@ -16,7 +16,7 @@ from wavesmith.objects.target_id import (
     TargetId,
     code_object_version,
     has_both_sizes,
-    read_target_id,
+    stated_target,
     with_wave_size,
 )
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 # offset, resource words and user SGPRs as a descriptor does, and these two sizes elsewhere.
 LEGACY_HEADER_SIZE = 256
 _LEGACY_PRIVATE_SIZE, _LEGACY_GROUP_SIZE, _LEGACY_KERNARG_SIZE = slice(60, 64), slice(64, 68), slice(72, 76)
+_LEGACY_METADATA_NOTE = ("AMD", 10)
 _NEWEST_VERSION = 6
 
 
@@ -57,8 +58,8 @@ class Image(ElfFile):
             raise ObjectError(
                 f"{name} is of code object version {self.version}; the newest known is {_NEWEST_VERSION}"
             )
-        if self.identity.flags & 0xFF:
-            self.target_id = read_target_id(self.identity, name)
+        if stated := stated_target(self):
+            self.target_id = stated
         elif assumed_gpu:
             self.target_id = TargetId.parse(assumed_gpu)
         else:
@@ -125,9 +126,14 @@ class Image(ElfFile):
         merged: dict[str, Any] = {}
         for section in self.sections:
             for owner, kind, contents in self.notes(section) if section.type == elf.SHT_NOTE else ():
-                if (owner, kind) != (metadata.NOTE_OWNER, metadata.NOTE_TYPE):
+                if (owner, kind) == (metadata.NOTE_OWNER, metadata.NOTE_TYPE):
+                    document = metadata.unpack(contents, self.name)
+                elif (owner, kind) == _LEGACY_METADATA_NOTE:
+                    from wavesmith.objects import legacy_metadata
+
+                    document = legacy_metadata.read(contents, self.name)
+                else:
                     continue
-                document = metadata.unpack(contents, self.name)
                 if not isinstance(document, dict):
                     raise self.damaged("its metadata is not a mapping")
                 for key in ("amdhsa.kernels", "amdhsa.printf"):

@@ -15,6 +15,7 @@ from wavesmith.objects.elf_writer import (
     fill_symbol_table,
     number_sections,
     pack_file,
+    require_room,
 )
 
 _PAGE = 0x1000
@@ -175,6 +176,7 @@ def gather(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, 
     inputs += _common_section(module.symbols)
     targets = [relocation.symbol for section in inputs for relocation in section.relocations]
     symbols = dict.fromkeys([*module.symbols, *targets])
+    require_room(sum(len(each.data) + each.align for each in inputs))
     outputs: dict[str, Section] = {}
     moves: dict[Section, tuple[Section, int]] = {}
     for section in inputs:
@@ -210,6 +212,7 @@ def _append(output: Section, section: Section) -> int:
         output.reserved = start + section.size
     else:
         assert isinstance(output.data, bytearray)
+        require_room(start + section.size)
         output.data += b"".join((bytes(start - len(output.data)), section.data, bytes(section.reserved)))
         output.reserved = 0
         output.type = section.type if output.type == elf.SHT_NOBITS else output.type

@@ -80,14 +80,14 @@ def _error(event: Any, message: str) -> MetadataError:
 def parse(lines: list[str]) -> Any:
     """The document, checked against the schema and with its keys in order."""
     text = "\n".join(lines)
-    document = read_plain(lines, partial(_untagged, _Scalars())) or _build(text)
+    document = read_plain(lines, partial(_untagged, _Scalars())) or build(text)
     if breaches := list(metadata.violations(document)):
         places = _places(text)
         raise MetadataError(*((*places.get(path, (0, 0)), message) for path, message in breaches))
     return document
 
 
-def _build(text: str) -> Any:
+def build(text: str) -> Any:
     import yaml
 
     scalar_event, starts = yaml.ScalarEvent, (yaml.MappingStartEvent, yaml.SequenceStartEvent)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from wavesmith.diagnostics import ObjectError, TargetError
 from wavesmith.encoding import target, target_for_elf_machine
-from wavesmith.objects.elf import Identity
+from wavesmith.objects.elf import SHT_NOTE, Identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.encoding import Target
+    from wavesmith.objects.elf_reader import ElfFile
 
 HSA = "amdhsa"
 OS_ABIS = {"unknown": 0, HSA: 64, "amdpal": 65, "mesa3d": 66}
@@ -18,6 +19,9 @@ WRITTEN_VERSIONS = (4, 5, 6)
 _SETTINGS = {"sramecc": (10, 0x200), "xnack": (8, 0x100)}
 _TWO_BIT_CODES = {None: 1, False: 2, True: 3}
 _GENERIC_VERSION_SHIFT = 24
+# Lower numbers are of GPUs before GCN. Old files use those bits for other things.
+_FIRST_MACHINE = 0x20
+_ISA_NOTE = ("AMD", 3)
 
 
 class TargetId:
@@ -60,7 +64,19 @@ def code_object_version(identity: Identity) -> int | None:
     return identity.abi_version + 2 if identity.os_abi == OS_ABIS[HSA] else None
 
 
-def read_target_id(identity: Identity, file: str) -> TargetId:
+def stated_target(file: ElfFile) -> TargetId | None:
+    """Code object version 2 may name the GPU only in a note, or not at all."""
+    if file.identity.flags & 0xFF >= _FIRST_MACHINE or code_object_version(file.identity) != 2:
+        return _from_header(file.identity, file.name) if file.identity.flags & 0xFF else None
+    for section in file.sections:
+        for owner, kind, contents in file.notes(section) if section.type == SHT_NOTE else ():
+            if (owner, kind) == _ISA_NOTE and len(contents) >= 16:
+                major, minor, stepping = memoryview(contents[4:16]).cast("I")
+                return TargetId(f"gfx{major}{minor}{stepping:x}", {})
+    return None
+
+
+def _from_header(identity: Identity, file: str) -> TargetId:
     try:
         name = target_for_elf_machine(identity.flags & 0xFF)
     except TargetError:

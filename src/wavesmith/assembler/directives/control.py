@@ -28,7 +28,7 @@ _LOOPS = (".rept", ".rep", ".irp", ".irpc")
 _MACRO_ENDS = (".endm", ".endmacro")
 _MOST_REMARKS = 1000
 # A loop that is on course for this many lines is refused without waiting for it to reach the limit.
-_SURE_RUNAWAY = 20 * MOST_EXPANDED_LINES
+_SURE_RUNAWAY = 2 * MOST_EXPANDED_LINES
 _directive_at = re.compile(r"\s*(\.[\w.$]+)(?![\w.$]|\s*:)").match
 
 
@@ -95,6 +95,9 @@ def _exit_macro(assembly: Assembly, text: str) -> None:
 
 def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]], directive: str) -> None:
     is_fixed = not body.parameters and not any("\\" in line for line in body.lines)
+    may_end_early = any(".exitm" in line for line in body.lines)
+    if is_fixed:
+        assembly.spend(0, 0, len(rounds) * sum(map(len, body.lines)))
     try:
         for count, arguments in enumerate(rounds, 1):
             reason, before = f"in round {count} of this `{directive}`", assembly.expanded_lines
@@ -102,7 +105,11 @@ def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]]
                 assembly.enter(Frame(body.source, body.lines, body.first, place, reason))
             else:
                 assembly.expand(body, arguments, assembly.macro_uses, place, reason)
-            if count == 2 and (assembly.expanded_lines - before) * len(rounds) > _SURE_RUNAWAY:
+            if (
+                count == 2
+                and not may_end_early
+                and (assembly.expanded_lines - before) * len(rounds) > _SURE_RUNAWAY
+            ):
                 assembly.spend(0, _SURE_RUNAWAY, 0)
     except LeftMacro:
         pass
@@ -232,7 +239,7 @@ def _include(assembly: Assembly, text: str) -> None:
         if path not in files:
             files[path] = Source(operands.read_file(path, LARGEST_CONTENTS), path)
         else:
-            assembly.spend(5, len(files[path].lines), 0)
+            assembly.spend(5, len(files[path].lines), len(files[path].text))
     except Problem as problem:
         # Without the file's macros and symbols, most lines that follow would be blamed for nothing.
         raise Fatal(problem.message, text) from None

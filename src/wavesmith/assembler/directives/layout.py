@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.assembler.assembly import Assembly, Directive
 
-LARGEST_ALIGNMENT = 1 << 28
+LARGEST_ALIGNMENT = 1 << 24
 _FLAG_WORDS = {"#alloc": "a", "#write": "w", "#execinstr": "x", "#exclude": "e"}
 
 
