@@ -42,9 +42,6 @@ GROUPS = "s_setreg_imm32_b32 hwreg(1, 25, 1), 1"
         ("gfx942", "global_load_dword a1, v0, s[0:1] | v_mov_b32 v2, v1", None),
         ("gfx900", f"global_atomic_add v1, v0, v2, s[0:1] glc | {USE}", "s_waitcnt vmcnt(0)"),
         ("gfx900", "exp mrt0 v1, v1, v1, v1 | v_mov_b32 v1, 0", "s_waitcnt expcnt(0)"),
-        # Only the manuals of gfx12 say that a full counter stalls.
-        ("gfx900", "ds_read_b32 v1, v0 |" + "ds_read_b32 v2, v0 |" * 20 + USE, "s_waitcnt lgkmcnt(14)"),
-        ("gfx1201", "ds_load_b32 v1, v0 |" + "ds_load_b32 v2, v0 |" * 70 + USE, None),
         # The worse path counts.
         ("gfx900", f"{LOAD_1} | s_cbranch_scc0 on | {LOAD_2} | on: | {USE}", "s_waitcnt vmcnt(0)"),
         ("gfx900", f"{LOAD_1} | s_cbranch_scc0 on | s_waitcnt vmcnt(0) | on: | {USE}", "s_waitcnt vmcnt(0)"),
@@ -54,6 +51,16 @@ GROUPS = "s_setreg_imm32_b32 hwreg(1, 25, 1), 1"
 )
 def test_the_wait_before_the_last_instruction(gpu, text, cure):
     assert findings(gpu, text) == ([("missing-wait", len(lines_of(text)), cure)] if cure else [])
+
+
+def test_only_the_manuals_of_gfx12_say_that_a_full_counter_stalls():
+    def kinds(gpu, newer):
+        text = "ds_read_b32 v1, v0 |" + "ds_read_b32 v2, v0 |" * newer + USE
+        return [(kind, cure) for kind, _, cure in findings(gpu, text)]
+
+    assert kinds("gfx900", 14) == [("missing-wait", "s_waitcnt lgkmcnt(14)")]
+    assert kinds("gfx900", 15) == kinds("gfx900", 40) == [("full-counter", "s_waitcnt lgkmcnt(14)")]
+    assert kinds("gfx1201", 70) == []
 
 
 def test_a_load_is_met_on_the_next_turn_of_a_loop():

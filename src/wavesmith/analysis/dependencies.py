@@ -77,6 +77,9 @@ class _Wording:
         if event.is_for_replay:
             message = f"{names} is overwritten while {first} may still be replayed after a page fault"
             return "replayed-source", message, self._replay_severity
+        if self._need.gap == event.most:
+            message = f"nothing waits for {first}, unless {event.counter} stalls the wave when it is full"
+            return "full-counter", message, "warning"
         if event.held:
             message = f"{names} is overwritten while {first} may still be reading it"
         elif flow.is_called and flow.offset_of(self._place) in flow.returns:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Beside these, each hazard of the description is a kind.
 KINDS = frozenset(
     (
-        *("missing-wait", "barrier-wait", "replayed-source"),
+        *("missing-wait", "barrier-wait", "full-counter", "replayed-source"),
         *("missing-end", "bad-branch", "branch-offset", "invalid-instruction", "unknown-jump"),
         *("vgpr-count", "sgpr-count", "register-metadata", "lds-size", "scratch-size", "wave-size"),
         *("user-sgprs", "unset-register", "argument-range", "shift-amount", "metadata", "not-portable"),

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Need:
     """Instructions that must go before the one at `index` of a block.
 
-    `rule` asks for them, and a wait has `counts`. `shared` are the registers at stake, and `gap` the distance
-    to `cause`. A pass that does not keep track of causes has a function that looks for them.
+    `rule` asks for them, and a wait has `counts`. `shared` are the registers at stake, and `gap` how far back
+    `cause` is: for a wait, in operations. `cause` is a function, since few callers need to look for it.
     """
 
     __slots__ = ("cause", "counts", "cure", "gap", "index", "rule", "shared")

@@ -147,7 +147,7 @@ def _start(queues: Queues, event: Event, held: int) -> None:
 
 def _push(queue: list[int], held: int, event: Event) -> None:
     queue.append(held)
-    if len(queue) > event.most:
+    if len(queue) > event.most + (not event.stalls_when_full):
         oldest = queue.pop(0)
         if not event.stalls_when_full:
             queue[0] |= oldest
@@ -200,14 +200,16 @@ def _blocking(queues: Queues, effect: Effect) -> tuple[list[tuple[int, Event, in
 def _need(model: Model, graph: Graph, place: Place, blocking: list[tuple[int, Event, int]]) -> Need:
     counts: dict[str, int] = {}
     for age, event, _ in blocking:
-        counts[event.counter] = min(age, counts.get(event.counter, age))
+        counts[event.counter] = min(age, counts.get(event.counter, event.most - 1))
     for _, event, _ in blocking:
         others = [each for _, each, _ in blocking if each.counter == event.counter]
         if all(counts.get(each.ends_before) == 0 for each in others):
             counts.pop(event.counter, None)
-    _, event, shared = min(blocking, key=lambda each: (bool(each[1].held), each[0]))
+    age, event, shared = min(
+        blocking, key=lambda each: (each[0] == each[1].most, bool(each[1].held), each[0])
+    )
     cure = model.waiting(counts)
-    return Need(place[1], cure, shared, lambda: _cause(graph, place, event, shared), event, counts)
+    return Need(place[1], cure, shared, lambda: _cause(graph, place, event, shared), event, counts, age)
 
 
 def _cause(graph: Graph, place: Place, event: Event, shared: int) -> Place | None:
