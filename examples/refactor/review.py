@@ -12,7 +12,7 @@ before, after = explore.load(sys.argv[1]), explore.load(sys.argv[2])
 difference = explore.diff(before, after)
 
 for rename in difference.renames:
-    print(f"fine: {rename.old} is now {rename.new}")
+    print(f"{'CHECK' if rename.changes_meaning else 'fine'}: {rename.old} is now {rename.new}")
 for change in difference.hierarchy:
     print(f"{'CHECK' if change.changes_meaning else 'fine'}: {change.summary}")
 for cause in difference.causes:

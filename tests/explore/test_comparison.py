@@ -96,6 +96,18 @@ def test_a_rename_may_give_a_nameless_defm_a_name(diff):
     assert (rename.old, rename.new) == ("_*", "X_*")
 
 
+def test_renaming_a_field_is_one_rename(diff):
+    source = """
+        class A { bits<2> rd; bits<3> Inst = {1, rd}; } def a : A; def b : A { let rd = 1; }
+        let rd = 2 in def c : A;
+    """
+    difference = diff(("rd", "dest"), source=source)
+    assert [(each.kind, each.old, each.new, each.used_by) for each in difference.renames] == [
+        ("field", "rd", "dest", 3)
+    ]
+    assert difference.changes_meaning and not difference.causes
+
+
 def test_swapping_two_records_is_no_rename(diff):
     assert diff((r"ins slc:", "ins offset:")).changes_meaning
 

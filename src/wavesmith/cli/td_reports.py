@@ -104,11 +104,12 @@ def findings(found: list[Finding], in_full: bool) -> Iterator[str]:
 
 def difference(found: Difference, in_full: bool) -> Iterator[str]:
     for rename in found.renames:
-        yield f"renamed {rename.old} to {rename.new}  ({rename.location})"
+        is_field = rename.kind == "field"
+        yield f"renamed {'the field ' * is_field}{rename.old} to {rename.new}  ({rename.location})"
         if len(rename.records) > 1:
             yield f"  {counted(len(rename.records), 'record')}: {_names([*rename.records.values()], in_full)}"
         if rename.used_by:
-            yield f"  in the fields of {counted(rename.used_by, 'record')}"
+            yield f"  in {'' if is_field else 'the fields of '}{counted(rename.used_by, 'record')}"
         if rename.changes:
             yield "  the name is spelled out in these values:"
             yield from _first_lines([_change(each, in_full) for each in rename.changes], "    ", in_full)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from wavesmith.explore.comparison.edits import pair_off
@@ -24,8 +24,11 @@ class ClassChange(NamedTuple):
     changes_meaning: bool = False
 
 
-def _populated(tree: Tree) -> set[str]:
-    return {name for parents in set(tree.database.parents()) for name in lineage(parents)}
+def _record_counts(tree: Tree) -> Counter[str]:
+    counts = Counter[str]()
+    for parents, count in Counter(tree.database.parents()).items():
+        counts.update(dict.fromkeys(lineage(parents), count))
+    return counts
 
 
 def counted_classes(old: Tree, new: Tree) -> set[str]:
@@ -33,7 +36,7 @@ def counted_classes(old: Tree, new: Tree) -> set[str]:
 
     A class that brings fields and has lost all its records was folded away, even if its text was left behind.
     """
-    emptied = _populated(old) - _populated(new)
+    emptied = _record_counts(old).keys() - _record_counts(new).keys()
     folded = {
         name for name in emptied if old.index.class_site(name).items or old.database.classes[name].parents
     }
@@ -48,8 +51,8 @@ def class_changes(
     renamed, removed, added = pair_off(
         [name for name in before if name not in after],
         [name for name in after if name not in before],
-        lambda name: _definition(old, name),
-        lambda name: _definition(new, name),
+        _definitions(old),
+        _definitions(new),
     )
     new_names = dict(renamed)
     changes = [ClassChange("renamed", to, f"class {name} is renamed to {to}", []) for name, to in renamed]
@@ -75,14 +78,15 @@ def class_changes(
     return changes
 
 
-def _definition(tree: Tree, name: str) -> tuple[str, ...]:
-    """What a new name leaves alone: the counts of parents and records, and the names of the items."""
-    site = tree.index.class_site(name)
-    return (
-        str(len(site.parents)),
-        str(len(tree.database.instances(name))),
-        *[item.name for item in site.items],
-    )
+def _definitions(tree: Tree) -> Callable[[str], Hashable]:
+    """What a new name leaves alone in a class: the counts of parents and records, and the items' names."""
+    counts = _record_counts(tree)
+
+    def definition(name: str) -> Hashable:
+        site = tree.index.class_site(name)
+        return len(site.parents), counts[name], *[item.name for item in site.items]
+
+    return definition
 
 
 def _changed_members(pairs: Iterable[tuple[Def, Def]]) -> defaultdict[tuple[str, str], list[str]]:

@@ -62,8 +62,10 @@ class Meanings:
 
     def _layout(self, shape: Shape) -> tuple[int, list[int]]:
         """A number for the fields and their types, and their positions in the order of the names."""
-        fields = sorted(self.types[shape].items())
-        return self._numbering[tuple(fields)], [shape.index[name] for name, _ in fields]
+        fields = sorted((self._text_of(name), type, name) for name, type in self.types[shape].items())
+        return self._numbering[tuple([each[:2] for each in fields])], [
+            shape.index[each[2]] for each in fields
+        ]
 
     def fields(self, record: Def) -> tuple[int, ...]:
         layout, order = self._layouts[record.shape]
@@ -87,7 +89,7 @@ class Meanings:
         elif isinstance(value, BitOf):
             key = "bit", self.of(value.source), value.index
         else:
-            key = unnumbered(str(value))
+            key = self._text_of(str(value)) if value.free else str(value)
         return self._numbering[key]
 
     def _anonymous(self, record: Def) -> Hashable:

@@ -15,29 +15,14 @@ from wavesmith.explore.comparison.changes import (
     FieldChange,
     changed_fields,
     field_changes,
-    field_meaning,
 )
 from wavesmith.explore.comparison.edits import Piece, SourceEdit
 from wavesmith.explore.comparison.hierarchy import ClassChange, class_changes
-from wavesmith.explore.comparison.matching import Matching, Pair, blurring, stems
-from wavesmith.explore.display import shared_length
+from wavesmith.explore.comparison.matching import Matching
+from wavesmith.explore.comparison.renames import Rename, find_renames
 from wavesmith.explore.tree import Tree
 from wavesmith.tablegen.limits import room_to_work
-from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
-
-
-class Rename(NamedTuple):
-    """`records` maps old names to new ones: several, if a `defm` was renamed. `used_by` counts the records
-    that hold them, and `changes` are the values that changed because they spell the name out.
-    """
-
-    old: str
-    new: str
-    location: Location
-    records: dict[str, str]
-    used_by: int
-    changes: list[FieldChange]
 
 
 class Excerpt(NamedTuple):
@@ -76,48 +61,13 @@ class Difference(NamedTuple):
 def diff(old: Tree, new: Tree) -> Difference:
     with room_to_work():
         matching = Matching(old, new)
-        renames, changes = _renames(matching, list(changed_fields(matching)))
+        renames, changes = find_renames(matching, list(changed_fields(matching)))
         causes = _causes(matching, changes) if changes or matching.added or matching.removed else []
         hierarchy = class_changes(old, new, matching.pairs, matching.counted_classes)
-    is_changed = any(
-        [causes, *(each.changes for each in renames), *(each.changes_meaning for each in hierarchy)]
+    is_changed = bool(causes) or any(
+        [each.changes_meaning for each in renames] + [each.changes_meaning for each in hierarchy]
     )
     return Difference(is_changed, renames, causes, hierarchy)
-
-
-def _renames(matching: Matching, changes: list[Change]) -> tuple[list[Rename], list[Change]]:
-    """The renames, each with the changes that it explains, and the changes that are left."""
-    groups: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
-    for old, new in matching.renamed:
-        groups[stems(old.name, new.name)].append((old, new))
-    renames, tree = [], matching.trees[1]
-    for words, pairs in groups.items():
-        before, after = matching.meanings_with(blurring(words))
-        explained, rest = list[Change](), list[Change]()
-        for change in changes:
-            is_explained = field_meaning(before, change.pair[0], change.field) == field_meaning(
-                after, change.pair[1], change.field
-            )
-            (explained if is_explained else rest).append(change)
-        changes = rest
-        names = {readable(old.name): readable(new.name) for old, new in pairs}
-        holders = {row for _, new in pairs for row in tree.index.holders(tree.rows[new.name])}
-        old_name, new_name = _glob([*names]), _glob([*names.values()])
-        location = tree.location(places(pairs[0][1].trail)[-1])
-        used_by = sum(not tree.index.is_temporary[row] for row in holders)
-        renames.append(
-            Rename(old_name, new_name, location, names, used_by, field_changes(matching, explained))
-        )
-    return renames, changes
-
-
-def _glob(names: list[str]) -> str:
-    """What the names all start and end with."""
-    if len(names) == 1:
-        return names[0]
-    start = names[0][: shared_length(min(names), max(names))]
-    ends = [name[len(start) :][::-1] for name in names]
-    return f"{start}*{ends[0][: shared_length(min(ends), max(ends))][::-1]}"
 
 
 def _causes(matching: Matching, changes: list[Change]) -> list[Cause]:
