@@ -7,6 +7,7 @@ an address came from, when that is first asked.
 from __future__ import annotations
 
 from wavesmith.assembler.assembly import Assembly, Finished, Memory
+from wavesmith.assembler.condensing import condense
 from wavesmith.assembler.directives import DIRECTIVES
 from wavesmith.assembler.directives.kernels import add_metadata
 from wavesmith.assembler.finishing import Finisher
@@ -18,6 +19,7 @@ from wavesmith.objects.linker import link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from wavesmith.assembler.condensing import Spreader
     from wavesmith.diagnostics import Diagnostic
     from wavesmith.objects.elf import Module
 
@@ -29,28 +31,54 @@ _MOST_PASSES = 50
 class Program:
     """An assembled source. Making one raises `AssemblyError`, with every bad line.
 
-    `remarks` holds what `.warning` and `.print` had to say.
+    `remarks` holds what `.warning` and `.print` had to say. `cores` is how many a long source may use,
+    with the way to use them.
     """
 
-    def __init__(self, text: str | bytes, options: Options, name: str = "<source>") -> None:
+    def __init__(
+        self,
+        text: str | bytes,
+        options: Options,
+        name: str = "<source>",
+        cores: tuple[int, Spreader] | None = None,
+    ) -> None:
         self._source = Source(text, name)
         self._options = options
         self._memory = Memory()
-        assembly, module = self.assemble(trace=False)
+        self._is_condensed = False
+        assembly, module = (cores and self._assemble_on(*cores)) or self.assemble(trace=False)
         self._module: Module | None = module
         self.remarks: list[Diagnostic] = assembly.remarks
         self.target_id = assembly.platform.target_id
 
+    def _assemble_on(self, cores: int, spread: Spreader) -> tuple[Assembly, Module] | None:
+        """None if the source has to be read in order, to give its bytes or to place a message."""
+        source = condense(self._source, self._options, cores, spread)
+        try:
+            result = self._settle(source, Memory(), trace=False) if source else None
+        except AssemblyError:
+            return None
+        self._is_condensed = bool(result and not result[0].remarks)
+        return result if self._is_condensed else None
+
     def loadable(self) -> bytes:
         module, self._module = self._module or self.assemble(trace=False)[1], None
-        return link(module)
+        try:
+            return link(module)
+        except AssemblyError:
+            if not self._is_condensed:
+                raise
+        return link(self.assemble(trace=False)[1])
 
     def relocatable(self) -> bytes:
         return write_relocatable(self._module or self.assemble(trace=False)[1])
 
     def assemble(self, trace: bool) -> tuple[Assembly, Module]:
+        return self._settle(self._source, self._memory, trace)
+
+    def _settle(self, source: Source, memory: Memory, trace: bool) -> tuple[Assembly, Module]:
         for _ in range(_MOST_PASSES):
-            assembly = Assembly(self._source, self._options, DIRECTIVES, self._memory, trace)
+            assembly = Assembly(source, self._options, DIRECTIVES, memory, trace)
             assembly.read()
             try:
                 if assembly.has_failed:
@@ -60,12 +88,12 @@ class Program:
                 finisher = Finisher(assembly)
                 module = finisher.module()
             except Fatal as error:
-                raise AssemblyError(f"{self._source.name}: {error.message}") from None
+                raise AssemblyError(f"{source.name}: {error.message}") from None
             except Finished:
                 raise AssemblyError(*assembly.errors.values()) from None
-            if assembly.errors and (finisher.is_stable or not assembly.guessed or self._memory.passes):
+            if assembly.errors and (finisher.is_stable or not assembly.guessed or memory.passes):
                 raise AssemblyError(*assembly.errors.values())
-            self._memory.passes += 1
+            memory.passes += 1
             if finisher.is_stable:
                 return assembly, module
-        raise AssemblyError(f"{self._source.name}: the sizes here depend on themselves, and never settle")
+        raise AssemblyError(f"{source.name}: the sizes here depend on themselves, and never settle")

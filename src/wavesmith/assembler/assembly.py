@@ -107,7 +107,7 @@ class Assembly:
         self.macro_uses = self._depth = self._expansions = self.expanded_lines = self._text = (
             self._nested_errors
         ) = 0
-        self._known: dict[str, bytes] = {}
+        self._known = dict(source.runs)
         self._mnemonics: set[str] = set()
         # The mnemonics whose latest use had no symbols, with the encoder's quickest way to try the next.
         self._plain: dict[str, Callable[[str, str], bytes | None]] = {}
@@ -204,6 +204,9 @@ class Assembly:
         if words[0] in self._mnemonics and (len(words) == 1 or words[1][0] not in "=:"):
             self._instruction(line, words)
             return True
+        if line[-1] == ":" and line[:2] == ".L" and line[2:-1].replace("_", "").isalnum():
+            self.symbols.define_label(line[:-1])
+            return False
         head = _HEAD.match(line)
         if head is None:
             if words[0][0] != "#":

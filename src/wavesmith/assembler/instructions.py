@@ -122,7 +122,12 @@ class Instructions:
     def branch(self, mnemonic: str, label: str) -> tuple[bytes, Deferred] | None:
         """The bytes and the target, if this is like a branch that has been seen."""
         pattern = self._patterns.get(mnemonic)
-        if pattern is None or not (label in self._symbols.names or _NAMES.fullmatch(label)):
+        if pattern is None:
+            return None
+        name = self._symbols.names.get(label)
+        if name and name.value is None and label[0] == ".":
+            return pattern.data, name
+        if not (name or _NAMES.fullmatch(label)):
             return None
         if label[0] != "." and self._words.is_register(label):
             return None

@@ -7,6 +7,7 @@ a line while it is read: a place is worked out from how many lines its frame has
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from wavesmith.diagnostics import AssemblyError, Diagnostic, Location
 
@@ -50,7 +51,12 @@ class Source:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.text = text.removeprefix("\ufeff")
         self._originals: list[str] = []
-        self.lines = self._without_comments().split("\n")
+        # The bytes that some lines stand for, if the source has been condensed.
+        self.runs: dict[str, bytes] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._without_comments().split("\n")
 
     def original(self, index: int) -> str:
         self._originals = self._originals or self.text.split("\n")

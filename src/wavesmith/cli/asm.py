@@ -59,6 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         const="asm",
         help="print bytes",
     )
+    output.add_jobs_option(parser)
     parser.set_defaults(refuse=parser.error)
 
 
@@ -102,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.system,
     )
     with output.without_collection():
-        program = Program(text, options, name)
+        program = Program(text, options, name, (output.cores_for(arguments), output.at_once))
     for remark in program.remarks:
         print(remark, file=sys.stderr)
     if kind == "null":

@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--source", action="store_true", help="write source that assembles back to the same bytes")
     add("--raw", action="store_true", help="the file is bare instructions, even if it starts like an object")
     add("-C", "--demangle", action="store_true", help="show C++ names in the listing")
-    add("-j", "--jobs", metavar="N", type=int, help="how many cores to use; default: all")
+    output.add_jobs_option(parser)
     add(
         "--progress",
         action=argparse.BooleanOptionalAction,
@@ -41,8 +41,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     output.refuse_to_replace(arguments.file, arguments.output, arguments.refuse)
-    if arguments.jobs is not None and arguments.jobs < 1:
-        arguments.refuse("--jobs must be 1 or more")
     if arguments.raw and not arguments.gpu:
         arguments.refuse("--raw needs --gpu")
     data, name = selecting.read_input(arguments.file)
@@ -89,7 +87,7 @@ def _write_source(image: Image, arguments: argparse.Namespace) -> None:
 
 def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None:
     total = sum(extent.end - extent.start for extent in extents)
-    cores = min(arguments.jobs or output.usable_cores(), output.usable_cores())
+    cores = output.cores_for(arguments)
     rounds = -(-total // (cores * _LARGEST_PART)) or 1
     parts = cut_up(extents, max(-(-total // (cores * rounds)), _SMALLEST_PART))
     with output.without_collection(), output.opened(arguments.output) as file:

@@ -7,6 +7,7 @@ so no text passes between processes. `multiprocessing` would take longer to impo
 from __future__ import annotations
 
 import gc
+import marshal
 import os
 import sys
 from contextlib import contextmanager, suppress
@@ -17,8 +18,9 @@ from wavesmith.objects.elf import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
     from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import BinaryIO, NoReturn
+    from typing import Any, BinaryIO, NoReturn
 
     Part = Callable[[], Iterable[bytes]]
 
@@ -51,10 +53,40 @@ def refuse_to_replace(source: str, output: str | None, refuse: Callable[[str], N
         refuse("the output would replace the input")
 
 
-def usable_cores() -> int:
+def add_jobs_option(parser: ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", metavar="N", type=int, help="the most cores to use; default: all")
+
+
+def cores_for(arguments: Namespace) -> int:
+    if arguments.jobs is not None and arguments.jobs < 1:
+        arguments.refuse("--jobs must be 1 or more")
     if not hasattr(os, "fork"):
         return 1
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, arguments.jobs or usable)
+
+
+def at_once(functions: Sequence[Callable[[], Any]]) -> list[Any]:
+    """The results, which `marshal` must take. That of a process which fails is None."""
+    others = []
+    for function in functions[1:]:
+        reading, writing = os.pipe()
+        if not (process := os.fork()):
+            try:
+                os.close(reading)
+                with open(writing, "wb") as pipe:
+                    pipe.write(marshal.dumps(function()))
+                os._exit(0)
+            finally:
+                os._exit(1)
+        os.close(writing)
+        others.append((process, reading))
+    results = [functions[0]()]
+    for process, reading in others:
+        with open(reading, "rb") as pipe:
+            data = pipe.read()
+        results.append(None if os.waitpid(process, 0)[1] else marshal.loads(data))
+    return results
 
 
 def write_in_order(parts: Sequence[Part], file: BinaryIO, processes: int) -> Iterator[None]:

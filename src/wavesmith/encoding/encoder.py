@@ -64,6 +64,11 @@ class Encoder:
                 break
         return None
 
+    def attempt(self, text: str) -> bytes | None:
+        """The first two ways, with no symbols. It spends no time on why the text is refused."""
+        result = self._operand_by_operand(text, None)
+        return result if isinstance(result, bytes) else None
+
     def _operand_by_operand(self, text: str, scope: Scope | None) -> bytes | Unresolved | None:
         mnemonics, pieces, modifiers = cut_at_commas(text)
         for form in self._forms_named(mnemonics):

@@ -9,6 +9,10 @@ from wavesmith.objects import elf
 from wavesmith.objects.elf import Section, Symbol
 from wavesmith.objects.elf_writer import StringTable, pack_symbols
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_RELA, _DT_RELASZ, _DT_RELAENT, _DT_STRSZ, _DT_SYMENT = range(4, 12)
 _DT_GNU_HASH, _DT_RELACOUNT = 0x6FFFFEF5, 0x6FFFFFF9
 _DT_ARRAYS = {".init_array": (25, 27), ".fini_array": (26, 28)}
@@ -79,7 +83,8 @@ class DynamicTables:
 def _gnu_table(symbols: list[Symbol]) -> tuple[list[Symbol], bytes]:
     """`.gnu.hash`, and the order that it needs the symbols in: undefined ones, then the others by bucket."""
     undefined = [symbol for symbol in symbols if not symbol.is_defined]
-    hashed = [(_gnu_hash(symbol.name), symbol) for symbol in symbols if symbol.is_defined]
+    defined = [symbol for symbol in symbols if symbol.is_defined]
+    hashed = list(zip(_hashes(defined, _gnu_hash, 5381), defined, strict=True))
     buckets = [0] * max(len(hashed) // 4, 1)
     bloom = [0] * (1 << (len(hashed) * 12 // 64).bit_length())
     hashed.sort(key=lambda entry: entry[0] % len(buckets))
@@ -96,9 +101,17 @@ def _gnu_table(symbols: list[Symbol]) -> tuple[list[Symbol], bytes]:
     return [*undefined, *(symbol for _, symbol in hashed)], table
 
 
-def _gnu_hash(name: str) -> int:
-    code = 5381
-    for byte in elf.encode_text(name):
+def _hashes(symbols: list[Symbol], extend: Callable[[int, bytes], int], start: int) -> list[int]:
+    """Mangled names are long, and a descriptor's hash goes on from that of its kernel."""
+    stems = [symbol.name.removesuffix(".kd") for symbol in symbols]
+    known = {stem: extend(start, elf.encode_text(stem)) for stem in set(stems)}
+    return [
+        extend(known[stem], b".kd" * (stem != each.name)) for stem, each in zip(stems, symbols, strict=True)
+    ]
+
+
+def _gnu_hash(code: int, text: bytes) -> int:
+    for byte in text:
         code = (code * 33 + byte) & 0xFFFFFFFF
     return code
 
@@ -106,15 +119,14 @@ def _gnu_hash(name: str) -> int:
 def _sysv_table(symbols: list[Symbol]) -> bytes:
     count = len(symbols) + 1
     buckets, chain = [0] * count, [0] * count
-    for index, symbol in enumerate(symbols, 1):
-        bucket = _sysv_hash(symbol.name) % count
+    for index, code in enumerate(_hashes(symbols, _sysv_hash, 0), 1):
+        bucket = code % count
         chain[index], buckets[bucket] = buckets[bucket], index
     return pack(f"<{2 + 2 * count}I", count, count, *buckets, *chain)
 
 
-def _sysv_hash(name: str) -> int:
-    code = 0
-    for byte in elf.encode_text(name):
+def _sysv_hash(code: int, text: bytes) -> int:
+    for byte in text:
         code = (code << 4) + byte
         code = (code ^ code >> 24 & 0xF0) & 0x0FFFFFFF
     return code

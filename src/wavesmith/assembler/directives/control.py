@@ -240,14 +240,13 @@ def _include(assembly: Assembly, text: str) -> None:
             files[path] = Source(operands.read_file(path, LARGEST_CONTENTS), path)
         else:
             assembly.spend(5, len(files[path].lines), len(files[path].text))
+        frame = Frame(files[path], files[path].lines, 0, assembly.frame.place(), "in the file included here")
     except Problem as problem:
         # Without the file's macros and symbols, most lines that follow would be blamed for nothing.
         raise Fatal(problem.message, text) from None
     except AssemblyError as error:
         raise Fatal(str(error), text) from None
-    assembly.enter(
-        Frame(files[path], files[path].lines, 0, assembly.frame.place(), "in the file included here")
-    )
+    assembly.enter(frame)
 
 
 def _set_alternate(is_on: bool, assembly: Assembly, text: str) -> None:

@@ -1,0 +1,32 @@
+"""What a loader finds in a loadable object."""
+
+import io
+import struct
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+import wavesmith
+
+NAMES = [
+    f"_ZN9namespace{index}kernel{'Ii' * index}E{suffix}" for index in range(40) for suffix in ("", ".kd")
+]
+
+
+@pytest.mark.parametrize("table", [".hash", ".gnu.hash"])
+def test_each_hash_table_leads_to_every_symbol(table):
+    source = "".join(f".globl {name}\n{name}: s_endpgm\n" for name in NAMES) + ".data\n.quad undefined"
+    code = wavesmith.assemble(source, "gfx900")
+    find = ELFFile(io.BytesIO(bytes(code))).get_section_by_name(table).get_symbol
+    start = code.section(".text").address
+    assert [find(name)["st_value"] for name in NAMES] == list(range(start, start + 4 * len(NAMES), 4))
+    assert find("absent") is None
+
+
+def test_pointers_hold_addresses_once_loaded():
+    code = wavesmith.assemble(".data\nhere: .quad here + 8, outside + 1", "gfx900")
+    address = code.section(".data").address
+    memory = code.memory(1 << 32, {"outside": 500})
+    assert struct.unpack_from("<2Q", memory, address) == ((1 << 32) + address + 8, 501)
+    with pytest.raises(wavesmith.ObjectError, match="needs the symbol `outside`"):
+        code.memory()
