@@ -170,6 +170,7 @@ SECOND_WAVE_SPINS = "v_cmp_lt_u32 vcc, 63, v0\nagain: s_cbranch_vccnz again\ns_b
         ("gfx900", "global_load_dword v1, v[2:3], off", "at 0xcdcdcdcdcdcdcdcd is out of bounds"),
         ("gfx900", "s_mov_b64 s[2:3], 0\ns_setpc_b64 s[2:3]", "the wave has left the code"),
         ("gfx900", ".long 0xffffffff", r"k\+0x0: 0xffffffff starts no instruction"),
+        ("gfx1201", "v_s_exp_f32 s2, v0", "a scalar result from a vector source is not emulated"),
         ("gfx900", "s_trap 2", "the kernel trapped"),
         ("gfx900", SECOND_WAVE_SPINS, "budget of 500 .* a barrier that holds 1 .*wave 1"),
         ("gfx1201", "s_barrier_wait -1", "`s_barrier_wait 0xffff`: the barrier cannot complete"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wavesmith
-from tests.emulator.snippets import Snippet, samples
+from tests.emulator.snippets import Snippet, kernel_source, samples
 from tests.references import rocrand
 from tools.emulator_coverage import GPUS, refusals
 
@@ -36,6 +36,18 @@ def test_every_meaning_runs_or_stops_with_a_message(name):
         except wavesmith.EmulationError as error:
             assert error.kernel == "k"
     assert ran > 0.6 * len(seen) > 200
+
+
+def test_a_user_s_instruction_takes_a_meaning_without_python(tmp_path):
+    extra = tmp_path / "extra.td"
+    extra.write_text(
+        """defm V_MUL_XOR_U32 : VOP3<I32_I32_I32_I32, Op<gfx11=0x3f0>>;
+        def : OfThree<["multiply", "bit_xor"], ["u32"], ["v_mul_xor_*"]>;"""
+    )
+    source = kernel_source("gfx1100", "v_mul_xor_u32 v1, v0, 3, 1\ns_endpgm")
+    steps = []
+    wavesmith.assemble(source, "gfx1100", description=extra).kernels["k"].run(threads=32, trace=steps.append)
+    assert steps[0].written["v1"].tolist() == [3 * lane ^ 1 for lane in range(32)]
 
 
 def test_all_of_rocrand_is_emulated():

@@ -92,6 +92,7 @@ def : Trait<"scalar_offsets_in_dwords", Before<GFX8>>;
 def : Trait<"m0_limits_lds", Before<GFX9>>;
 def : Trait<"scratch_base_is_address", GFX9>;  // and not an offset in units of 256 bytes
 def : Trait<"records_are_bytes", AnyOf<[Between<GFX8, GFX9>, GFX1250]>>;
+def : Trait<"half_loads_clear", AnyOf<[SramEcc, GFX940]>>;  // the other half, where ECC is on
 def : Trait<"unpacked_halves", HasUnpackedD16>;
 def : Trait<"signed_lane_offsets", GFX1250>;
 def : Trait<"private_address_names_lane", GFX1250>;

@@ -57,6 +57,10 @@ def _staged(read: Reader, stage: Stage) -> Reader:
     return lambda waves: stage(read(waves))
 
 
+def is_vector(operand: Operand) -> bool:
+    return operand.register is not None and operand.register.file in ("v", "a")
+
+
 def bits_reader(op: Operation, operand: Operand, is_wide: bool = False, is_signed: bool = False) -> Reader:
     """One dword, or two as a `uint64`. `is_signed` says how a 32-bit literal is extended."""
     register = operand.register
@@ -179,10 +183,9 @@ def _pair_reader(op: Operation, operand: Operand, type: Type, bits: Reader) -> R
     position = _position(operand)
     picks = [op.value(name) >> position & 1 for name in ("op_sel", "op_sel_hi")]
     flips = [(op.value(name) >> position & 1) << type.bits - 1 for name in ("neg_lo", "neg_hi")]
-    is_vector = operand.register is not None and operand.register.file in ("v", "a")
-    if type.bits == 32 and op.has("scalar_pairs_splat") and not is_vector:
+    if type.bits == 32 and op.has("scalar_pairs_splat") and not is_vector(operand):
         picks = [0, 0]
-    if type.bits == 32 and is_vector:
+    if type.bits == 32 and is_vector(operand):
         codes = [op.code(operand) + pick for pick in picks]
 
         def elements(waves: Waves) -> Array:
@@ -204,7 +207,7 @@ def run_writer(op: Operation, operand: Operand) -> RunWriter:
     if operand.text.startswith("src_"):
         raise NotEmulated(f"writing to `{operand.text}`")
     code = op.code(operand)
-    if operand.register.file not in ("v", "a"):
+    if not is_vector(operand):
         return lambda waves, dwords: waves.registers.update(enumerate(dwords, code))
 
     def write(waves: Waves, dwords: Sequence[Array]) -> None:
@@ -227,14 +230,14 @@ def result_writer(op: Operation, operand: Operand, shape: Shape, keeps_rest: boo
     type, write_run = shape.type, run_writer(op, operand)
     if operand.text == "null":
         return lambda waves, value: None
-    code, is_vector = op.code(operand), operand.register.file in ("v", "a")
+    code = op.code(operand)
     if shape.elements and shape.bits > 32:
         return lambda waves, value: write_run(waves, pack(value, type))
     encode: Stage = (lambda value: pack(value, type)[0]) if shape.elements else type.encode
     if shape.bits == 64:
-        write_pair = Waves.write_pair if is_vector else Waves.bind_pair
+        write_pair = Waves.write_pair if is_vector(operand) else Waves.bind_pair
         return lambda waves, value: write_pair(waves, code, encode(value))
-    if not is_vector:
+    if not is_vector(operand):
         return lambda waves, value: waves.registers.__setitem__(code, encode(value))
 
     first, width = _part(op, operand, shape) * shape.bits, shape.bits

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import U32, U64, Array, constant, join, single, stack, type_named, unpack
+from wavesmith.emulator.numbers import U32, U64, Array, constant, select, single, stack
 
 _REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 _PRNG_TAPS = 197
@@ -169,7 +169,10 @@ def trailing_zeros(context: Context, a: Array) -> Array:
 
 @function
 def leading_zeros(context: Context, a: Array) -> Array:
-    return trailing_zeros(context, reverse(context, a))
+    smeared = a
+    for power in range(_width(a).bit_length() - 1):
+        smeared = smeared | smeared >> (1 << power)
+    return np.where(a == 0, np.uint32(0xFFFFFFFF), count_ones(context, ~smeared))
 
 
 @function
@@ -207,13 +210,13 @@ def double_bits(_: Context, a: Array) -> Array:
 @function
 def permute_bytes(_: Context, high: Array, low: Array, selectors: Array) -> Array:
     """Selectors 0 to 7 pick a byte, 8 to 11 spread the sign of a half, 12 is zeros and the rest are ones."""
-    whole, chosen = join(low, high), unpack([selectors], type_named("u8"), 4).astype(U64)
     result = constant(0)
-    for position, selector in enumerate(chosen):
-        byte = (whole >> 8 * selector).astype(U32) & 0xFF
+    for position in range(4):
+        selector = selectors >> 8 * position & 0xFF
+        byte = select(selector & 4 != 0, high, low) >> 8 * (selector & 3) & 0xFF
         if selector.max() >= 8:
-            sign = (whole >> 16 * (selector & 3) + 15).astype(U32) & 1
-            byte = np.where(selector < 8, byte, np.where(selector < 12, sign, selector > 12) * 0xFF)
+            sign = select(selector & 2 != 0, high, low) >> 16 * (selector & 1) + 15 & 1
+            byte = select(selector < 8, byte, select(selector < 12, sign, selector > 12) * np.uint32(0xFF))
         result = result | byte << 8 * position
     return result
 

@@ -60,26 +60,25 @@ def data_operands(op: Operation) -> list[Operand]:
 def _widened_fetch(locate: Locator, waves: Waves, lanes: Lanes, delta: int, size: int) -> list[Array]:
     """Compilers widen a scalar load to a dword, or from three to four, where alignment makes that safe.
 
-    So one that starts inside a buffer may run over its end, as far as the next multiple of its size.
+    So an aligned one that starts inside a buffer may run over its end, and finds zeros there.
     """
     try:
         return fetch(locate, waves, lanes, delta, size)
     except Fault as fault:
-        dwords = np.zeros((*lanes.shape, -(-size // 4)), U32)
-        # An address that is out of bounds for one byte is at fault for all of them.
         try:
             places = locate(waves, lanes, delta, 1)
         except Fault:
             raise fault from None
+        data = np.zeros((lanes.shape[0], max(size, 4)), np.uint8)
         for place in places:
-            rows = place.lanes.each(place.lanes.pick(np.arange(len(dwords)).reshape(-1, 1)))
+            rows = place.lanes.each(place.lanes.pick(np.arange(len(data)).reshape(-1, 1)))
             for row, offset in zip(rows, place.lanes.each(place.offsets).tolist(), strict=True):
                 start = place.start + offset & -min(size, 4)
-                if start + size > place.space.size and start % min(size, 16):
-                    raise fault from None
                 present = place.space.data[start : start + size]
-                dwords[row, 0].view(np.uint8)[: len(present)] = present
-        return list(np.moveaxis(dwords, -1, 0))
+                if len(present) < size and start % min(size, 16):
+                    raise
+                data[row, : len(present)] = present
+        return list(data.view(U32).T[..., None])
 
 
 def _extension(op: Operation) -> Callable[[list[Array]], list[Array]]:
@@ -93,6 +92,12 @@ def _size(op: Operation) -> int:
     return op.model.shape(op.meaning["Sources"][0]).bits // 8
 
 
+def _half_writer(op: Operation) -> operands.RunWriter:
+    shape = op.model.shape(op.meaning["Result"])
+    write = operands.result_writer(op, op.results[0], shape, keeps_rest=not op.has("half_loads_clear"))
+    return lambda waves, dwords: write(waves, dwords[0])
+
+
 @builder
 def load(op: Operation) -> Step:
     size = _size(op)
@@ -100,14 +105,7 @@ def load(op: Operation) -> Step:
         return _load_to_lds(op, size)
     (locate, lanes_of), starts, extend = locator(op, size), deltas(op, size), _extension(op)
     read = _widened_fetch if op.meaning["Space"] == "scalar" else fetch
-    write = operands.run_writer(op, op.results[0])
-    if op.meaning["Result"]:
-        write_half = operands.result_writer(
-            op, op.results[0], op.model.shape(op.meaning["Result"]), keeps_rest=True
-        )
-
-        def write(waves: Waves, dwords: list[Array]) -> None:  # type: ignore[misc]
-            write_half(waves, dwords[0])
+    write = _half_writer(op) if op.meaning["Result"] else operands.run_writer(op, op.results[0])
 
     def step(waves: Waves) -> None:
         if lanes := lanes_of(waves):

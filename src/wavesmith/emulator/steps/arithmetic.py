@@ -12,7 +12,7 @@ from wavesmith.emulator import operands
 from wavesmith.emulator.faults import NotEmulated
 from wavesmith.emulator.functions import Context, chain
 from wavesmith.emulator.numbers import BOOL, F16, F32, F64, Array, Float, Type, constant
-from wavesmith.emulator.operands import Fixed, Stage, then
+from wavesmith.emulator.operands import Fixed, Stage, is_vector, then
 from wavesmith.emulator.operation import CLAMPS_NAN, DENORMAL_SHIFT, IEEE, Operation
 from wavesmith.emulator.steps import dpp
 from wavesmith.emulator.steps.registry import builder
@@ -152,6 +152,8 @@ def compute(op: Operation) -> Step:
     is_small_float = op.model.shape(meaning["Sources"][0].rstrip("?")).type.bits == 8 or shape.type.bits == 8
     if op.value("clamp") and is_small_float and op.has("clamp_changes_fp8"):
         raise NotEmulated("the E5M3 format")
+    if shape.type is not BOOL and not is_vector(op.results[0]) and any(map(is_vector, op.sources)):
+        raise NotEmulated("a scalar result from a vector source")
     context, readers = _context(op, shape.type), _source_readers(op)
     plain = function = chain(meaning["Functions"], context)
     if meaning["Saturates"] and op.value("clamp"):

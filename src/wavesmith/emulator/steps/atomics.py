@@ -30,7 +30,7 @@ _SCANS: dict[str, np.ufunc] = {
     "bit_or": np.bitwise_or,
     "bit_xor": np.bitwise_xor,
 }
-_FEW, _CROWD = 4, 1024
+_SWEEPS, _CROWD = 16, 256
 
 
 class _Update:
@@ -60,41 +60,43 @@ class _Update:
         if self._scan and not returns:
             self._scan.at(self._shape.type.decode(memory), index, self._shape.type.decode(data[0]))
             return index
-        order = np.argsort(index, kind="stable")
-        found = np.empty(len(index), memory.dtype)
-        found[order] = self._in_order(memory, index[order], [each[order] for each in data])
+        found, waiting = np.empty(len(index), memory.dtype), np.argsort(index, kind="stable")
+        for _ in range(0 if self._scan else _SWEEPS):
+            if len(waiting):
+                waiting = self._sweep(memory, index, data, found, waiting)
+        if len(waiting):
+            found[waiting] = self._in_turns(memory, index[waiting], [each[waiting] for each in data])
         return found
 
-    def _in_order(self, memory: Array, index: Array, data: list[Array]) -> Array:
-        """`index` is sorted. While many addresses have lanes left, each serves its next lane."""
-        found = np.empty(len(index), memory.dtype)
+    def _sweep(self, memory: Array, index: Array, data: list[Array], found: Array, waiting: Array) -> Array:
+        """Serves each address up to the first lane that changes it. Under contention, few lanes do."""
+        cells = index[waiting]
+        old = found[waiting] = memory[cells]
+        new = self._apply(old, *(each[waiting] for each in data))
+        changes = np.flatnonzero(new != old)
+        firsts = changes[np.diff(cells[changes], prepend=-1) != 0]
+        memory[cells[firsts]] = new[firsts]
+        marks = np.zeros(len(cells) + 1, np.int8)
+        marks[firsts + 1] = 1
+        marks[np.searchsorted(cells, cells[firsts], side="right")] -= 1
+        return waiting[marks[:-1].cumsum() > 0]
+
+    def _in_turns(self, memory: Array, index: Array, data: list[Array]) -> Array:
+        """`index` is sorted. Each address serves its next lane, until a scan of each is quicker."""
+        found, type = np.empty(len(index), memory.dtype), self._shape.type
         heads = np.flatnonzero(np.diff(index, prepend=-1))
         ends = np.append(heads[1:], len(index))
-        while len(heads) and (len(heads) > (ends - heads).max() or (not self._scan and len(heads) > _FEW)):
+        while len(heads) and (not self._scan or len(heads) > (ends - heads).max()):
             old = found[heads] = memory[index[heads]]
             memory[index[heads]] = self._apply(old, *(each[heads] for each in data))
             remains = heads + 1 < ends
             heads, ends = heads[remains] + 1, ends[remains]
         for head, end in zip(heads.tolist(), ends.tolist(), strict=True):
-            cell = memory[index[head] : index[head] + 1]
-            self._at_one_address(cell, found[head:end], [each[head:end] for each in data])
+            assert self._scan
+            values = type.decode(np.append(memory[index[head]], data[0][head:end]))
+            scanned = type.encode(self._scan.accumulate(values, dtype=type.dtype))
+            found[head:end], memory[index[head]] = scanned[:-1], scanned[-1]
         return found
-
-    def _at_one_address(self, cell: Array, found: Array, data: list[Array]) -> None:
-        type = self._shape.type
-        if self._scan:
-            values = self._scan.accumulate(type.decode(np.concatenate([cell, data[0]])), dtype=type.dtype)
-            found[:], cell[:] = np.split(type.encode(values), [-1])
-            return
-        # Look ahead for the first lane that changes the value: under contention, most change nothing.
-        done, reach = 0, 1
-        while done < len(found):
-            new = self._apply(cell, *(each[done : done + reach] for each in data))
-            changes = np.flatnonzero(new != cell)
-            served = int(changes[0]) + 1 if len(changes) else len(new)
-            found[done : done + served] = cell
-            cell[:] = new[served - 1]
-            done, reach = done + served, 2 * served + 30
 
 
 def _values_reader(op: Operation, size: int) -> Callable[[Waves], list[Array]]:

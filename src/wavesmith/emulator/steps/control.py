@@ -83,7 +83,9 @@ def jump(op: Operation) -> Step:
 
     def step(waves: Waves) -> bool:
         targets = (
-            read(waves) + np.uint64(waves.pc * is_relative) if read else constant(waves.pc + distance, U64)
+            read(waves) + np.uint64(waves.pc * is_relative)
+            if read
+            else constant(max(waves.pc + distance, 0), U64)
         )
         if save:
             save(waves, halves(constant(waves.pc, U64)))
