@@ -132,3 +132,8 @@ def test_packed_atomics_and_counters():
     text += "s_mov_b64 exec, 7; ds_append v3; ds_append v3"
     result = run("gfx942", text, sums, v2=np.array([1, -2], np.float16).view(np.uint32), **LDS)
     assert (sums.tolist(), result["v3"][0]) == ([64, -128], 3)
+
+
+def test_with_ecc_a_load_of_a_half_clears_the_other():
+    result = run("gfx942", "global_load_short_d16_hi v2, v1, s[60:61]", np.array([7], np.uint16), v2=0x1234)
+    assert result["v2"][0] == 7 << 16
