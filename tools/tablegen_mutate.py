@@ -25,6 +25,7 @@ def main() -> int:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--tools", type=int, default=4, metavar="N", help="give each Nth input to `td` too")
     parser.add_argument("--keep", type=Path, help="a folder for the first input of each kind of crash")
     arguments = parser.parse_args()
     samples = mutations.samples(arguments.files)
@@ -35,7 +36,7 @@ def main() -> int:
         original, damaged = mutations.mutated(samples, seed)
         signal.setitimer(signal.ITIMER_VIRTUAL, _MOST_SECONDS)
         try:
-            tally[mutations.exercise(original, damaged, with_tools=seed % 4 == 0)] += 1
+            tally[mutations.exercise(original, damaged, with_tools=seed % arguments.tools == 0)] += 1
         except Exception as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             kind = f"CRASH {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

@@ -175,6 +175,14 @@ def test_a_loop_and_a_moved_record_are_causes(diff):
     assert summary(diff(("def b : A; }", "} def b : A;"), source=source)) == {"int x = 0": {("x", "b")}}
 
 
+def test_a_new_parent_is_the_cause_of_what_it_brings(diff):
+    source = (
+        "class A { int x = 0; } class B { int x = 1; } multiclass M { def a : A; } defm r : M; def s : A;"
+    )
+    difference = diff(("r : M", "r : M, B"), ("s : A", "s : B"), source=source)
+    assert summary(difference) == {"defm r : M, B": {("x", "ra")}, "def s : B": {("x", "s")}}
+
+
 def named_records(path):
     """By LLVM: the text of the records that neither are anonymous nor mention one."""
     output = subprocess.run([llvm_tool("llvm-tblgen"), path], capture_output=True, text=True).stdout

@@ -90,9 +90,9 @@ class _Tracer:
         """The edits to the lists of parents that the record came through."""
         making = self._making(record)
         sites = (*making.statements, *making.classes)
-        return self._edits_in([(site.head_end - 1, site.head_end) for site in sites if site.kind != "let"] + [
-            (parent.at, parent.end) for site in sites for parent in site.parents
-        ])  # fmt: skip
+        # The last token of a head stands for it even where its parents were all taken away.
+        ends = [site.head_end - (site.kind == "defm") for site in sites if site.kind != "let"]
+        return self._edits_in([(end - 1, end) for end in ends])
 
     def _edits_in(self, spans: Iterable[Span]) -> set[SourceEdit]:
         return {edit for span in spans for edit in self._source.edits_in(*span)}
