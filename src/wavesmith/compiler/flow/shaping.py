@@ -7,6 +7,7 @@ one edge from outside its loop. A block's descendants, and so a loop's blocks, f
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Block, Function, Loop, Node
 from wavesmith.compiler.generic.types import CONDITION, EQ, S1, S32, VOID
@@ -137,25 +138,60 @@ def _funnel(function: Function, target: Block, sources: list[Block]) -> Block:
     return block
 
 
-def _join_entries(function: Function, entries: list[Block]) -> None:
-    """Gives a cycle with two entries one header, which sends each lane on to the right one."""
+def _reached(start: Block, region: set[Block], step: Callable[[Block], list[Block]]) -> set[Block]:
+    found, pending = {start}, [start]
+    while pending:
+        fresh = region.intersection(step(pending.pop())) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+def _untangle(function: Function, member: Block) -> None:
+    """Gives one header to the outermost cycle through the block that has several entries."""
+    cycle = set(function.blocks)
+    while True:
+        cycle = _reached(member, cycle, lambda block: block.successors)
+        cycle = _reached(member, cycle, lambda block: block.predecessors)
+        header, *others = [
+            each for each in function.blocks if each in cycle and set(each.predecessors) - cycle
+        ]
+        if others:
+            break
+        cycle.remove(header)
+    outside = set(function.blocks) - cycle
+    for other in others:
+        header = _join_entries(function, [header, other], outside)
+
+
+def _join_entries(function: Function, entries: list[Block], outside: set[Block]) -> Block:
+    """Gives two entries of a cycle one header, which sends each lane on to the right one."""
     hub = function.new_block()
-    ways = [_funnel(function, entry, entry.predecessors.copy()) for entry in entries]
-    which = _append(hub, Node("G_PHI", S32, [function.constant(S32, 0), function.constant(S32, 1)]))
-    for position, (way, entry) in enumerate(zip(ways, entries, strict=True)):
-        way.successors = []
-        way.link(hub)
+    positions = []
+    for position, entry in enumerate(entries):
+        # A block that edges from both sides led to would be an entry itself.
+        entering = [each for each in entry.predecessors if each in outside]
+        circling = [each for each in entry.predecessors if each not in outside]
+        ways = [_funnel(function, entry, sources) for sources in (entering, circling)]
+        outside.add(ways[0])
+        for way in ways:
+            way.successors = []
+            way.link(hub)
+            positions.append(position)
+    which = _append(hub, Node("G_PHI", S32, [function.constant(S32, each) for each in positions]))
+    for position, entry in enumerate(entries):
         entry.predecessors = []
         hub.link(entry)
         for phi in entry.phis:
-            values = [function.undefined(phi.type)] * 2
-            values[position] = phi.args[0]
+            unused = [function.undefined(phi.type)] * 2
+            values = unused + phi.args if position else phi.args + unused
             phi.forward = _append(hub, Node("G_PHI", phi.type, values, line=phi.line))
         entry.phis = []
     first = _append(
         hub, Node("G_ICMP", S1, [function.constant(CONDITION, EQ), which, function.constant(S32, 0)])
     )
     _append(hub, Node("G_BRCOND", VOID, [first]))
+    return hub
 
 
 def _find_loops(function: Function) -> bool:
@@ -182,7 +218,7 @@ def _find_loops(function: Function) -> bool:
             else:
                 block.loop.outer, block = loop, block.loop.header
             if any(each.index < header.index for each in block.predecessors):
-                _join_entries(function, [header, block])
+                _untangle(function, header)
                 return False
             pending += block.predecessors
         if len(latches) > 1 or latches[0].loop is not loop:
