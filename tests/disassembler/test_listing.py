@@ -54,6 +54,15 @@ def test_the_wave_size_comes_from_the_descriptor():
     assert body(wavesmith.load(data).listing()) == body(llvm_objdump(data, "--mattr=+wavefrontsize64"))
 
 
+def test_registers_from_v256_on():
+    lines = "v_fma_f32 v1, -v1, |v10|, v1\nds_store_b64 v1, v[2:3]\n"
+    lines += "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, s2\n"
+    source = f"s_set_vgpr_msb 0x79\n{lines}s_cbranch_scc0 0\n{lines}s_set_vgpr_msb 4\n{lines}next:\n{lines}"
+    code = wavesmith.assemble(source, "gfx1250")
+    assert "|v10 /*v522*/|" in code.listing()
+    assert body(code.listing()) == body(llvm_objdump(bytes(code)))
+
+
 def test_one_kernel():
     code = wavesmith.load(compiled("gfx942"))
     lines = body(code.listing("lookup*"))
@@ -61,7 +70,7 @@ def test_one_kernel():
     assert len(lines) - 5 == len(list(code.kernels["lookup_table"].instructions()))
 
 
-@pytest.mark.parametrize("gpu", ["gfx950", "gfx1100", "gfx1250"])
+@pytest.mark.parametrize("gpu", ["gfx950", "gfx1100", "gfx1201"])
 def test_parts_join_to_the_same_text(gpu, monkeypatch):
     rng = random.Random(1)
     real = bytes(wavesmith.load(compiled("gfx1100")).section(".text").data)

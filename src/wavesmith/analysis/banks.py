@@ -69,17 +69,24 @@ def _banked(model: Model, effect: Effect, mode: int) -> Effect:
 
 
 @functools.cache
-def _banked_shape(model: Model, plain: Shape, mode: int) -> Shape:
-    shape, form = Shape(plain.form), plain.form
-    shape.add_implicit(plain.implicit_reads, plain.implicit_writes)
+def operand_offsets(model: Model, shape: Shape, mode: int) -> dict[str, int]:
+    """By operand, what the mode adds to the number of a VGPR there."""
     inquiry = Inquiry(Effect(shape, b""))
     rows = model.gpu.tables.rows("VGPRBanks")
     slots: list[list[str]] = next(
         (row["Operands"] for row in rows if model.rules.sets(row["Who"])(inquiry)), []
     )
     banks = {name: mode >> 2 * slot & 3 for slot, names in enumerate(slots) for name in names}
+    is_dual = len(shape.form.rows) == 2
+    return {name: _BANK * banks.get(name[:-1] if is_dual else name, 0) for name in shape.operands}
+
+
+@functools.cache
+def _banked_shape(model: Model, plain: Shape, mode: int) -> Shape:
+    shape = Shape(plain.form)
+    shape.add_implicit(plain.implicit_reads, plain.implicit_writes)
+    offsets = operand_offsets(model, plain, mode)
     for name, operand in plain.operands.items():
-        bank = banks.get(name[:-1] if len(form.rows) == 2 else name, 0)
-        shifted = _Shifted(operand, bank * _BANK) if bank else operand
+        shifted = _Shifted(operand, offsets[name]) if offsets[name] else operand
         shape.add(name, shifted, name in plain.read_names, name in plain.written_names)
     return shape

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     Namer = Callable[[int], tuple[bytes, bytes]]
 
 _PAGE = 0x1000
-_TEXT_WIDTH = 59
+TEXT_WIDTH = 59
 _SHORTEST_SKIPPED = 8
 _MOST_REMEMBERED = 400_000
 _LONGEST_SEARCH = 1024
@@ -91,7 +91,7 @@ class Lister:
                 text, distance = branches[first]
                 label, note = name_target(address + 4 * at + distance)
                 if label:
-                    text = (text.rstrip().rpartition(b" ")[0] + b" " + label).ljust(_TEXT_WIDTH)
+                    text = (text.rstrip().rpartition(b" ")[0] + b" " + label).ljust(TEXT_WIDTH)
                 line, arguments[at] = b"%b", b"\t%b// %b: %08X%b\n" % (text, arguments[at], first, note)
             lines.append(line)
         return b"".join(lines) % tuple(arguments) + _ragged_end(code[4 * count :], address + 4 * count)
@@ -106,9 +106,9 @@ class Lister:
         word = _from_bytes(window, "little")
         found = self._read(word)
         if found is None or found[1] > len(window):
-            return f"\t{f'.long {first:#010x}':<{_TEXT_WIDTH}}// %b: {first:08X}\n".encode(), 1
+            return f"\t{f'.long {first:#010x}':<{TEXT_WIDTH}}// %b: {first:08X}\n".encode(), 1
         text, size, reader = found
-        text = text.ljust(_TEXT_WIDTH)
+        text = text.ljust(TEXT_WIDTH)
         self._remembered += 1
         # What follows a prefix or a zero decides how it is listed.
         is_final = first and not reader.is_prefix
@@ -161,7 +161,7 @@ def _ragged_end(rest: bytes, address: int) -> bytes:
     if not rest:
         return b""
     text = f".byte {', '.join(f'{byte:#04x}' for byte in rest)}"
-    return f"\t{text:<{_TEXT_WIDTH}}// {address:012X}: {rest.hex(' ').upper()}\n".encode()
+    return f"\t{text:<{TEXT_WIDTH}}// {address:012X}: {rest.hex(' ').upper()}\n".encode()
 
 
 def data_lines(data: bytes, address: int) -> bytes:

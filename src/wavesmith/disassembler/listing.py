@@ -6,7 +6,7 @@ Whichever way it is cut, the parts join to the same text.
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from wavesmith.disassembler.lines import data_lines, lister_for
 from wavesmith.disassembler.regions import Region, regions_of, symbols_by_section
@@ -71,11 +71,16 @@ class SectionListing:
             if position in self._names:
                 yield b"\n%016x <%b>:\n" % (address, self._names[position])
             code = bytes(self._data[position:stop])
-            if region.gpu:
-                yield lister_for(region.gpu).lines(code, address, self._name_target)
-            else:
-                yield data_lines(code, address)
+            yield self._lines(code, address, region.gpu) if region.gpu else data_lines(code, address)
             position = stop
+
+    def _lines(self, code: bytes, address: int, gpu: Target) -> bytes:
+        lines = lister_for(gpu).lines(code, address, self._name_target)
+        if _has_banks(gpu):
+            from wavesmith.disassembler.banks import with_banks
+
+            return with_banks(lines, gpu)
+        return lines
 
     def _boundary(self, offset: int) -> int:
         if offset >= len(self._data):
@@ -86,6 +91,8 @@ class SectionListing:
         offset = region.start + elf.align_up(offset - region.start, _STEP)
         if region.gpu is None:
             return min(offset, region.end)
+        if _has_banks(region.gpu):  # each line depends on those before it
+            return region.end
         lister, code = lister_for(region.gpu), self._data[: region.end]
         found = (lister.boundary(code, each) for each in range(offset, region.end, _STEP))
         return next(filter(None, found), region.end)
@@ -97,6 +104,11 @@ class SectionListing:
         start = self._named[bisect_right(self._named, offset) - 1]
         name = self._names[start]
         return b"", b" <%b+%#x>" % (name, offset - start) if offset > start else b" <%b>" % name
+
+
+@cache
+def _has_banks(gpu: Target) -> bool:
+    return bool(gpu.tables.rows("VGPRBanks"))
 
 
 def extents_of(open_image: Callable[[], Image], kernels: Sequence[str], demangle: bool) -> list[Extent]:
