@@ -88,10 +88,11 @@ def test_rare_operands(name):
     [
         ("gfx1250", "27006dd732670204"),
         ("gfx1250", "8c0028cc0819031c"),
+        ("gfx90a", "00c0a0e000000000"),
         ("gfx950", "0068acd3ae550300488cadd36c512285"),
     ],
 )
-def test_fields_that_amd_fills_and_nothing_reads(name, data):
+def test_fields_that_other_tools_fill_and_nothing_reads(name, data):
     window = bytes.fromhex(data)
     assert [Comparison(name).decode(window)] == llvm.disassemble(name, "", [window])
 

@@ -214,6 +214,8 @@ multiclass Formatted<bit loads, Op first, bit halves = false, bit typed = false>
 
 multiclass CacheControl<Op op, dag modifiers = (ins)> {
   def "" : Pseudo<NAME, (outs), modifiers> { let hasSideEffects = true; }
+  // LLVM's code generator sets the scope bits on gfx90a too, which has no use for them.
+  let Ignored = ["vdata", "vaddr", "srsrc", "soffset", "offset", "glc", "scc"] in
   defm "" : BufferReals<NAME, op.Families, op, false>;
 }
 
