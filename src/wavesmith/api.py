@@ -177,7 +177,7 @@ def load(
     """The one code object in a file, or in its bytes, that is for `gpu` and has `kernel`."""
     container = _container(source, features, description)
     entries = container.select(gpu, [kernel] if kernel else [], index)
-    return _code_object(container.only(entries, "choose with gpu=, kernel= or index=, or use load_all"))
+    return code_object_of(container.only(entries, "choose with gpu=, kernel= or index=, or use load_all"))
 
 
 def load_all(
@@ -190,7 +190,7 @@ def load_all(
 ) -> Iterator[CodeObject]:
     """Every such code object. Each is read when it is reached, so a large library takes little memory."""
     return map(
-        _code_object, _container(source, features, description).select(gpu, [kernel] if kernel else [])
+        code_object_of, _container(source, features, description).select(gpu, [kernel] if kernel else [])
     )
 
 
@@ -220,7 +220,7 @@ def _container(source: Input, features: str, description: Path | None) -> Contai
     return Container(read_file(source), str(source), features, description)
 
 
-def _code_object(entry: Entry) -> CodeObject:
+def code_object_of(entry: Entry) -> CodeObject:
     container = entry.container
     return CodeObject(
         entry.data(), entry.name, container.features, container.description, container.assumed_gpu

@@ -67,6 +67,13 @@ def test_views_named_arguments_and_aliases(saxpy):
     assert table.tolist() == [[2, 6]] * 5
 
 
+def test_a_view_that_was_only_read_does_not_undo_writes(saxpy):
+    values = np.ones(8, np.float32)
+    saxpy.run(values, values[::2], 2.0, 4, threads=64)
+    saxpy.run(values, values[:0], 2.0, 0, threads=64)
+    assert values.tolist() == [3] * 4 + [1] * 4
+
+
 def test_a_relocatable_object_is_linked_first():
     y = np.ones(3, np.float32)
     wavesmith.assemble(ROOT / "examples/saxpy.s", relocatable=True).kernels["saxpy"].run(
@@ -125,6 +132,7 @@ FLOATS = np.zeros(64, np.float32)
         ((FLOATS, FLOATS, 1.0, 1), {"groups": 1.5}, "`groups` is one to three whole numbers"),
         ((FLOATS, FLOATS, 1.0, 1), {"groups": 1 << 26}, r"fewer than 2\*\*32 threads"),
         ((FLOATS, FLOATS, 1.0, 1), {"dynamic_lds": 1 << 17}, "gfx942 has 65,536"),
+        ((FLOATS, FLOATS, 1.0, 1), {"stack_size": 1 << 33}, "the limit is 2 GiB"),
         ((FLOATS, FLOATS, 1.0, 1), {"trace": print, "trace_wave": 1}, "cannot trace wave 1"),
     ],
 )

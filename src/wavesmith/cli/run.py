@@ -17,16 +17,15 @@ from wavesmith import api, emulator
 from wavesmith.cli import selecting
 from wavesmith.diagnostics import LaunchError
 from wavesmith.files import replacing
-from wavesmith.objects.containers import Container
+from wavesmith.objects.containers import Container, is_container
 
 _TYPED = re.compile(r"([iuf])(8|16|32|64):(.*)")
 _NAMED = re.compile(r"(\w+)=(.+)")
-_SOURCE_SUFFIXES = (".s", ".asm")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a code object, bundle, host library or .s file; - is standard input")
+    add("file", metavar="FILE", help="a code object, bundle, host library or source; - is standard input")
     add("kernel", metavar="KERNEL", help="its symbol, its demangled name or a glob")
     add(
         "values",
@@ -113,12 +112,12 @@ def _load_array(path: str) -> Any:
 
 def _kernel(arguments: argparse.Namespace) -> api.Kernel:
     data, name = selecting.read_input(arguments.file)
-    if name.lower().endswith(_SOURCE_SUFFIXES):
+    if not is_container(data) and b"\0" not in bytes(data[:64]):
         options = {"features": arguments.features, "description": arguments.description}
         return api.assemble(bytes(data), arguments.gpu, name=name, **options).kernels[arguments.kernel]
     container = Container(data, name, arguments.features, arguments.description)
     entries = container.select(arguments.gpu, [arguments.kernel], arguments.index)
-    code = api._code_object(container.only(entries, "choose one with --gpu or --index"))
+    code = api.code_object_of(container.only(entries, "choose one with --gpu or --index"))
     return code.kernels[arguments.kernel]
 
 

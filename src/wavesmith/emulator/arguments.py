@@ -45,7 +45,7 @@ class Arguments:
         self.lds_size = lds_size
         self._kernel = kernel
         self._memory = memory
-        self._copies: list[tuple[Array, Array]] = []
+        self._copies: list[tuple[Array, Array, Array]] = []
         self._addresses: dict[int, int] = {}
         declared = [each for each in kernel.arguments if not each.is_hidden]
         stated = kernel.metadata.get(".kernarg_segment_size")
@@ -93,8 +93,10 @@ class Arguments:
                 )
 
     def write_back(self) -> None:
-        for array, copy in self._copies:
-            array[...] = copy
+        """Only what the kernel changed, since a view may overlap another argument."""
+        for array, copy, original in self._copies:
+            raw = f"V{array.itemsize}"
+            np.copyto(array, copy, where=copy.view(raw) != original.view(raw))
 
     def _put(self, offset: int, data: bytes) -> None:
         self.segment[offset : offset + len(data)] = data
@@ -218,7 +220,7 @@ class Arguments:
             dense = np.asarray(array, order="C")
             if not array.flags.c_contiguous:
                 dense.flags.writeable = array.flags.writeable
-                self._copies += [(array, dense)] * array.flags.writeable
+                self._copies += [(array, dense, dense.copy())] * array.flags.writeable
             self._addresses[id(array)] = self._memory.map(label, dense.reshape(-1).view(np.uint8))
         return self._addresses[id(array)]
 

@@ -86,12 +86,11 @@ def launch(
             f"{kernel.name} would have {arguments.lds_size:,} bytes of LDS; {kernel.gpu.name} has {most:,}"
         )
     scratch_size = align_up(kernel.scratch_size + stack_size, 4)
-    dispatch = Dispatch(kernel, model, memory, arguments, groups, threads, scratch_size)
-
-    total, per_group = math.prod(groups), dispatch.waves_per_group
+    total, per_group = math.prod(groups), -(-math.prod(threads) // model.lanes)
     at_once = _groups_at_once(
         kernel, total, per_group * model.lanes, scratch_size, arguments.lds_size, cooperative
     )
+    dispatch = Dispatch(kernel, model, memory, arguments, groups, threads, scratch_size)
     traced = _traced_wave(dispatch, trace_group, trace_wave) if trace else 0
     instructions = 0
     _keep_freed_arrays()

@@ -160,7 +160,7 @@ class Batch:
                 self._last_turns[rows] = self._clock
 
     def _exhausted(self, row: int, ready: Array, max_steps: int) -> Stopped:
-        reason = f"the step budget of {max_steps:,} instructions for each wave is exhausted"
+        reason = f"the step budget of {max_steps:,} instructions for each wave (--max-steps) is exhausted"
         first = row - row % self.waves_per_group
         if held := np.count_nonzero((self._is_live & ~ready)[first : first + self.waves_per_group]):
             reason += (
