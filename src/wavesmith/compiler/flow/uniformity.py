@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from wavesmith.compiler.flow.frontiers import Frontiers
 from wavesmith.compiler.flow.shaping import simplify
 from wavesmith.compiler.generic.builder import sweep
-from wavesmith.compiler.generic.nodes import Block, Function, Loop, Node
+from wavesmith.compiler.generic.nodes import Function, Loop, Node
+from wavesmith.compiler.generic.types import S1, S32, Type
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
@@ -71,17 +72,32 @@ def _copy_for_each_lane(escapes: list[Escape]) -> None:
     """A lane that has left a loop needs the value from its own last round, which an SGPR would not keep.
 
     The copy also stops later passes from working the value out again, outside, from what it was made of.
+    A lane mask leaves as a number, since each round's comparison clears the bits of the lanes that have left.
     """
-    copies: dict[Node, Node] = {}
-    for value, user, position in escapes:
-        if value not in copies:
-            copy = copies[value] = Node("G_LANE_COPY", value.type, [value], line=value.line)
-            copy.block, copy.divergent = value.block, True
-        user.args[position] = copies[value]
-    blocks: dict[Block, None] = dict.fromkeys(value.block for value in copies)
-    for block in blocks:
-        following = [each for node in block.nodes for each in (node, copies.get(node)) if each]
-        block.nodes = [copies[phi] for phi in block.phis if phi in copies] + following
+    after: dict[Node, list[Node]] = {}
+    before: dict[Node, list[Node]] = defaultdict(list)
+    for value, user, position in dict.fromkeys(escapes):
+        is_mask = value.type.element is S1
+        if value not in after:
+            widened = [_beside(value, "G_ZEXT", value.type.with_element(S32), value)] if is_mask else []
+            source = widened[0] if is_mask else value
+            after[value] = [*widened, _beside(value, "G_LANE_COPY", source.type, source)]
+        copy = after[value][-1]
+        if is_mask:
+            reader = user.block.predecessors[position].nodes[-1] if user.op == "G_PHI" else user
+            copy = _beside(reader, "G_TRUNC", value.type, copy)
+            before[reader].append(copy)
+        user.args[position] = copy
+    for block in dict.fromkeys(node.block for node in (*after, *before)):
+        first = [each for phi in block.phis for each in after.get(phi, ())]
+        rest = [each for node in block.nodes for each in (*before.get(node, ()), node, *after.get(node, ()))]
+        block.nodes = first + rest
+
+
+def _beside(neighbour: Node, op: str, type: Type, source: Node) -> Node:
+    node = Node(op, type, [source], line=neighbour.line)
+    node.block, node.divergent = neighbour.block, True
+    return node
 
 
 def assign_banks(function: Function, machine: Machine) -> None:

@@ -20,8 +20,6 @@ def _same_scalar(b: Lowerer, node: Node) -> Node:
 @normalizes("G_LANE_COPY")
 def _lane_copy(b: Lowerer, node: Node) -> Node | None:
     (source,) = node.args
-    if source.type is S1:
-        return b.compare(NE, b.op("G_LANE_COPY", b.resize(source, S32)), 0)
     return source if source.is_floating else None
 
 
