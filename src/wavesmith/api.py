@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from wavesmith.encoding import Target
 from wavesmith.objects import elf
 from wavesmith.objects.containers import Container, read_file
 from wavesmith.objects.image import Image
 from wavesmith.objects.kernels import KernelEntry, find_kernel
+from wavesmith.objects.target_id import TargetId
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +110,7 @@ class CodeObject(Image):
 
 def assemble(
     source: str | bytes | os.PathLike[str],
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     *,
     features: str = "",
     include: Sequence[Path] = (),
@@ -130,6 +132,12 @@ def assemble(
     if not isinstance(source, str | bytes):
         with open(source, "rb") as file:
             name, source = str(source), file.read()
+    if isinstance(gpu, Target):
+        gpu, own_features, own_description = gpu.request
+        features, description = (
+            ",".join(filter(None, (own_features, features))),
+            description or own_description,
+        )
     options = Options(gpu, features, description, include, symbols, version, metadata=metadata)
     program = Program(source, options, name)
     data = program.relocatable() if relocatable else program.loadable()
@@ -167,7 +175,7 @@ def compile(
 
 def load(
     source: Input,
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     *,
     kernel: str | None = None,
     index: int | None = None,
@@ -176,13 +184,13 @@ def load(
 ) -> CodeObject:
     """The one code object in a file, or in its bytes, that is for `gpu` and has `kernel`."""
     container = _container(source, features, description)
-    entries = container.select(gpu, [kernel] if kernel else [], index)
+    entries = container.select(_name_of(gpu), [kernel] if kernel else [], index)
     return code_object_of(container.only(entries, "choose with gpu=, kernel= or index=, or use load_all"))
 
 
 def load_all(
     source: Input,
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     *,
     kernel: str | None = None,
     features: str = "",
@@ -190,7 +198,8 @@ def load_all(
 ) -> Iterator[CodeObject]:
     """Every such code object. Each is read when it is reached, so a large library takes little memory."""
     return map(
-        code_object_of, _container(source, features, description).select(gpu, [kernel] if kernel else [])
+        code_object_of,
+        _container(source, features, description).select(_name_of(gpu), [kernel] if kernel else []),
     )
 
 
@@ -212,6 +221,10 @@ def replace(
     write_atomically(
         output, replacing.replace(container, entries, code, force, "choose with gpu= or index=")[1]
     )
+
+
+def _name_of(gpu: str | Target | None) -> str | None:
+    return str(TargetId.of(gpu)) if isinstance(gpu, Target) else gpu
 
 
 def _container(source: Input, features: str, description: Path | None) -> Container:

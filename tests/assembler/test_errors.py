@@ -42,6 +42,8 @@ def test_an_error_in_a_macro_shows_how_it_was_reached(tmp_path):
     ("source", "line", "cause"),
     [
         ("loop:\ns_branch lop", 2, "`lop` is not defined; did you mean `loop`"),
+        (".macro m\n.endm\nM", 3, "did you mean the macro `m`"),
+        ("v_add_f16 v0, x, v0\nv_add_f32 v0, x, v0\nx = 0x12345", 1, "16 bits"),
         ("a:\na:", 2, "already defined"),
         ("s_branch far\n.zero 140000\nfar:", 1, "a branch reaches"),
         (".byte 256", 1, "does not fit in 8 bits"),
@@ -124,3 +126,7 @@ def test_a_file_that_includes_itself(tmp_path):
 )
 def test_files_as_people_save_them(save):
     assert bytes(wavesmith.assemble(save(SAXPY))) == bytes(wavesmith.assemble(SAXPY))
+
+
+def test_symbols_are_integers():
+    assert "must be an integer, not 1.5" in errors("s_nop X", symbols={"X": 1.5})[0].message

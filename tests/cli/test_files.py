@@ -1,5 +1,6 @@
 """`asm`, `disasm`, `info` and `bundle`, as a shell sees them."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -17,6 +18,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("saxpy.s").write_text(SAXPY)
     saxpy().save("saxpy.co")
+    Path("saxpy.gz").write_bytes(gzip.compress(bytes(saxpy())))
 
 
 @pytest.fixture
@@ -70,6 +72,8 @@ def test_a_failed_run_leaves_the_old_output(run):
         ("asm saxpy.co -o out", 1, "disasm --source"),
         ("disasm saxpy.co -o saxpy.co", 2, "would replace"),
         ("disasm saxpy.s", 1, "--gpu"),
+        ("disasm saxpy.s --gpu gfx942", 1, "is text"),
+        ("disasm saxpy.gz --gpu gfx942", 1, "gzip"),
         ("disasm saxpy.co --gpu gfx900", 1, "only for gfx942"),
         ("disasm saxpy.co --raw", 2, "--gpu"),
         ("info absent.co", 1, "No such file"),
@@ -84,7 +88,9 @@ def test_mistakes(command, status, cause, run):
 def test_bare_instructions(run):
     Path("code.bin").write_bytes(bytes.fromhex("000081bf"))
     Path("code.txt").write_text("# the end\n[0x00,0x0,0x81, 0xbf]\n")
-    for name in ("code.bin", "code.txt"):
+    Path("bytes.txt").write_text("00 00 81 bf\r\n", "utf-8-sig")
+    Path("dwords.txt").write_text("BF810000", "utf-16")
+    for name in ("code.bin", "code.txt", "bytes.txt", "dwords.txt"):
         assert run(f"disasm {name} --gpu gfx900").split()[2:] == [
             "s_endpgm",
             "//",

@@ -113,3 +113,12 @@ def test_replacing_in_a_library_moves_nothing_of_the_host(tmp_path):
     assert (len(after), after[:start], after[end:]) == (len(before), before[:start], before[end:])
     with pytest.raises(wavesmith.ObjectError, match="does not fit"):
         wavesmith.replace(library, wavesmith.assemble(f"{source}.data\n.zero 1 << 23"), tmp_path / "big.so")
+
+
+def test_generic_code_is_taken_where_there_is_none_for_the_gpu_itself(tmp_path):
+    generic = saxpy("gfx9-4-generic")
+    data = bundled(tmp_path, [generic, saxpy()]) + bundled(tmp_path, [generic])
+    for gpu, first in ("gfx942", "gfx942"), ("gfx950", "gfx9-4-generic"):
+        assert [each.gpu.name for each in wavesmith.load_all(data, gpu)] == [first, "gfx9-4-generic"]
+    with pytest.raises(wavesmith.ObjectError, match="no code for gfx90a"):
+        wavesmith.load(data, "gfx90a")

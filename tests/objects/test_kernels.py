@@ -1,5 +1,6 @@
 """What a kernel says of itself."""
 
+import pickle
 import re
 
 import pytest
@@ -84,3 +85,10 @@ def test_the_arguments_of_version_2_are_laid_out_by_their_alignment():
     (kernel,) = legacy_metadata.read(text.encode(), "old.co")["amdhsa.kernels"]
     assert kernel[".vgpr_count"] == 7
     assert kernel[".args"][1] == {".name": "p", ".size": 8, ".offset": 8, ".value_kind": "global_buffer"}
+
+
+def test_targets_name_gpus_and_code_objects_can_be_pickled():
+    gpu = wavesmith.target("gfx1100", "+wavefrontsize64")
+    code = wavesmith.assemble("v_cmp_eq_u32 vcc, 0, v0", gpu)
+    assert pickle.loads(pickle.dumps(code)).listing() == code.listing()
+    assert bytes(wavesmith.load(bytes(code), code.gpu)) == bytes(code)

@@ -225,12 +225,19 @@ class Assembly:
             if (piece := directive(self, rest)) is not None:
                 self._known[line] = piece
                 self.sections.data += piece
+        elif self.macros and (macro := self._macro_meant(name)):
+            raise Problem(f"`{name}` is no instruction or macro; did you mean the macro `{macro}`?", name)
         else:
             self._instruction(line, words)
             if name == words[0]:
                 self._mnemonics.add(name)
             return True
         return False
+
+    def _macro_meant(self, name: str) -> str | None:
+        """Unlike an instruction's name, a macro's must be written in its own case."""
+        macro = next((each for each in self.macros if each.lower() == name.lower()), None)
+        return macro if macro and not self.platform.gpu.forms.named(name.lower()) else None
 
     def _other_directive(self, name: str) -> Directive:
         lowered = name.lower()
@@ -276,6 +283,9 @@ class Assembly:
             self._plain.pop(words[0], None)
             for fixup in result.fixups:
                 self.leave_hole(fixup.offset, fixup.kind, fixup.value)
+                if fixup.kind == "literal32" and "@" not in line:
+                    check = partial(instructions.check_width, result.data, fixup.value)
+                    self.postponed.append((check, self.frame.place()))
             sections.data += result.data
         if len(self.holes) - 1 in self.memory.padded:
             sections.data += self.platform.padding

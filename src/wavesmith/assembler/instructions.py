@@ -11,6 +11,7 @@ import re
 from functools import cache, lru_cache
 
 from wavesmith.assembler.source import NAME, Problem
+from wavesmith.assembler.symbols import resolve
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding import Fixup, Unresolved
 from wavesmith.encoding.slots import MOST_REMEMBERED
@@ -91,6 +92,7 @@ class _Words(dict[str, str]):
 
 class Instructions:
     def __init__(self, gpu: Target, symbols: Symbols, usage: RegisterUsage) -> None:
+        self._gpu = gpu
         self.look_up = gpu.encoder.look_up
         self._encode = gpu.encoder.encode
         self._symbols = symbols
@@ -108,6 +110,9 @@ class Instructions:
         self.was_literal = False
 
     def encode(self, statement: str, words: list[str]) -> bytes | Unresolved:
+        if '"' in statement:
+            statement = re.sub(r'(?<!\')"([^"]+)"', lambda found: self._symbols.alias(found[1]), statement)
+            words = statement.split()
         plain = " ".join(words)
         # Within `hwreg(...)` and its kin, a name need not be a symbol.
         has_call = "(" in plain and re.search(r"\w ?\(", plain)
@@ -133,6 +138,14 @@ class Instructions:
             return None
         target = self._symbols[label]
         return None if isinstance(target, int) else (pattern.data, target)
+
+    def check_width(self, data: bytes, value: Deferred) -> None:
+        """For a literal that was not known when its instruction was read. The operand may have 16 bits."""
+        number = resolve(value)
+        if isinstance(number, int) and not -0x8000 <= number <= 0xFFFF:
+            texts = (self._gpu.decoder.text(data[:-4] + literal) for literal in (b"\1\2\3\4", b"\1\2\5\6"))
+            if len(set(texts)) == 1:
+                raise Problem(f"the value is {number:#x}, which does not fit this operand's 16 bits")
 
     def _encode_new(self, statement: str, text: str) -> bytes | Unresolved:
         symbols = self._symbols

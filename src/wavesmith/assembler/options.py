@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.objects.target_id import WRITTEN_VERSIONS
 
@@ -37,7 +39,14 @@ class Options:
         self.features = features
         self.description = description
         self.include = include
-        self.symbols = symbols or {}
+        self.symbols = {name: _integer(name, value) for name, value in (symbols or {}).items()}
         self.version = version
         self.system = system
         self.metadata = metadata
+
+
+def _integer(name: str, value: int) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise AssemblyError(f"the symbol `{name}` must be an integer, not {value!r}") from None

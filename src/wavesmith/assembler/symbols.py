@@ -66,12 +66,14 @@ class Address:
 
 
 class Symbols(Scope):
-    __slots__ = ("computed", "names", "numbered", "sections", "users")
+    __slots__ = ("aliases", "computed", "names", "numbered", "sections", "users")
 
     def __init__(self, sections: Sections) -> None:
         super().__init__()
         self.sections = sections
         self.names: dict[str, Name] = {}
+        # Plain names that stand for quoted ones in an instruction.
+        self.aliases: dict[str, str] = {}
         # Local labels, by `1b` and `1f`.
         self.numbered: dict[str, Name] = {}
         # Symbols whose value is worked out when it is read.
@@ -85,6 +87,8 @@ class Symbols(Scope):
             return name
         if text in self.computed:
             return self.computed[text]()
+        if text in self.aliases:
+            return self[self.aliases[text]]
         if name is None and text.startswith(".L"):
             name = self.names[text] = Name(text)
             return name
@@ -104,6 +108,11 @@ class Symbols(Scope):
             name = self.names[text] = Name(text)
             name.value = self.get(text)
         return name
+
+    def alias(self, text: str) -> str:
+        alias = f".Lquoted_{elf.encode_text(text).hex()}"
+        self.aliases[alias] = text
+        return alias
 
     def is_defined(self, text: str) -> bool:
         return text in self or text in self.computed or (text in self.names and self.names[text].is_defined)

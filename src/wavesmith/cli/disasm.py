@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 from functools import partial
 
 from wavesmith.cli import output, selecting
 from wavesmith.diagnostics import ObjectError
+from wavesmith.disassembler.bare import bare_code
 from wavesmith.disassembler.listing import cut_up, extents_of, raw_extent, text_of
 from wavesmith.encoding import target
 from wavesmith.objects import elf
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.kernel or arguments.index is not None:
             raise ObjectError(f"{name} is bare instructions, with no kernels or code objects to choose from")
         gpu = target(arguments.gpu, arguments.features, arguments.description)
-        code = data if arguments.raw else _from_hexadecimal(data)
+        code = data if arguments.raw else bare_code(data, name)
         if arguments.source:
             from wavesmith.disassembler.source import image_around
 
@@ -66,13 +66,6 @@ def run(arguments: argparse.Namespace) -> int:
     listed = (extents_of(entry.image, arguments.kernel, arguments.demangle) for entry in entries)
     _write_listing([extent for extents in listed for extent in extents], arguments)
     return 0
-
-
-def _from_hexadecimal(data: memoryview) -> elf.Bytes:
-    """Bytes that are written out as `llvm-mc -disassemble` takes them; any others as they are."""
-    if not re.fullmatch(rb"(?:[][\s,]*+(?:0[xX][0-9a-fA-F]{1,2}\b|#.*\n))++[][\s,]*", data):
-        return data
-    return bytes(int(each, 16) for each in re.findall(rb"0[xX]\w+", re.sub(rb"#.*", b"", data)))
 
 
 def _write_source(image: Image, arguments: argparse.Namespace) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import json
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from wavesmith import catalog
 from wavesmith.catalog import reports
+from wavesmith.disassembler.bare import from_hexadecimal
 from wavesmith.encoding import Target, target
 
 _Answer = tuple[Any, Iterable[str]]
@@ -70,12 +70,7 @@ def _look_up(query: str, gpu: Target | None, arguments: argparse.Namespace) -> _
 
 
 def _explain(query: str, gpu: Target) -> _Answer:
-    words = re.sub(r"0[xX]|[][,]", " ", query).split()
-    if all(re.fullmatch(r"([0-9a-fA-F]{2})+", word) for word in words):
-        # A listing shows dwords as numbers; anything else is bytes in the order of memory.
-        data = b"".join(bytes.fromhex(word)[:: -1 if len(word) == 8 else 1] for word in words)
-    else:
-        data = gpu.encode(query)
+    data = from_hexadecimal(query) or gpu.encode(query)
     found = catalog.explain(data, gpu)
     return list(map(dataclasses.asdict, found)), (
         line for each in found for line in reports.explanation(each)

@@ -184,6 +184,21 @@ foreach step = [[48, 9], [56, 8], [64, 7], [72, 6], [80, 5]] in
 foreach step = [[80, 9], [88, 8], [100, 7]] in
   def : SgprOccupancy<step[0], step[1], Between<GFX8, GFX10>>;
 
+//===--- Generic targets --------------------------------------------------------------------===//
+
+// Code for the target `Name` runs on each of its `Members` ("Generic Processors" in the usage guide).
+class GenericTarget<string name, list<string> members> : TableRow<"GenericTarget"> {
+  string Name = name;
+  list<string> Members = !foreach(member, members, "gfx" # member);
+}
+
+def : GenericTarget<"gfx9-generic", ["900", "902", "904", "906", "909", "90c"]>;
+def : GenericTarget<"gfx9-4-generic", ["942", "950"]>;
+def : GenericTarget<"gfx10-1-generic", ["1010", "1011", "1012", "1013"]>;
+def : GenericTarget<"gfx10-3-generic", ["1030", "1031", "1032", "1033", "1034", "1035", "1036"]>;
+def : GenericTarget<"gfx11-generic", ["1100", "1101", "1102", "1103", "1150", "1151", "1152", "1153"]>;
+def : GenericTarget<"gfx12-generic", ["1200", "1201"]>;
+
 //===--- Code that whole files rely on ------------------------------------------------------===//
 
 // Instructions, by their printed names, with a part to play:

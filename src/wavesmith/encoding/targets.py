@@ -28,6 +28,7 @@ def target(name: str, features: str = "", description: str | os.PathLike[str] | 
     key = load_description(description), name, features
     if key not in _targets:
         _targets[key] = Target(*key)
+        _targets[key].request = name, features, description
     return _targets[key]
 
 
@@ -44,6 +45,9 @@ def target_for_elf_machine(machine: int, description: str | os.PathLike[str] | N
 
 
 class Target:
+    # The arguments of `target` that give it.
+    request: tuple[str, str, str | os.PathLike[str] | None]
+
     def __init__(self, description: Description, name: str, features: str) -> None:
         name, *identity = name.split(":")
         processor = description.processor(name)

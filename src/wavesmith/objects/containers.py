@@ -144,6 +144,14 @@ class Container:
         if all(entry.target_id.name != wanted.name for entry in entries):
             wanted.name = target(wanted.name).name  # a code name, or a mistake
         found = [entry for entry in entries if entry.target_id.agrees_with(wanted)]
+        # As the runtime does, take generic code from the bundles that have none for the GPU itself.
+        served = {entry.place and entry.place[0] for entry in found}
+        if generic := [entry for entry in entries if entry.target_id.name.endswith("-generic")]:
+            rows = target(wanted.name).rows("GenericTarget")
+            others = [TargetId(row["Name"], wanted.settings) for row in rows if wanted.name in row["Members"]]
+            generic = [entry for entry in generic if (entry.place and entry.place[0]) not in served]
+            found += [entry for entry in generic if any(map(entry.target_id.agrees_with, others))]
+            found.sort(key=lambda entry: entry.index)
         if not found:
             present = ", ".join(dict.fromkeys(str(entry.target_id) for entry in entries))
             raise ObjectError(f"{self.name} has no code for {gpu}, only for {present}")

@@ -44,13 +44,13 @@ class Image(ElfFile):
 
     def __init__(
         self,
-        data: memoryview,
+        data: memoryview | bytes,
         name: str,
         features: str = "",
         description: str | os.PathLike[str] | None = None,
         assumed_gpu: str | None = None,
     ) -> None:
-        super().__init__(data, name)
+        super().__init__(memoryview(data), name)
         if self.machine != elf.EM_AMDGPU:
             raise ObjectError(f"{name} is not code for an AMD GPU")
         self.version = code_object_version(self.identity)
@@ -69,6 +69,9 @@ class Image(ElfFile):
 
     def __bytes__(self) -> bytes:
         return bytes(self.data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (bytes(self), self.name, self.features, self.description, str(self.target_id))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name} for {self.target_id}>"

@@ -17,6 +17,7 @@
   .sleb128 -300
   .fill 3, 2, 0xabcd
   .skip 5, 7
+  .ds.w 3
   .incbin "helpers.inc", 2, 9
   .org 200, 1
 last:

@@ -13,6 +13,7 @@ start:
   spans lines */
 1: s_cbranch_scc0 1f
   s_branch 1b
+"two words": s_branch "two words"
 1: s_branch 1b
   s_mov_b32 s0, end - start
 base = base + 4

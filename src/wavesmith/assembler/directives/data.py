@@ -21,6 +21,7 @@ _SIZES = {
     4: (".long", ".int", ".4byte", ".dc.l"),
     8: (".quad", ".8byte", ".dc.a"),
 }
+_RESERVED_SIZES = {".b": 1, "": 2, ".w": 2, ".l": 4, ".s": 4, ".d": 8}
 _UNSIGNED_FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
 
@@ -125,6 +126,10 @@ def _space(assembly: Assembly, text: str) -> None:
     )
 
 
+def _reserve(size: int, assembly: Assembly, text: str) -> None:
+    assembly.sections.fill(bytes(size), _count(assembly, text))
+
+
 def _include_binary(assembly: Assembly, text: str) -> None:
     file, skip, count = operands.operands(text, 1, 3, "a file, and perhaps an offset and a size")
     start, size = assembly.number(skip) if skip else 0, assembly.number(count) if count else None
@@ -146,5 +151,6 @@ DIRECTIVES: dict[str, Directive] = {
     ".sleb128": partial(_leb128, True),
     ".fill": _fill,
     **dict.fromkeys((".space", ".skip", ".zero"), _space),
+    **{f".ds{suffix}": partial(_reserve, size) for suffix, size in _RESERVED_SIZES.items()},
     ".incbin": _include_binary,
 }
