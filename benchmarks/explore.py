@@ -41,7 +41,7 @@ def main():
             compare(f"`td {tool} {name}`, warm", tool, name, runs=3)
         edited = shutil.copytree(root.parent, Path(scratch, "edited"))
         for path in edited.glob("*.td"):
-            path.write_text(re.sub(r"\bSSrc_b32\b", "ScalarSource", path.read_text()))
+            path.write_text(re.sub(r"\bWriteSALU\b", "WriteScalar", path.read_text()))
         compare("`td diff` after a rename, the old tree warm", "diff", edited / root.name)
         compare("`td site`, warm", "site", "-o", Path(scratch, "site"))
 

@@ -160,3 +160,16 @@ def test_a_damaged_program_gives_records_or_a_placed_error(seed):
         assert "op" in tablegen.loads(random_programs.damaged_program(seed))
     except tablegen.TableGenError as error:
         assert error.location is not None
+
+
+@pytest.mark.parametrize("argument", ["(?)", '"text"', "[1]", "0b01"])
+def test_an_unfit_argument_for_a_multiclass_parent_has_no_bits(argument):
+    text = f"multiclass A<bits<4> op> {{ def a {{ bits<5> b = {{1, op}}; }} }} multiclass B : A<{argument}>;"
+    with pytest.raises(tablegen.TableGenError, match="has no bit"):
+        tablegen.loads(text)
+
+
+def test_records_have_no_order_even_as_arguments_of_a_multiclass_parent():
+    text = "def r; multiclass A<int p> { def a { bit b = !lt(p, p); } } multiclass B : A<r>; defm z : B;"
+    with pytest.raises(tablegen.TableGenError, match="cannot be worked out"):
+        tablegen.loads(text)

@@ -90,6 +90,9 @@ class Value:
         return self
 
     def bit(self, index: int) -> Value:
+        # A value of the wrong type gets here as an argument of a multiclass's parent, which is not cast.
+        if self.type is not BIT and self is not UNSET:
+            raise Problem(f"{self}, of type '{self.type}', has no bit {index}")
         return self
 
     def converted(self, type: Type) -> Value | None:
@@ -349,7 +352,7 @@ class _Run:
 
     def outcome(self, source: Value, keeps_references: bool) -> dict[Value, Value]:
         kept = UNSET if keeps_references else None
-        new_bits = map(source.bits.__getitem__ if type(source) is Bits else source.bit, self.indices)
+        new_bits = map(source.bit, self.indices)
         pairs = zip(self.bits, new_bits, strict=True)
         changes = {old: new for old, new in pairs if new is not old and new is not kept}
         self.outcomes[keeps_references][source] = changes
@@ -440,7 +443,7 @@ class Bits(Value):
         return make_bits(tuple(map(changes.get, self.bits, self.bits))) if changes else self
 
     def bit(self, index: int) -> Value:
-        return self.bits[index]
+        return self.bits[index] if index < len(self.bits) else super().bit(index)
 
     def converted(self, type: Type) -> Value | None:
         if type is INT:

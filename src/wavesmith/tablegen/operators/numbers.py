@@ -107,7 +107,7 @@ def _comparison(name: str, holds: Callable[..., bool]) -> None:
             return None if right.number is None else TRUTH[holds(left.number, right.number)]
         if isinstance(left, String):
             return TRUTH[holds(left.text, right.text)] if isinstance(right, String) else None
-        if isinstance(left, Def) and isinstance(right, Def):
+        if isinstance(left, Def) and isinstance(right, Def) and name in ("eq", "ne"):
             return TRUTH[holds(left, right)]
         return None
 
