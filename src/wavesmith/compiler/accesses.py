@@ -218,7 +218,9 @@ def _runs(
     """Each with where it starts and ends. A scalar load takes whole dwords."""
     is_arguments = base is not None and base.value == "kernarg_segment_ptr"
     phase, best = max(members, key=lambda member: member[1].value.align)
-    is_scalar = machine.reads_scalars(best)
+    is_base_aligned = base is not None and trailing_zeros(base) >= 2
+    phase = 0 if is_base_aligned else phase
+    is_scalar = machine.may_use_scalar_cache(best) and (is_base_aligned or best.value.align >= 4)
     widest, gap = _WIDEST_SCALAR if is_scalar else _WIDEST_VECTOR, _WIDEST_GAP_IN_ARGUMENTS * is_arguments
     run: list[Member] = []
     start = end = 0

@@ -34,7 +34,7 @@ def NoSWrap : MIFlag<"nsw">;
 class GICombine { list<Predicate> Predicates = []; }
 
 // An instruction is written `(G_ADD $result, $a, $b)`, and a fragment may stand for its opcode.
-// What `apply` makes takes the root's floating-point flags.
+// What `apply` makes takes the floating-point flags that all the matched instructions have.
 class GICombineRule<dag definitions, dag matched, dag applied> : GICombine {
   dag Defs = definitions;
   dag Match = matched;

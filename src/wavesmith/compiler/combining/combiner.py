@@ -11,7 +11,7 @@ from wavesmith.compiler.generic.nodes import FAST_MATH, Function, Node, Unsuppor
 from wavesmith.compiler.generic.types import S32, Type, type_named
 from wavesmith.compiler.legalizing.legalizer import Legalizer
 from wavesmith.compiler.machine.target import Machine, Memo
-from wavesmith.compiler.matching import Matcher, MatcherWriter, helper_named, thaw
+from wavesmith.compiler.matching import Matcher, MatcherWriter, Tree, helper_named, thaw
 
 # Importing these registers their helpers.
 __all__ = ["STAGES", "Combiner", "floats", "integers"]
@@ -27,7 +27,14 @@ _DEEPEST_REWRITING = 64
 class Rule(NamedTuple):
     name: str
     place: str
+    matched: list[str]  # the names of the instructions that it looks into
     steps: list[tuple[bool, str, str, str, list[Any]]]
+
+
+def _inner_names(tree: Tree) -> list[str]:
+    return [tree.name] * bool(tree.name and tree.args) + [
+        name for arg in tree.args for name in _inner_names(arg)
+    ]
 
 
 def _matchers(machine: Machine, stage: str, disabled: frozenset[str]) -> Memo[str, Matcher | None]:
@@ -43,7 +50,7 @@ def _matchers(machine: Machine, stage: str, disabled: frozenset[str]) -> Memo[st
         for name in names:
             place, trees, calls, steps = rules[name]
             for tree in (tree for tree in trees if tree[0] == op):
-                rule, is_empty = writer.constant(Rule(name, place, steps)), False
+                rule, is_empty = writer.constant(Rule(name, place, _inner_names(thaw(tree)), steps)), False
 
                 def outcome(bound: dict[str, str], rule: str = rule) -> str:
                     values = ", ".join(f"{writer.constant(key)}: {each}" for key, each in bound.items())
@@ -94,7 +101,9 @@ class Combiner(Legalizer):
         self._depth += 1
         for arg in root.args:
             arg.uses -= 1
-        result = root
+        result, flags = root, root.flags & FAST_MATH
+        for name in rule.matched:
+            flags &= values[name].flags
         for is_helper, name, defined, type, operands in rule.steps:
             args = [values[each] if isinstance(each, str) else each for each in operands]
             if is_helper:
@@ -103,14 +112,16 @@ class Combiner(Legalizer):
                 result = self.number(root.type, args[0])
             else:
                 wanted = type_named(type) if type else values[defined].type if defined in values else None
-                result = self._instantiate(rule, name, wanted, args, root)
+                result = self._instantiate(rule, name, wanted, args, root, flags)
             values[defined] = result
         self._depth -= 1
         if result.type is not root.type:
             raise Unsupported(f"the rule `{rule.name}` ({rule.place}) turns {root.type} into {result.type}")
         return result
 
-    def _instantiate(self, rule: Rule, op: str, wanted: Type | None, args: list[Operand], root: Node) -> Node:
+    def _instantiate(
+        self, rule: Rule, op: str, wanted: Type | None, args: list[Operand], root: Node, flags: int
+    ) -> Node:
         """Each type that the rule does not give follows from the opcode and from the other operands."""
         opcode = self._opcodes[op]
         result, *sources = opcode.types
@@ -128,4 +139,4 @@ class Combiner(Legalizer):
         ]
         if fault := opcode.fault_in(Node(op, type, nodes)):
             raise Unsupported(f"the rule `{rule.name}` ({rule.place}) makes a malformed {op}: {fault}")
-        return self.build(op, type, nodes, None, root.flags & FAST_MATH)
+        return self.build(op, type, nodes, None, flags)

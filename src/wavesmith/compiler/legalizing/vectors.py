@@ -134,23 +134,48 @@ def _only_source(elements: list[Node]) -> Node | None:
     return whole
 
 
-def _extract(b: Lowerer, source: Node, index: Node) -> Node:
-    if index.op == CONSTANT:
-        return _element(b, source, index.value)
-    element = source.type.element
-    if source.type.bits <= 64 and element.bits < 32:
-        whole = b.extended(_bits(b, source))
-        return b.resize(b.shift("G_LSHR", whole, b.op("G_MUL", index, element.bits)), element)
-    found = _element(b, source, 0)
-    for position in range(1, source.type.count):
-        found = b.select(b.compare(EQ, index, position), _element(b, source, position), found)
+def _is_within_dwords(type: Type) -> bool:
+    return type.element.bits in (8, 16)
+
+
+def _place(b: Lowerer, index: Node, element: Type) -> tuple[Node, Node]:
+    """The dword that a narrow element is in, and its first bit there."""
+    bit = b.shift("G_SHL", index, element.bits.bit_length() - 1)
+    return b.shift("G_LSHR", bit, 5), b.op("G_AND", bit, 31)
+
+
+def _pick(b: Lowerer, choices: list[Node], index: Node) -> Node:
+    found = choices[0]
+    for position, choice in enumerate(choices[1:], 1):
+        found = b.select(b.compare(EQ, index, position), choice, found)
     return found
 
 
+def _extract(b: Lowerer, source: Node, index: Node) -> Node:
+    if index.op == CONSTANT:
+        return _element(b, source, index.value)
+    if _is_within_dwords(source.type):
+        dword, bit = _place(b, index, source.type.element)
+        return b.resize(
+            b.shift("G_LSHR", _pick(b, b.words(_bits(b, source)), dword), bit), source.type.element
+        )
+    return _pick(b, [_element(b, source, position) for position in range(source.type.count)], index)
+
+
 def _insert(b: Lowerer, source: Node, new: Node, index: Node) -> Node:
-    elements = [_element(b, source, position) for position in range(source.type.count)]
+    type = source.type
+    if index.op != CONSTANT and _is_within_dwords(type):
+        dword, bit = _place(b, index, type.element)
+        words, mask = b.words(_bits(b, source)), b.shift("G_SHL", b.dword(type.element.mask), bit)
+        old = _pick(b, words, dword)
+        changed = b.op(
+            "G_XOR", b.op("G_AND", b.op("G_XOR", b.shift("G_SHL", b.extended(new), bit), old), mask), old
+        )
+        words = [b.select(b.compare(EQ, dword, at), changed, word) for at, word in enumerate(words)]
+        return b.bitcast(b.from_words(words, scalar(type.bits)), type)
+    elements = [_element(b, source, position) for position in range(type.count)]
     if index.op == CONSTANT:
         elements = [new if at == index.value else old for at, old in enumerate(elements)]
     else:
         elements = [b.select(b.compare(EQ, index, at), new, old) for at, old in enumerate(elements)]
-    return b.build("G_BUILD_VECTOR", source.type, elements)
+    return b.build("G_BUILD_VECTOR", type, elements)

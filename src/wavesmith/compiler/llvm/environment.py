@@ -198,6 +198,10 @@ class Environment(Builder):
         for target in targets:
             self.block.link(target)
 
+    def elements(self, source: Node) -> list[Node]:
+        indices = (self.constant(S32, index) for index in range(source.type.count))
+        return [self.build("G_EXTRACT_VECTOR_ELT", source.type.element, [source, index]) for index in indices]
+
     def phi(self, type: Type, args: list[Node]) -> Node:
         node = Node("G_PHI", type, args, line=self.line)
         node.block = self.block

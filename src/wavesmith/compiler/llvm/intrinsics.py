@@ -199,13 +199,6 @@ def _with_overflow(builder: Environment, call: Call) -> Value:
     return [result, builder.op("G_XOR", builder.compare(SLT, result, a), should_fall)]
 
 
-def elements(builder: Environment, source: Node) -> list[Node]:
-    return [
-        builder.build("G_EXTRACT_VECTOR_ELT", source.type.element, [source, builder.constant(S32, index)])
-        for index in range(source.type.count)
-    ]
-
-
 _REDUCTIONS = {
     name: "G_" + name.upper()
     for name in ["add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin", "fadd", "fmul"]
@@ -215,7 +208,7 @@ _REDUCTIONS |= {"fmax": "G_FMAXNUM", "fmin": "G_FMINNUM", "fmaximum": "G_FMAXIMU
 
 @_expands(*("vector.reduce." + name for name in _REDUCTIONS))
 def _reduce(builder: Environment, call: Call) -> Node:
-    total, *rest = *call.args[:-1], *elements(builder, call.args[-1])
+    total, *rest = *call.args[:-1], *builder.elements(call.args[-1])
     for element in rest:
         total = builder.op(_REDUCTIONS[call.name.rpartition(".")[2]], total, element, flags=call.flags)
     return total
@@ -346,7 +339,7 @@ def _across_lanes(builder: Environment, call: Call) -> Node:
     split = {}
     for position in _ACROSS_LANES[call.name.removeprefix("amdgcn.")]:
         whole = builder.resize(builder.bitcast(args[position], scalar(type.bits)), scalar(words.bits))
-        split[position] = [whole] if words.count == 1 else elements(builder, builder.bitcast(whole, words))
+        split[position] = [whole] if words.count == 1 else builder.elements(builder.bitcast(whole, words))
     op = builder.machine.intrinsics[call.name]
     if len(args) != builder.machine.opcodes[op].arity:
         raise ValueError

@@ -10,6 +10,7 @@ from wavesmith.compiler.generic.nodes import CONSTANT, FLAGS, UNDEF, Node, Unsup
 from wavesmith.compiler.generic.types import FLOAT_CONDITIONS, INTEGER_CONDITIONS, S1, S16, S32, S64, Type
 from wavesmith.compiler.llvm.constants import members, number_bits, step_into
 from wavesmith.compiler.llvm.environment import Environment
+from wavesmith.compiler.llvm.remainder import remainder
 from wavesmith.compiler.llvm.tokens import Cursor, IRType
 
 # A node, or for an array or a struct a list of values.
@@ -168,6 +169,8 @@ def _float_arithmetic(reader: ValueReader, cursor: Cursor, word: str) -> Node:
     flags = read_flags(cursor) | reader.precision(cursor)
     type, first, second = _two_operands(reader, cursor)
     op = "G_" + word.upper()
+    if word == "frem" and type.scalar_kind == "float":
+        return remainder(reader.builder, first, second)
     if type.scalar_kind == "bfloat":
         return reader.narrowed(
             reader.builder.op(op, reader.widened(first), reader.widened(second), flags=flags)

@@ -6,29 +6,30 @@ place, others are spilled and it all starts again.
 
 from __future__ import annotations
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 
 from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.machine.code import COPY, VCC, Code, Group, Register, Segment
-from wavesmith.compiler.machine.liveness import find_lifetimes
+from wavesmith.compiler.machine.liveness import find_lifetimes, joined, spans_of
 from wavesmith.compiler.machine.spilling import spill
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 
 _MOST_VGPRS = 256
 _MOST_ROUNDS = 24
-_PLACES = 256
 
 
-def register_limits(code: Code, machine: Machine) -> tuple[int, int]:
-    """The SGPRs and VGPRs that leave room for a whole work-group, and for the waves that were asked for."""
+def register_limits(code: Code, machine: Machine) -> tuple[int, int, int]:
+    """The SGPRs, VGPRs and AGPRs that leave room for a whole work-group, and for the waves that were asked for."""
     limits, kernel, wave = machine.limits, code.kernel, machine.gpu.wave_size
     simds = limits["simds_per_cu"] * (2 if machine.has("paired_units") else 1)
     waves = max(min(kernel.least_waves, limits["waves_per_simd"]), -(-kernel.most_lanes // (wave * simds)))
     granule = limits["vgpr_allocation_granule"] * 64 // wave
     vgprs = limits["vgprs_per_simd"] * 64 // wave // waves // granule * granule
     sgprs = min(limits["numbered_sgprs"], limits["total_sgprs"] - limits["sgprs_with_flat_scratch"])
-    return min(sgprs, kernel.most_sgprs or sgprs), min(vgprs, _MOST_VGPRS, kernel.most_vgprs or vgprs)
+    vgprs = min(vgprs, kernel.most_vgprs or vgprs)
+    agprs = max(0, vgprs - _MOST_VGPRS) if machine.has("agprs_follow_vgprs") else 0
+    return min(sgprs, kernel.most_sgprs or sgprs), min(vgprs, _MOST_VGPRS), agprs
 
 
 def allocate(code: Code, machine: Machine) -> None:
@@ -42,7 +43,7 @@ def allocate(code: Code, machine: Machine) -> None:
             own = [group for group in groups if group.is_vector == is_vector]
             reserved = 0 if is_vector else startup.reserved_sgprs
             if not _assign(own, reserved, limits[is_vector], end):
-                spill(code, machine, own, limits[is_vector] - reserved - 2 * attempt - 2, end)
+                spill(code, machine, own, limits[is_vector] - reserved - 2 * attempt - 2, end, limits[2])
                 break
         else:
             return
@@ -72,11 +73,20 @@ def _coalesce(code: Code) -> None:
 def _overlap(few: list[Segment], many: list[Segment]) -> bool:
     if len(few) > len(many):
         few, many = many, few
-    for start, end in few:
+    for start, end, value in few:
         before = bisect_left(many, (end,))
-        if before and many[before - 1][1] > start:
-            return True
+        while before and many[before := before - 1][1] > start:
+            if not value or many[before][2] != value:
+                return True
     return False
+
+
+def _add(segment: Segment, lane: list[Segment]) -> None:
+    start, end, _ = segment
+    first = last = bisect_left(lane, (end,))
+    while first and lane[first - 1][1] > start:
+        first -= 1
+    lane[first:last] = joined([*lane[first:last], segment]) if first < last else [segment]
 
 
 def _join(one: Register, other: Register) -> bool:
@@ -94,7 +104,7 @@ def _join(one: Register, other: Register) -> bool:
         return False
     for lane, segments in zip(wide.lanes[shift:], narrow.lanes, strict=False):
         for segment in segments:
-            insort(lane, segment)
+            _add(segment, lane)
     for member in narrow.members:
         member.group, member.offset = wide, member.offset + shift
     wide.members += narrow.members
@@ -117,7 +127,7 @@ def _assign(groups: list[Group], reserved: int, limit: int, end: int) -> bool:
     for group in groups:
         group.base = group.base if group.is_fixed else -1
     for group in sorted(groups, key=lambda group: (not group.is_fixed, -group.width)):
-        runs = [(offset, start, stop) for offset, lane in enumerate(group.lanes) for start, stop in lane]
+        runs = spans_of(group)
         if not group.is_fixed:
             places = range(
                 reserved + (group.residue - reserved) % group.modulus, limit - group.width + 1, group.modulus

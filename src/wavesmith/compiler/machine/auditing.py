@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from wavesmith.compiler.machine.code import (
+    COPY,
     DEFINE,
     KEEP,
     Code,
@@ -32,6 +33,20 @@ def audit(code: Code) -> list[str]:
     return faults + _spoilt_reads(code, is_vector=False) + _spoilt_reads(code, is_vector=True)
 
 
+def _repeated_copies(block: MachineBlock) -> set[Instruction]:
+    """Those that write to a place what it holds already."""
+    held: dict[tuple[bool, int], object] = defaultdict(object)
+    found = set()
+    for instruction in block.instructions:
+        copied = registers_in(instruction.sources) if instruction.pseudo == COPY else []
+        for target in registers_in(instruction.results):
+            value = held[copied[0].is_vector, copied[0].place] if copied else object()
+            if held[target.is_vector, target.place] is value:
+                found.add(instruction)
+            held[target.is_vector, target.place] = value
+    return found
+
+
 def _spoilt_reads(code: Code, is_vector: bool) -> list[str]:
     bits: dict[Register, int] = {}
     sharing: dict[int, int] = defaultdict(int)
@@ -40,10 +55,14 @@ def _spoilt_reads(code: Code, is_vector: bool) -> list[str]:
             if register.is_vector == is_vector:
                 sharing[register.place] |= bits.setdefault(register, 1 << len(bits))
 
+    harmless = {each for block in code.blocks for each in _repeated_copies(block)}
+
     def written(instruction: Instruction, spoilt: int) -> int:
         for register in registers_in(instruction.results):
             if register in bits:
-                others = 0 if instruction.pseudo == DEFINE else sharing[register.place]
+                others = (
+                    0 if instruction.pseudo == DEFINE or instruction in harmless else sharing[register.place]
+                )
                 spoilt = (spoilt | others) & ~bits[register]
         return spoilt
 

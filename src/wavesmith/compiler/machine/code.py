@@ -20,7 +20,8 @@ VCC, TTMP = 106, 108
 # Instructions that are none of the GPU's. DEFINE only starts lifetimes, and KEEP only prolongs them.
 COPY, DEFINE, KEEP, TEXT = "COPY", "DEFINE", "KEEP", "TEXT"
 
-Segment = tuple[int, int]
+# Where a value is live: its first position, the one after its last, and a number that its copies share.
+Segment = tuple[int, int, int]
 # For each dword a register, its bits, or None if they do not matter. Or an operand's own text.
 Parts = tuple[Any, ...]
 MachineOperand = Parts | str
@@ -129,6 +130,7 @@ class Code:
         self.inputs: dict[str, Parts] = {}
         self.uses_flat = False
         self.spilled = [0, 0]  # SGPRs and VGPRs
+        self.agprs = 0  # all of them hold spilled VGPRs
         self.spill_holders: list[Register] = []
         self._aligns_vgprs = aligns_vgprs
 

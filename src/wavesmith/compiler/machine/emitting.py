@@ -12,7 +12,7 @@ from wavesmith.compiler.machine.polishing import pair_up, tidy_branches
 from wavesmith.compiler.machine.reaching import bring_branches_within_reach
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
-from wavesmith.objects.resources import extra_sgprs
+from wavesmith.objects.resources import extra_sgprs, total_vgprs
 from wavesmith.objects.target_id import TargetId
 
 _METADATA_VERSIONS = {4: [1, 1], 5: [1, 2], 6: [1, 2]}
@@ -80,7 +80,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         "kernarg_size": kernel.kernarg_size,
         **startup.directives,
         "wavefront_size32": int(gpu.wave_size == 32),
-        "next_free_vgpr": vgprs,
+        "next_free_vgpr": total_vgprs(gpu, code.agprs, vgprs),
         "next_free_sgpr": sgprs,
         "accum_offset": vgprs + -vgprs % 4,
         "reserve_vcc": int(uses_vcc),
@@ -89,7 +89,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS,
     }
     metadata = {
-        ".agpr_count": 0 if gpu.has("mai-insts") else None,
+        ".agpr_count": code.agprs if gpu.has("mai-insts") else None,
         ".args": [dict(sorted(each.items())) for each in kernel.arguments],
         ".group_segment_fixed_size": kernel.lds_size,
         ".kernarg_segment_align": kernel.kernarg_align,
@@ -103,7 +103,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         ".symbol": kernel.name + ".kd",
         ".uniform_work_group_size": 1 if kernel.has_uniform_groups and version >= 5 else None,
         ".uses_dynamic_stack": False if version >= 5 else None,
-        ".vgpr_count": vgprs,
+        ".vgpr_count": directives["next_free_vgpr"],
         ".vgpr_spill_count": code.spilled[True],
         ".wavefront_size": gpu.wave_size,
         ".workgroup_processor_mode": int(machine.has("paired_units"))

@@ -37,8 +37,25 @@ def fit_operands(code: Code, machine: Machine) -> None:
     for block in code.blocks:
         block.instructions += block.ending
         block.ending = []
+        _keep_unread_results(block)
         if machine.replays_loads:
             _keep_addresses(block)
+
+
+def _keep_unread_results(block: MachineBlock) -> None:
+    """Writing to a dword that a load fills for nothing would have to wait for that load."""
+    kept: list[Instruction] = []
+    in_flight: dict[object, MachineOperand] = {}
+    for instruction in block.instructions:
+        for operand in instruction.sources if in_flight else ():
+            if loaded := in_flight.get(operand[0] if operand else None):
+                kept.append(Instruction(None, [], [loaded], pseudo=KEEP))
+                for part in loaded:
+                    del in_flight[part]
+        if instruction.operation and instruction.operation.may_replay and len(instruction.results[0]) > 1:
+            in_flight |= dict.fromkeys(instruction.results[0], instruction.results[0])
+        kept.append(instruction)
+    block.instructions = kept
 
 
 def _keep_addresses(block: MachineBlock) -> None:

@@ -1,31 +1,49 @@
-"""Where each register is live, as runs of positions. Instruction `i` reads at 2i and writes at 2i + 1."""
+"""Where each register is live, as runs of positions. Instruction `i` reads at 2i and writes at 2i + 1.
+
+Within a block, a copy's run has the number of its source's. Two that share a number other than 0 hold one
+value, and so may share a place although they overlap.
+"""
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
+from typing import Any
 
-from wavesmith.compiler.machine.code import Code, Group, MachineBlock, Register, Segment
+from wavesmith.compiler.machine.code import COPY, Code, Group, MachineBlock, Register, Segment
 
 
 def joined(segments: list[Segment]) -> list[Segment]:
-    """In order, with those that touch made one."""
+    """In order, with those that overlap made one."""
     segments.sort()
     runs = segments[:1]
-    for start, end in segments:
-        if start > runs[-1][1]:
-            runs.append((start, end))
-        elif end > runs[-1][1]:
-            runs[-1] = runs[-1][0], end
+    for segment in segments[1:]:
+        start, end, value = runs[-1]
+        if segment[0] >= end:
+            runs.append(segment)
+        else:
+            runs[-1] = start, max(end, segment[1]), value if value == segment[2] else 0
     return runs
+
+
+def spans_of(group: Group) -> list[tuple[int, int, int]]:
+    """Each run of positions in which one of its dwords is live, after that dword's offset."""
+    spans: list[tuple[int, int, int]] = []
+    for offset, lane in enumerate(group.lanes):
+        reached = -1
+        for start, end, _ in lane:
+            spans.append((offset, spans.pop()[1] if start == reached else start, end))
+            reached = end
+    return spans
 
 
 def find_lifetimes(code: Code) -> tuple[list[Group], int]:
     """Fills in each group's `lanes`. Gives the groups in the order met, and the last position."""
     segments: dict[Register, list[list[int]]] = defaultdict(list)
     latest: dict[MachineBlock, dict[Register, list[int]]] = {}
-    spans: dict[MachineBlock, Segment] = {}
+    spans: dict[MachineBlock, tuple[int, int]] = {}
     exposed: list[tuple[Register, MachineBlock]] = []
-    position = 0
+    position, values = 0, itertools.count(1)
     for block in code.blocks:
         start, open_here = position, latest.setdefault(block, {})
         for instruction in block.instructions:
@@ -34,19 +52,22 @@ def find_lifetimes(code: Code) -> tuple[list[Group], int]:
                     if part in open_here:
                         open_here[part][1] = position + 1
                     elif type(part) is Register:
-                        open_here[part] = segment = [start, position + 1]
+                        open_here[part] = segment = [start, position + 1, next(values)]
                         segments[part].append(segment)
                         exposed.append((part, block))
+            copied: Any = instruction.sources[0][0] if instruction.pseudo == COPY else None
+            original = open_here.get(copied)
             for operand in instruction.results:
                 for part in operand if type(operand) is tuple else ():
-                    open_here[part] = segment = [position + 1 - instruction.is_early, position + 2]
+                    value = original[2] if original else next(values)
+                    open_here[part] = segment = [position + 1 - instruction.is_early, position + 2, value]
                     segments[part].append(segment)
             position += 2
         position += 2
         spans[block] = start, position
     _extend_across_blocks(code, exposed, latest, spans, segments)
     for holder in code.spill_holders:
-        segments[holder] = [[0, position]]
+        segments[holder] = [[0, position, 0]]
     return _gather(segments), position
 
 
@@ -54,7 +75,7 @@ def _extend_across_blocks(
     code: Code,
     exposed: list[tuple[Register, MachineBlock]],
     latest: dict[MachineBlock, dict[Register, list[int]]],
-    spans: dict[MachineBlock, Segment],
+    spans: dict[MachineBlock, tuple[int, int]],
     segments: dict[Register, list[list[int]]],
 ) -> None:
     of_wave: dict[MachineBlock, list[MachineBlock]] = defaultdict(list)
@@ -70,7 +91,7 @@ def _extend_across_blocks(
         for before in (of_lane if follows_lane else of_wave)[block]:
             segment = latest[before].get(register)
             if segment is None:
-                latest[before][register] = segment = list(spans[before])
+                latest[before][register] = segment = [*spans[before], 0]
                 segments[register].append(segment)
                 exposed.append((register, before))
             segment[1] = spans[before][1]

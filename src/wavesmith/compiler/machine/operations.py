@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from wavesmith.compiler.generic.nodes import Unsupported
@@ -91,12 +92,12 @@ class Operation:
     def __repr__(self) -> str:
         return f"<Operation {self.name}>"
 
-    def modifier(self, name: str, value: int) -> str:
+    def modifier(self, name: str, value: int, others: dict[str, int]) -> str:
         """As the disassembler would print it."""
         syntax = self.modifiers.get(name)
         try:
             if syntax is not None and not value & ~syntax.used:
-                return str(syntax.show(value, {}))
+                return str(syntax.show(value, defaultdict(int, others)))
         except Undecodable:
             pass
         if syntax is None and not value:

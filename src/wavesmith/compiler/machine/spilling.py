@@ -1,4 +1,4 @@
-"""Keeps SGPRs in the lanes of a VGPR, and VGPRs in private memory, where too many are live at once.
+"""Keeps SGPRs in the lanes of a VGPR, and VGPRs in AGPRs or private memory, where too many are live.
 
 A spilled register is stored after each instruction that writes it, and loaded before each that reads it.
 """
@@ -21,17 +21,18 @@ from wavesmith.compiler.machine.code import (
     Register,
     registers_in,
 )
+from wavesmith.compiler.machine.liveness import spans_of
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.selecting.addressing import SCRATCH_DESCRIPTOR
 
 _LOOP_WEIGHT = 8
 
 
-def spill(code: Code, machine: Machine, groups: list[Group], room: int, end: int) -> None:
+def spill(code: Code, machine: Machine, groups: list[Group], room: int, end: int, agprs: int) -> None:
     """Of one bank's groups, enough to leave no more than `room` registers live anywhere."""
     spiller = _Spiller(code, machine)
     for group in _choose(code, groups, room, end):
-        spiller.give_slots(group)
+        spiller.give_slots(group, agprs)
     for block in code.blocks:
         block.instructions = [
             each for instruction in block.instructions for each in spiller.rewrite(instruction)
@@ -42,7 +43,7 @@ def _choose(code: Code, groups: list[Group], room: int, end: int) -> list[Group]
     """Those that are live for longest and used least go first."""
     changes = [0] * (end + 1)
     for group in groups:
-        for start, stop in itertools.chain(*group.lanes):
+        for _, start, stop in spans_of(group):
             changes[start] += 1
             changes[stop] -= 1
     pressure = list(itertools.accumulate(changes))
@@ -60,14 +61,11 @@ def _choose(code: Code, groups: list[Group], room: int, end: int) -> list[Group]
             group.is_fixed or group.is_temporary or any(each.is_read_by_other_lanes for each in group.members)
         )
     ]
-    candidates.sort(
-        key=lambda group: uses[group] / sum(stop - start for start, stop in itertools.chain(*group.lanes))
-    )
+    candidates.sort(key=lambda group: uses[group] / sum(stop - start for _, start, stop in spans_of(group)))
     chosen = []
     for group in candidates:
         spans = [
-            (bisect_left(crowded, start), bisect_left(crowded, stop))
-            for start, stop in itertools.chain(*group.lanes)
+            (bisect_left(crowded, start), bisect_left(crowded, stop)) for _, start, stop in spans_of(group)
         ]
         relieved = [position for first, last in spans for position in crowded[first:last]]
         if relieved:
@@ -87,10 +85,13 @@ class _Spiller:
         self._machine = machine
         self._slots: dict[Register, int] = {}
 
-    def give_slots(self, group: Group) -> None:
-        """A VGPR's slot is an offset in private memory, and an SGPR's a lane of the holders."""
+    def give_slots(self, group: Group, agprs: int) -> None:
+        """A VGPR's slot is an offset in private memory or ~AGPR, and an SGPR's a lane of the holders."""
         code, kernel = self._code, self._code.kernel
-        if group.is_vector:
+        if group.is_vector and code.agprs + group.width <= agprs:
+            first, step = ~code.agprs, -1
+            code.agprs += group.width
+        elif group.is_vector:
             first, step = kernel.scratch_size + -kernel.scratch_size % 4, 4
             kernel.scratch_size = first + 4 * group.width
         else:
@@ -136,6 +137,10 @@ class _Spiller:
 
     def _move(self, register: Register, slot: int, is_load: bool) -> list[Instruction]:
         machine = self._machine
+        if slot < 0:
+            name = "V_ACCVGPR_READ_B32" if is_load else "V_ACCVGPR_WRITE_B32"
+            ends: list[MachineOperand] = [(register,), f"a{~slot}"]
+            return [Instruction(machine.operations[name], [ends[not is_load]], [ends[is_load]])]
         if register.is_vector:
             return self._move_vgpr(register, slot, is_load)
         index, lane = divmod(slot, machine.gpu.wave_size)

@@ -127,7 +127,10 @@ class Machine:
                 and all(
                     not arg.tests and (arg.value is None or (not arg.op and arg.value[1])) for arg in args
                 )
-                and not any(arg.op and not (arg.op == CONSTANT and opcode.is_intrinsic) for arg in args)
+                and not any(
+                    arg.op and not (arg.op == CONSTANT and (opcode.is_intrinsic or op.startswith("G_AMDGPU")))
+                    for arg in args
+                )
             )
             if (
                 is_general
@@ -164,7 +167,10 @@ class Machine:
         return node.divergent or any(arg.in_vector and arg.type is not S1 for arg in node.args)
 
     def reads_scalars(self, node: Node) -> bool:
-        """Whether the scalar cache, which does not see this kernel's stores, may serve a load."""
+        return self.may_use_scalar_cache(node) and node.value.align >= 4
+
+    def may_use_scalar_cache(self, node: Node) -> bool:
+        """It does not see this kernel's stores."""
         access = node.value
         return bool(
             node.op == "G_LOAD"
@@ -172,7 +178,6 @@ class Machine:
             and access.space in (GLOBAL, CONSTANT_SPACE)
             and (access.is_invariant or access.is_unclobbered)
             and access.is_plain
-            and access.align >= 4
         )
 
     def is_scalar_load(self, node: Node) -> bool:

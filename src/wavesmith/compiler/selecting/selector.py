@@ -219,7 +219,9 @@ class Selector:
         for operand in operands:
             kind = type(operand)
             if kind is Modifier:
-                modifiers.append(operand.text if operand.value is None else operation.modifier(*operand))
+                modifiers.append(
+                    operand.text if operand.value is None else _shown(operation, operand, operands)
+                )
             elif operand is not None:
                 if kind is Tied:
                     instruction.tied, operand = len(sources), operand.operand
@@ -293,6 +295,11 @@ class Selector:
             ):
                 arrays[name] = bits if any(bits) else ()
         return [bit_array(name, bits) for name, bits in arrays.items() if bits]
+
+
+def _shown(operation: Operation, modifier: Modifier, operands: tuple[Any, ...]) -> str:
+    others = {each.text: each.value or 0 for each in operands if type(each) is Modifier}
+    return operation.modifier(modifier.text, modifier.value or 0, others)
 
 
 def bit_array(name: str, bits: tuple[Any, ...]) -> str:

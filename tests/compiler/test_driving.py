@@ -1,0 +1,82 @@
+"""The command and its options, the generic IR's text, and what is refused."""
+
+import pytest
+
+import wavesmith
+from tests import kernels
+from tests.references import ROOT
+from wavesmith.cli import main
+from wavesmith.compiler import PASSES, Compilation, Options
+
+EXAMPLE = ROOT / "examples" / "average.ll"
+GENERIC_PASSES = list(PASSES)[: list(PASSES).index("instruction-select")]
+
+
+@pytest.mark.parametrize("name", GENERIC_PASSES)
+def test_generic_ir_prints_and_parses_back(name):
+    cases = [kernels.CASES[each] for each in ("nested_loops", "lookup_table", "packed_halves", "reduce_sum")]
+    source = kernels.build("gfx1100", *cases, output="ir").read_text()
+    code = wavesmith.compile(Compilation(source, options=Options(stop_after=name)).stopped, verify_each=True)
+    for case in cases:
+        arguments = case.arguments()
+        code.kernels[case.name].run(*arguments, groups=case.groups, threads=case.threads)
+        case.verify(arguments)
+
+
+def test_the_command(tmp_path, capsys):
+    out = tmp_path / "average.co"
+    options = ["--time-passes", "--trace-rules", "--verify-each", "--print-after", "all"]
+    assert main(["compile", str(EXAMPLE), "--gpu", "gfx942", "-o", str(out), *options]) == 0
+    assert out.read_bytes() == bytes(wavesmith.compile(EXAMPLE, "gfx942"))
+    log = capsys.readouterr().err
+    assert all(f"; After {name}\n" in log and f"%  {name}\n" in log for name in PASSES)
+    assert "average.ll:13: instruction-select: pattern (IntegerPatterns.td:" in log
+
+    assert main(["compile", str(EXAMPLE), "-o", str(out)]) == 1
+    assert "a GPU must be named" in capsys.readouterr().err
+    assert wavesmith.load(out).kernels["average"]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: ("; é\n" + text.strip()).encode("latin-1"),
+        lambda text: text.encode("utf-16"),
+    ],
+)
+def test_files_as_editors_save_them(resave):
+    assert bytes(wavesmith.compile(resave(EXAMPLE.read_text()), "gfx900")) == bytes(
+        wavesmith.compile(EXAMPLE, "gfx900")
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("call void @again()", "`@again` is recursive"),
+        ("call void %p()", "indirect calls"),
+        ("%v = call float @llvm.amdgcn.image.load.1d.f32.i32.v8i32(i32 1)", "llvm.amdgcn.image.load.1d"),
+        ("call void @printf()", "`@printf` is called, but is not defined"),
+        ('call void asm "s_nop 0", ""()', "inline assembly"),
+        ("%v = alloca i32, i32 %n, addrspace(5)", "size that is not constant"),
+        ("%v = load fp128, ptr %p", "fp128"),
+        (
+            "%v = call float @llvm.pow.f32(float %f, float 3.0)",
+            "`llvm.pow` of s32 is not supported on gfx900",
+        ),
+        (
+            "%v = call float @llvm.amdgcn.rcp.legacy(float %f)",
+            "`llvm.amdgcn.rcp.legacy` of s32 is not supported",
+        ),
+        ("%v = call float @llvm.fma.f32(float %f, float %f, double 1.0)", "`llvm.fma` is malformed"),
+        ("%v = fadd float %f, %later", "`%later` is not defined"),
+    ],
+)
+def test_refusals_name_the_cause_at_its_line(line, message):
+    ending = "store float %v, ptr %p\n" if "float" in line else ""
+    source = f"define amdgpu_kernel void @k(ptr %p, i32 %n, float %f) {{\n  {line}\n{ending}ret void\n}}\n"
+    source += "define void @again() {\ncall void @again()\nret void\n}\n"
+    with pytest.raises(wavesmith.CompileError, match=message) as caught:
+        wavesmith.compile(source, "gfx900", name="k.ll")
+    assert str(caught.value.location) == ("k.ll:6:1" if "again" in line else "k.ll:2:3")

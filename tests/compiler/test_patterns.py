@@ -1,0 +1,166 @@
+"""Fragments from both of their spellings, intrinsics against llc's code, and what patterns fold."""
+
+import re
+import subprocess
+
+import pytest
+
+import wavesmith
+from tests.compiler.snippets import Snippet
+from tests.kernels.case import assert_same
+from tests.references import llvm_tool
+from wavesmith.compiler import Compilation, Options
+
+F1, F2, F3 = "float %a", "float %a, float %b", "float %a, float %b, float %c"
+I1, I2, I3 = "i32 %a", "i32 %a, i32 %b", "i32 %a, i32 %b, i32 %c"
+# The target node, the intrinsic with its result and operands, a GPU that has it, and its instruction.
+FRAGMENTS = [
+    ("RCP", "float @llvm.amdgcn.rcp", F1, "gfx900", "v_rcp_f32"),
+    ("RCP_LEGACY", "float @llvm.amdgcn.rcp.legacy", F1, "gfx700", "v_rcp_legacy_f32"),
+    ("RSQ", "half @llvm.amdgcn.rsq", "half %a", "gfx1100", "v_rsq_f16"),
+    ("RSQ_CLAMP", "double @llvm.amdgcn.rsq.clamp", "double %a", "gfx700", "v_rsq_clamp_f64"),
+    ("SIN", "float @llvm.amdgcn.sin", F1, "gfx942", "v_sin_f32"),
+    ("COS", "float @llvm.amdgcn.cos", F1, "gfx803", "v_cos_f32"),
+    ("FRACT", "double @llvm.amdgcn.fract", "double %a", "gfx1030", "v_fract_f64"),
+    ("LDEXP", "float @llvm.ldexp", "float %a, i32 %row", "gfx900", "v_ldexp_f32"),
+    ("CLASS", "i1 @llvm.amdgcn.class", "float %a, i32 %row", "gfx900", "v_cmp_class_f32"),
+    ("FMED3", "float @llvm.amdgcn.fmed3", F3, "gfx950", "v_med3_f32"),
+    ("DIV_FIXUP", "float @llvm.amdgcn.div.fixup", F3, "gfx900", "v_div_fixup_f32"),
+    ("DIV_FMAS", "float @llvm.amdgcn.div.fmas", F3 + ", i1 false", "gfx1201", "v_div_fmas_f32"),
+    ("SFFBH", "i32 @llvm.amdgcn.sffbh", I1, "gfx900", "v_ffbh_i32"),
+    ("FFBH_U32", "i32 @llvm.ctlz", I1 + ", i1 true", "gfx900", "v_ffbh_u32"),
+    ("FFBL_B32", "i32 @llvm.cttz", I1 + ", i1 true", "gfx900", "v_ffbl_b32"),
+    ("CVT_PKRTZ", "<2 x half> @llvm.amdgcn.cvt.pkrtz", F2, "gfx90a", "v_cvt_pkrtz_f16_f32"),
+    ("CVT_PKNORM_I16", "<2 x i16> @llvm.amdgcn.cvt.pknorm.i16", F2, "gfx900", "v_cvt_pknorm_i16_f32"),
+    ("CVT_PKNORM_U16", "<2 x i16> @llvm.amdgcn.cvt.pknorm.u16", F2, "gfx700", "v_cvt_pknorm_u16_f32"),
+    ("CVT_PK_I16", "<2 x i16> @llvm.amdgcn.cvt.pk.i16", I2, "gfx900", "v_cvt_pk_i16_i32"),
+    ("CVT_PK_U16", "<2 x i16> @llvm.amdgcn.cvt.pk.u16", I2, "gfx1100", "v_cvt_pk_u16_u32"),
+    ("FMAD_FTZ", "float @llvm.amdgcn.fmad.ftz", F3, "gfx803", "v_ma[dc]_f32"),
+    ("MUL_I24", "i32 @llvm.amdgcn.mul.i24", I2, "gfx900", "v_mul_i32_i24"),
+    ("MUL_U24", "i32 @llvm.amdgcn.mul.u24", I2, "gfx900", "v_mul_u32_u24"),
+    ("MULHI_I24", "i32 @llvm.amdgcn.mulhi.i24", I2, "gfx900", "v_mul_hi_i32_i24"),
+    ("MULHI_U24", "i32 @llvm.amdgcn.mulhi.u24", I2, "gfx900", "v_mul_hi_u32_u24"),
+    ("SBFE", "i32 @llvm.amdgcn.sbfe", I3, "gfx900", "v_bfe_i32"),
+    ("UBFE", "i32 @llvm.amdgcn.ubfe", I3, "gfx900", "v_bfe_u32"),
+    ("FMUL_LEGACY", "float @llvm.amdgcn.fmul.legacy", F2, "gfx90a", "v_mul_legacy_f32"),
+    (
+        "FDOT2",
+        "float @llvm.amdgcn.fdot2",
+        "<2 x half> %a, <2 x half> %b, float 1.0, i1 true",
+        "gfx942",
+        "v_dot2_f32_f16",
+    ),
+    ("PERM", "i32 @llvm.amdgcn.perm", I3, "gfx803", "v_perm_b32"),
+]
+
+
+def calling(callee, operands):
+    return Snippet(operands.partition(" %")[0], f"%r = call {callee}({operands})", callee.partition(" @")[0])
+
+
+def assembly(source, gpu):
+    return Compilation(source, gpu).assembly()
+
+
+def by_llc(source, gpu):
+    command = [llvm_tool("llc"), "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj"]
+    done = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
+    return wavesmith.load(done.stdout).linked().kernels["snippet"]
+
+
+@pytest.mark.parametrize(("node", "callee", "operands", "gpu", "instruction"), FRAGMENTS)
+def test_fragment_is_selected_from_both_spellings(node, callee, operands, gpu, instruction):
+    snippet = calling(callee, operands)
+    generic = Compilation(snippet.kernel(), gpu, options=Options(stop_after="translate")).stopped
+    respelled, count = re.subn(r"int_amdgcn_\w+|G_CT[LT]Z_ZERO_UNDEF|G_FLDEXP", "G_AMDGPU_" + node, generic)
+    assert count == 1
+    assert re.search(instruction, assembly(generic, gpu))
+    assert assembly(respelled, gpu) == assembly(generic, gpu)
+    assert_same(snippet.run(snippet.compile(gpu)), snippet.run(by_llc(snippet.kernel(), gpu)))
+
+
+RESOURCE = (
+    "%d = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr "
+    "addrspace(1) %{}, i16 0, i64 32768, i32 822243328)"
+)
+BUFFER = "ptr addrspace(8) %d, i32 %o, i32 0, i32 1"
+OFFSET = "%m = shl i32 %row, 5; %o = add i32 %m, 16"
+LIKE_LLC = [
+    Snippet("i32", "%r = call T @llvm.amdgcn.update.dpp(T %a, T %b, i32 27, i32 5, i32 9, i1 false)"),
+    Snippet("i64", "%r = call T @llvm.amdgcn.readlane(T %a, i32 7)"),
+    Snippet(
+        "i32",
+        "%l = call T @llvm.amdgcn.readfirstlane(T %b); %n = and T %l, 31; "
+        "%r = call T @llvm.amdgcn.writelane(T %l, T %n, T %a)",
+    ),
+    Snippet("i32", "%r = call T @llvm.amdgcn.udot4(T %a, T %b, T %c, i1 false)"),
+    Snippet("i32", "%r = call T @llvm.amdgcn.sdot4(T %a, T %b, T %c, i1 true)"),
+    Snippet("i32", "%r = call T @llvm.amdgcn.sad.u8(T %a, T %b, T %c)"),
+    Snippet(
+        "<3 x i32>",
+        f"{RESOURCE.format('in.b')}; {OFFSET}; %r = call T @llvm.amdgcn.raw.ptr.buffer.load({BUFFER})",
+    ),
+    Snippet(
+        "i16",
+        f"{RESOURCE.format('out')}; %o = shl i32 %row, 5; "
+        f"call void @llvm.amdgcn.raw.ptr.buffer.store(T %a, {BUFFER}); "
+        f"%r = call T @llvm.amdgcn.raw.ptr.buffer.load({BUFFER})",
+    ),
+    Snippet(
+        "i32",
+        f"{RESOURCE.format('out')}; {OFFSET}; "
+        f"%x = call T @llvm.amdgcn.raw.ptr.buffer.atomic.add(T %a, {BUFFER[:-1]}0); "
+        f"%r = call T @llvm.amdgcn.raw.ptr.buffer.atomic.swap(T %x, {BUFFER[:-1]}0)",
+    ),
+    *(
+        Snippet(
+            type,
+            f'%x = atomicrmw {op} ptr addrspace(1) %at.a, T %b syncscope("agent") acq_rel; '
+            "%r = load atomic T, ptr addrspace(1) %at.a seq_cst, align 8",
+        )
+        for type, op in (
+            ("i8", "add"),
+            ("i64", "udec_wrap"),
+            ("i32", "nand"),
+            ("i16", "max"),
+            ("double", "fadd"),
+        )
+    ),
+]
+
+
+@pytest.mark.parametrize("gpu", ["gfx90a", "gfx942", "gfx1030", "gfx1201"])
+def test_intrinsics_and_atomics_do_what_they_do_with_llc(gpu):
+    for snippet in LIKE_LLC:
+        ours = snippet.compile(gpu)
+        assert_same(snippet.run(ours), snippet.run(by_llc(snippet.kernel(), gpu)), snippet.lines)
+        assert not wavesmith.check(ours.image, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("type", "lines", "gpu", "expected"),
+    [
+        (
+            "float",
+            "%m = call T @llvm.fabs(T %a); %n = fneg T %m; %r = fmul T %n, %b",
+            "gfx900",
+            r"v_mul_f32 v\d+, -\|v",
+        ),
+        ("i32", "%s = shl T %a, 3; %r = add T %b, %s", "gfx900", "v_lshl_add_u32"),
+        ("i32", "%s = lshr T %a, 3; %r = and T %s, 63", "gfx700", r"v_bfe_u32 .*, 3, 6"),
+        (
+            "<2 x i16>",
+            "%s = shufflevector T %a, T poison, <2 x i32> zeroinitializer; %r = add T %s, %b",
+            "gfx900",
+            r"v_pk_add_u16 .* op_sel_hi:\[0,1\]",
+        ),
+        (
+            "i32",
+            "%q = getelementptr i8, ptr addrspace(1) %at.a, i64 -24; %r = load T, ptr addrspace(1) %q",
+            "gfx1100",
+            r"s\[\d+:\d+\] offset:-24",
+        ),
+    ],
+)
+def test_what_is_folded(type, lines, gpu, expected):
+    assert re.search(expected, assembly(Snippet(type, lines).kernel(), gpu))
