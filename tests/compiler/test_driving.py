@@ -23,6 +23,18 @@ def test_generic_ir_prints_and_parses_back(name):
         case.verify(arguments)
 
 
+def test_arguments_are_described_as_by_clang():
+    source = """kernel void v3(global float *restrict o, float a, global const volatile int *p,
+    constant int *q, local int *l, global const int *restrict z) { *o = a + *p + *q + *l + *z; }"""
+    ir, theirs = (
+        kernels.clang(source, [*kernels.clang_options("gfx942", output=output), "-cl-kernel-arg-info"])
+        for output in ("ir", "code")
+    )
+    ours, theirs = (code.kernels["v3"].metadata for code in (wavesmith.compile(ir), wavesmith.load(theirs)))
+    for key in theirs.keys() - {".sgpr_count", ".vgpr_count"}:
+        assert ours[key] == theirs[key]
+
+
 def test_the_command(tmp_path, capsys):
     out = tmp_path / "average.co"
     options = ["--time-passes", "--trace-rules", "--verify-each", "--print-after", "all"]
@@ -58,12 +70,15 @@ def test_files_as_editors_save_them(resave):
         ("call void %p()", "indirect calls"),
         ("%v = call float @llvm.amdgcn.image.load.1d.f32.i32.v8i32(i32 1)", "llvm.amdgcn.image.load.1d"),
         ("call void @printf()", "`@printf` is called, but is not defined"),
-        ('call void asm "s_nop 0", ""()', "inline assembly"),
+        ('call void asm "s_branch 4", ""()', "inline assembly that branches"),
+        ('call void asm "v_mov_b32 v9, 0", ""()', "names a register"),
+        ('call void asm "s_nop 0", "~{v9}"()', "the constraint `~{v9}`"),
+        ('call void asm "v_nope", ""()', "in the inline assembly `v_nope`"),
         ("%v = alloca i32, i32 %n, addrspace(5)", "size that is not constant"),
         ("%v = load fp128, ptr %p", "fp128"),
         (
-            "%v = call float @llvm.pow.f32(float %f, float 3.0)",
-            "`llvm.pow` of s32 is not supported on gfx900",
+            "%v = call float @llvm.tan.f32(float %f)",
+            "`llvm.tan.f32` is not supported",
         ),
         (
             "%v = call float @llvm.amdgcn.rcp.legacy(float %f)",

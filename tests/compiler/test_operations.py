@@ -152,6 +152,16 @@ def test_transcendentals_are_close(gpu, name):
     np.testing.assert_allclose(snippet.run(snippet.compile(gpu)), expected, rtol=3e-7, atol=3e-45)
 
 
+def test_powers_are_close():
+    snippet = Snippet("float", call("pow"))
+    with np.errstate(all="ignore"):
+        base, exponent = (snippet.values(column).astype(float) for column in inputs("float")[:2])
+        expected = np.power(base, exponent).astype(np.float32)
+    is_inside = ~np.isfinite(expected) | (abs(expected) < 1e38)
+    actual = snippet.run(snippet.compile("gfx942"))
+    np.testing.assert_allclose(actual[is_inside], expected[is_inside], rtol=2e-5, atol=3e-45)
+
+
 @pytest.mark.parametrize("gpu", ["gfx900", "gfx950"])
 def test_bfloat_rounds_to_nearest_even(gpu):
     snippet = Snippet("float", "%h = fptrunc T %a to bfloat; %r = fpext bfloat %h to T")

@@ -86,6 +86,14 @@ RESOURCE = (
 BUFFER = "ptr addrspace(8) %d, i32 %o, i32 0, i32 1"
 OFFSET = "%m = shl i32 %row, 5; %o = add i32 %m, 16"
 LIKE_LLC = [
+    Snippet("i32", "%r = call T @llvm.amdgcn.wave.reduce.umax(T %a, i32 1)"),
+    Snippet("i32", "%r = call i64 @llvm.amdgcn.mul.i24(T %a, T %b)", "i64"),
+    Snippet("i16", "%n = and T %b, 15; %r = call T @llvm.sshl.sat(T %a, T %n)"),
+    Snippet(
+        "i64",
+        '%p = call {T, i32} asm "v_lshlrev_b64 $0, $4, $0\\0Av_xor_b32 $1, $3, $3", "=v,=&v,0,v,n"'
+        "(T %a, i32 %row, i32 3); %r = extractvalue {T, i32} %p, 0",
+    ),
     Snippet("i32", "%r = call T @llvm.amdgcn.update.dpp(T %a, T %b, i32 27, i32 5, i32 9, i1 false)"),
     Snippet("i64", "%r = call T @llvm.amdgcn.readlane(T %a, i32 7)"),
     Snippet(
@@ -135,6 +143,51 @@ def test_intrinsics_and_atomics_do_what_they_do_with_llc(gpu):
         ours = snippet.compile(gpu)
         assert_same(snippet.run(ours), snippet.run(by_llc(snippet.kernel(), gpu)), snippet.lines)
         assert not wavesmith.check(ours.image, strict=True)
+
+
+@pytest.mark.parametrize("gpu", ["gfx942", "gfx1201"])
+def test_eight_bit_floats_convert_as_with_llc(gpu):
+    lines = (
+        "%x = call float @llvm.amdgcn.cvt.f32.fp8(T %a, i32 2); "
+        "%p = call <2 x float> @llvm.amdgcn.cvt.pk.f32.bf8(T %b, i1 true); "
+        "%y = extractelement <2 x float> %p, i32 1; "
+        "%low = call T @llvm.amdgcn.cvt.pk.bf8.f32(float %x, float %y, T %c, i1 false); "
+        "%r = call T @llvm.amdgcn.cvt.pk.fp8.f32(float %y, float %x, T %low, i1 true)"
+    )
+    snippet = Snippet("i32", lines)
+    assert_same(snippet.run(snippet.compile(gpu)), snippet.run(by_llc(snippet.kernel(), gpu)))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "%r = call T @llvm.amdgcn.bitop3(T %a, T %b, T %c, i32 202)",
+        "%p = call {T, T} @llvm.amdgcn.permlane32.swap(T %a, T %b, i1 false, i1 false); "
+        "%x = extractvalue {T, T} %p, 0; %y = extractvalue {T, T} %p, 1; %r = sub T %x, %y",
+        "%w = and i32 %row, 960; %to = getelementptr T, ptr addrspace(3) @lds, i32 %w; "
+        "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %at.b, ptr addrspace(3) %to, "
+        'i32 4, i32 0, i32 0); fence syncscope("workgroup") release; call void @llvm.amdgcn.s.barrier(); '
+        "%n = and i32 %row, 1022; %at = getelementptr T, ptr addrspace(3) @lds, i32 %n; "
+        "%v = call <2 x T> @llvm.amdgcn.ds.read.tr8.b64(ptr addrspace(3) %at); "
+        "%r = extractelement <2 x T> %v, i32 1",
+    ],
+)
+def test_what_gfx950_adds_is_as_with_llc(lines):
+    snippet = Snippet("i32", lines)
+    source = "@lds = addrspace(3) global [1024 x i32] poison, align 16\n" + snippet.kernel()
+    code = wavesmith.compile(source, "gfx950", verify_each=True)
+    assert_same(snippet.run(code.kernels["snippet"]), snippet.run(by_llc(source, "gfx950")))
+    assert not wavesmith.check(code, strict=True)
+
+
+def test_sparse_products_are_those_of_llc():
+    lines = (
+        "%p = shufflevector T %a, T %b, <2 x i32> <i32 2, i32 5>; "
+        "%r = call T @llvm.amdgcn.smfmac.i32.16x16x64.i8"
+        "(<2 x i32> %p, T %b, T %c, i32 1145324612, i32 0, i32 0)"
+    )
+    snippet = Snippet("<4 x i32>", lines)
+    assert_same(snippet.run(snippet.compile("gfx942")), snippet.run(by_llc(snippet.kernel(), "gfx942")))
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,10 @@ def _names(text: str) -> list[str]:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="LLVM IR as text, or what --stop-after wrote; - is standard input")
+    add("file", metavar="FILE", help="LLVM IR as text, or generic IR from --stop-after; - is standard input")
     add("-o", "--output", metavar="OUT", help="where to write; text goes to standard output without it")
     add("-S", dest="is_assembly", action="store_true", help="write assembly source")
+    add("-O", dest="level", choices="0123s", help="accepted as by llc; there is one level")
     add("--gpu", "-mcpu", "--mcpu", metavar="G", help="such as gfx942; default: the IR's target-cpu")
     add("--features", "-mattr", "--mattr", metavar="LIST", action="append", default=[], help="such as -xnack")
     add("--description", metavar="EXTRA.td", help="add these instructions, patterns and rules")

@@ -87,6 +87,13 @@ def : Float2<G_AMDGPU_FMAX_LEGACY, f32, "V_MAX_LEGACY_F32">;
 def : Pat<(G_AMDGPU_DIV_REFINE f32:$numerator, f32:$denominator, f32:$reciprocal, i1:$scaled),
           (CustomInstruction<"refine_quotient", [V_DIV_FMAS_F32_e64]> $numerator, $denominator, $reciprocal, $scaled)>;
 
+foreach name = ["cubeid", "cubesc", "cubetc", "cubema"] in {
+  def int_amdgcn_#name : Intrinsic<f32, [f32, f32, f32]>;
+  def : Float3<!cast<Intrinsic>("int_amdgcn_" # name), f32, "V_" # !toupper(name) # "_F32">;
+}
+
+def int_amdgcn_cvt_pk_u8_f32 : Intrinsic<i32, [f32, i32, i32]>;
+def : Pat<(int_amdgcn_cvt_pk_u8_f32 (VOP3Mods f32:$a), i32:$byte, i32:$old), (V_CVT_PK_U8_F32_e64 $a, $byte, $old)>;
 def int_amdgcn_trig_preop : Intrinsic<f64, [f64, i32]>;
 def : Pat<(int_amdgcn_trig_preop (VOP3Mods f64:$a), i32:$n), (V_TRIG_PREOP_F64_e64 $a, $n)>;
 
@@ -139,6 +146,26 @@ foreach byte = 0...3 in
 def : Float2<AMDGPUcvt_pkrtz, f32, "V_CVT_PKRTZ_F16_F32", i32>;
 def : Float2<AMDGPUcvt_pknorm_i16, f32, "V_CVT_PKNORM_I16_F32", i32>;
 def : Float2<AMDGPUcvt_pknorm_u16, f32, "V_CVT_PKNORM_U16_F32", i32>;
+
+// A byte or a half that is not the lowest is shifted down first, which every GPU with these can do.
+foreach format = ["fp8", "bf8"] in {
+  defvar F = !toupper(format);
+  def int_amdgcn_cvt_f32_#format : Intrinsic<f32, [i32, i32]>;
+  def int_amdgcn_cvt_pk_f32_#format : Intrinsic<i64, [i32, i1]>;
+  def int_amdgcn_cvt_pk_#format#_f32 : Intrinsic<i32, [f32, f32, i32, i1]>;
+  foreach name = ["f32_", "pk_f32_"] in {
+    defvar intrinsic = !cast<Intrinsic>("int_amdgcn_cvt_" # name # format);
+    defvar convert = E64<"V_CVT_" # !toupper(name) # F>.ret;
+    defvar width = !if(!eq(name, "f32_"), "8", "16");
+    def : Pat<(intrinsic i32:$a, 0), (convert $a)>;
+    def : Pat<(intrinsic i32:$a, imm:$n), (convert (V_LSHRREV_B32_e64 (SDNodeXForm<"times", [width]> $n), $a))>;
+  }
+  defvar narrow = !cast<Intrinsic>("int_amdgcn_cvt_pk_" # format # "_f32");
+  defvar pack = E64<"V_CVT_PK_" # F # "_F32">.ret;
+  def : Pat<(narrow f32:$a, f32:$b, i32:$old, imm:$high),
+            (V_PERM_B32_e64 (pack $a, $b, (Tied $old)), $old, 0x05040100)>;
+  def : Pat<(narrow f32:$a, f32:$b, i32:$old, 0), (V_BFI_B32_e64 0xffff, (pack $a, $b, (Tied $old)), $old)>;
+}
 
 //===--- Pairs ------------------------------------------------------------------------------===//
 
@@ -196,6 +223,16 @@ defvar EightBitPairs = ["_BF8_BF8", "_BF8_FP8", "_FP8_BF8", "_FP8_FP8"];
 foreach shape = ["F32_16X16X32", "F32_32X32X16"] in
   foreach types = EightBitPairs in
     defm !tolower(shape # types) : MFMAIntrinsic<[shape # types]>;
+
+foreach name = ["F32_16X16X32_F16", "F32_32X32X16_F16", "F32_16X16X32_BF16", "F32_32X32X16_BF16", "I32_16X16X64_I8",
+                "I32_32X32X32_I8", "F32_16X16X64_F16", "F32_32X32X32_F16", "F32_16X16X64_BF16", "F32_32X32X32_BF16",
+                "I32_16X16X128_I8", "I32_32X32X64_I8"] in {
+  def int_amdgcn_smfmac_#!tolower(name) : MatrixIntrinsic<[anyU, anyV, anyT, i32, i32, i32]>;
+  let EarlyClobber = Always in
+  def : Pat<(!cast<Intrinsic>("int_amdgcn_smfmac_" # !tolower(name)) node:$a, node:$b, node:$c, i32:$index,
+                imm:$cbsz, imm:$abid),
+            (!cast<Instruction>("V_SMFMAC_" # name) $a, $b, $index, $c, (Field<"cbsz"> $cbsz), (Field<"abid"> $abid))>;
+}
 
 // gfx12 spreads the factors of an instruction that gfx11 has over more lanes, in a form of its own.
 multiclass WMMAIntrinsic<list<ValueType> sources, dag matched, dag emitted> {

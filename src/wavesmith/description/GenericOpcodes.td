@@ -63,6 +63,13 @@ let hasSideEffects = true in {
   def G_RETURN : GenericInstruction<untyped, []>;
   def G_FENCE : GenericInstruction<untyped, []>;
   def G_TRAP : GenericInstruction<untyped, [], ["trap", "ubsantrap"]>;
+  def G_DEBUGTRAP : GenericInstruction<untyped, [], ["debugtrap"]>;
+  def G_READCYCLECOUNTER : GenericInstruction<i64, [], ["readcyclecounter"]>;
+  // Inline assembly has any sources. Its results are joined, and are in VGPRs or else in SGPRs.
+  let isVariadic = true, readsOtherLanes = true in {
+    def G_INLINE_ASM : GenericInstruction<anyT, []> { let isDivergent = true; }
+    def G_INLINE_ASM_SCALAR : GenericInstruction<anyT, []> { let isUniform = true; }
+  }
   // Emits nothing, but no memory access moves across it.
   def G_ORDER : GenericInstruction<untyped, [], ["amdgcn.wave.barrier", "amdgcn.sched.barrier"]>;
 }

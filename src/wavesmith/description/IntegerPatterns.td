@@ -207,6 +207,9 @@ foreach pair = [["4", "V_DOT4_I32_IU8"], ["8", "V_DOT8_I32_IU4"]] in {
             (dot $a, $b, $c, "neg_lo:[1,1,0]", (Field<"clamp"> $clamp))>;
 }
 
+def int_amdgcn_bitop3 : Intrinsic<i32, [i32, i32, i32, i32]>;
+def : Pat<(int_amdgcn_bitop3 i32:$a, i32:$b, i32:$c, imm:$table), (V_BITOP3_B32_e64 $a, $b, $c, (Field<"bitop3"> $table))>;
+
 //===--- Across lanes -----------------------------------------------------------------------===//
 
 let isDivergent = true in {
@@ -253,6 +256,15 @@ foreach name = ["permlane16", "permlanex16"] in
   def : Pat<(!cast<Intrinsic>("int_amdgcn_" # name) i32:$old, i32:$a, i32:$low, i32:$high, imm:$fi, imm:$bound),
             (E64<"V_" # !toupper(name) # "_B32">.ret $a, (FromFirstLane $low), (FromFirstLane $high), (Tied $old),
                 (BitList<"op_sel"> $fi, $bound))>;
+
+foreach rows = ["16", "32"] in {
+  defvar swap = "V_PERMLANE" # rows # "_SWAP_B32_e64";
+  let isConvergent = true, readsOtherLanes = true, isDivergent = true in
+  def int_amdgcn_permlane#rows#_swap : Intrinsic<i64, [i32, i32, i1, i1]>;
+  def : Pat<(!cast<Intrinsic>("int_amdgcn_permlane" # rows # "_swap") i32:$a, i32:$b, imm:$fi, imm:$bound),
+            (CustomInstruction<"swap_lanes", [!cast<Instruction>(swap)], [swap]> $a, $b,
+                (Field<"bound_ctrl"> $bound), (Field<"fi"> $fi))>;
+}
 
 defvar LaneControls = (V_MOV_B32_dpp (Field<"dpp_ctrl"> $how), (Field<"row_mask"> $rows), (Field<"bank_mask"> $banks),
                                      (Field<"bound_ctrl"> $bound));

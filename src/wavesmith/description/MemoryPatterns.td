@@ -93,6 +93,24 @@ foreach type = [i32, i64] in {
             (PairInstruction<"DS_WRITE2", bytes> bytes, $p, $first, $second, $a, $b)>;
 }
 
+foreach pair = [["4_b64", "B64_TR_B4"], ["6_b96", "B96_TR_B6"], ["8_b64", "B64_TR_B8"], ["16_b64", "B64_TR_B16"]] in {
+  let mayLoad = true, isConvergent = true, isDivergent = true in
+  def int_amdgcn_ds_read_tr#pair[0] : Intrinsic<anyT, [i32]>;
+  def : Pat<(!cast<Intrinsic>("int_amdgcn_ds_read_tr" # pair[0]) LDSAddress:$p),
+            (MemoryInstruction<"DS_READ_" # pair[1]> $p)>;
+}
+
+// From global memory to LDS, through no register: each lane's data goes after that of the lane before.
+def int_amdgcn_global_load_lds : Intrinsic<untyped, [i64, i32, i32, i32, i32]> { let hasSideEffects = true; }
+foreach bytes = [1, 2, 4, 12, 16] in {
+  defvar size = !cond(!eq(bytes, 1) : "UBYTE", !eq(bytes, 2) : "USHORT", true : Dwords<!srl(bytes, 2)>.ret);
+  foreach name = ["GLOBAL_LOAD_LDS_" # size, "GLOBAL_LOAD_" # size # "_LDS"] in
+    if !exists<Instruction>(name) then
+      def : Pat<(int_amdgcn_global_load_lds i64:$from, i32:$to, bytes, imm:$offset, imm:$policy),
+                (CustomInstruction<"load_to_lds", [!cast<Instruction>(name)], [name]>
+                    $from, (FromFirstLane $to), $offset, $policy)>;
+}
+
 //===--- Atomics ----------------------------------------------------------------------------===//
 
 multiclass AtomicPats<Reach reach, string operation, ValueType type, string plain, string returning,

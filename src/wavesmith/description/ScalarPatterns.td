@@ -145,9 +145,13 @@ foreach move = [S_MOV_B32, V_MOV_B32_e32] in
 def : Pat<(G_ORDER), (CustomInstruction<"nothing", [S_NOP]>)>;
 def : Pat<(G_FENCE), (CustomInstruction<"fence", [S_NOP]>)>;
 def : Pat<(G_TRAP), (S_TRAP 2)>;
+def : Pat<(G_DEBUGTRAP), (S_TRAP 3)>;
 
 let hasSideEffects = true in {
   def int_amdgcn_s_barrier : Intrinsic<untyped, []>;
+  def int_amdgcn_s_barrier_signal : Intrinsic<untyped, [i32]>;
+  def int_amdgcn_s_barrier_wait : Intrinsic<untyped, [i16]>;
+  def int_amdgcn_s_getreg : Intrinsic<i32, [i32]>;
   def int_amdgcn_s_sleep : Intrinsic<untyped, [i32]>;
   def int_amdgcn_s_nop : Intrinsic<untyped, [i16]>;
   def int_amdgcn_s_setprio : Intrinsic<untyped, [i16]>;
@@ -156,10 +160,17 @@ let hasSideEffects = true in {
   def int_amdgcn_s_memrealtime : Intrinsic<i64, []>;
 }
 def : Pat<(int_amdgcn_s_barrier), (CustomInstruction<"barrier", [S_NOP]>)>;
+def : Pat<(int_amdgcn_s_barrier_signal imm:$barrier), (S_BARRIER_SIGNAL $barrier)>;
+def : Pat<(int_amdgcn_s_barrier_wait imm:$barrier), (S_BARRIER_WAIT $barrier)>;
+def : Pat<(int_amdgcn_s_getreg imm:$field), (S_GETREG_B32 $field)>;
 def : Pat<(int_amdgcn_s_sleep imm:$time), (S_SLEEP $time)>;
 def : Pat<(int_amdgcn_s_nop imm:$time), (S_NOP $time)>;
 def : Pat<(int_amdgcn_s_setprio imm:$priority), (S_SETPRIO $priority)>;
 let Predicates = [Before<GFX12>] in
 def : Pat<(int_amdgcn_s_waitcnt imm:$counts), (S_WAITCNT $counts)>;
+def : Pat<(G_READCYCLECOUNTER), (S_MEMTIME)>;
+// The 20 bits of the hardware register SHADER_CYCLES.
+let Predicates = [Between<GFX11, GFX12>] in
+def : Pat<(G_READCYCLECOUNTER), (REG_SEQUENCE (S_GETREG_B32 !or(29, !shl(19, 11))), 0)>;
 def : Pat<(int_amdgcn_s_memtime), (S_MEMTIME)>;
 def : Pat<(int_amdgcn_s_memrealtime), (S_MEMREALTIME)>;

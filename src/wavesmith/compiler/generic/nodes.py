@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from wavesmith.compiler.generic.types import Type
 
-_SYMBOL = re.compile(r"(?a)(?!([vsa]|acc|ttmp)\d+$|\.(?!Lvariable))[A-Za-z_.][\w.$]*")
+_SYMBOL = re.compile(r"(?a)(?!\.(?!Lvariable))[A-Za-z_.][\w.$]*")
 
 CONSTANT, UNDEF = "G_CONSTANT", "G_IMPLICIT_DEF"
 
@@ -164,6 +164,7 @@ class Kernel:
     most_lanes: int = 1024
     group_shape: list[int] | None = None
     least_waves: int = 1
+    remarks: dict[str, Any] = field(default_factory=dict)  # metadata that makes no difference to the code
     most_sgprs: int = 0  # if not 0, a limit that the source sets
     most_vgprs: int = 0
     flushes_f32: bool = False

@@ -34,6 +34,7 @@ class Opcode:
         self.is_variadic = "isVariadic" in flags
         self.is_commutative = "isCommutable" in flags
         self.is_intrinsic = "isIntrinsic" in flags
+        self.is_assembly = name.startswith("G_INLINE_ASM")
         self.is_free = "isFree" in flags
         self.is_divergent = "isDivergent" in flags
         self.is_uniform = "isUniform" in flags
@@ -66,6 +67,11 @@ class Opcode:
     def fault_in(self, node: Node) -> str:
         """Why the node is malformed, or nothing."""
         args, types = node.args, self.types
+        if self.is_assembly:
+            is_flat = not any(each.type.count for each in (node, *args)) and all(
+                arg.type.bits for arg in args
+            )
+            return "" if is_flat and isinstance(node.value, str) else "it needs its text, and scalar operands"
         if len(args) != self.arity and not (self.is_variadic and len(args) > self.arity):
             return f"it has {self.arity} operands, not {len(args)}"
         if (self.may_load or self.may_store or node.op == "G_FENCE") != isinstance(node.value, Access):

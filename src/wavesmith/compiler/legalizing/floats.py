@@ -1,7 +1,7 @@
 """Floating-point operations that take several instructions.
 
-Division and square roots are correctly rounded unless the source allows less. Exponentials, logarithms and
-sines have the accuracy of the hardware's instructions, as they have with LLVM.
+Division and square roots are correctly rounded unless the source allows less. Exponentials, logarithms,
+powers and sines have the accuracy of the hardware's instructions, as with LLVM.
 """
 
 from __future__ import annotations
@@ -10,11 +10,13 @@ import math
 
 from wavesmith.compiler.generic.nodes import AFN, ARCP, CONSTANT, LOOSE, Node
 from wavesmith.compiler.generic.types import (
-    NE,
+    OEQ,
     OGE,
     OGT,
     OLE,
     OLT,
+    ONE,
+    ORD,
     S1,
     S16,
     S32,
@@ -27,7 +29,7 @@ from wavesmith.compiler.generic.types import (
 from wavesmith.compiler.legalizing.lowering import Lowerer, lowers
 from wavesmith.compiler.matching import is_float
 
-_ZERO_OR_INFINITY = 0x260
+_ZERO_OR_INFINITY, _FINITE_AND_NEGATIVE = 0x260, 0x18
 _LEAST_NORMAL = 2.0**-126
 _BASES = {"G_FEXP": math.e, "G_FEXP10": 10.0, "G_FLOG": math.e, "G_FLOG10": 10.0}
 # The patterns of the halves in each class, from the signalling NaNs up. A negative class has the sign set.
@@ -220,12 +222,21 @@ def _logarithm(b: Lowerer, node: Node) -> Node | None:
 
 @lowers("G_FPOW")
 def _power(b: Lowerer, node: Node) -> Node | None:
-    """Only for a base that is not negative, so the source must allow approximation."""
-    if node.type is not S32 or not node.flags & AFN:
+    if node.type is not S32:
         return None
     base, exponent = node.args
-    product = b.op("G_FMUL", b.op("G_AMDGPU_LOG2", base), exponent)
-    return b.select(b.compare(NE, b.op("G_FABS", exponent), 0), b.op("G_AMDGPU_EXP2", product), 1.0)
+    size, half = b.op("G_FABS", base), b.op("G_FMUL", exponent, 0.5)
+    product = b.op("G_FMUL", b.op("G_FLOG2", size, flags=node.flags), exponent)
+    is_one = b.op("G_OR", b.compare(OEQ, size, 1.0), b.compare(OEQ, exponent, 0.0))
+    is_one = b.op(
+        "G_AND", is_one, b.op("G_OR", b.compare(ORD, exponent, exponent), b.compare(OEQ, base, 1.0))
+    )
+    power = b.select(is_one, 1.0, b.op("G_FEXP2", product, flags=node.flags))
+    is_fraction = b.compare(ONE, b.op("G_INTRINSIC_TRUNC", exponent), exponent)
+    is_odd = b.op("G_AND", b.invert(is_fraction), b.compare(ONE, b.op("G_INTRINSIC_TRUNC", half), half))
+    is_negative = b.build("G_IS_FPCLASS", S1, [base, b.dword(_FINITE_AND_NEGATIVE)])
+    power = b.select(is_odd, b.op("G_FCOPYSIGN", power, base), power)
+    return b.select(b.op("G_AND", is_negative, is_fraction), math.nan, power)
 
 
 @lowers("G_FSIN", "G_FCOS")

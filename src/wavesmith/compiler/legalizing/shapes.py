@@ -7,6 +7,7 @@ from wavesmith.compiler.generic.types import NE, S1, S32
 from wavesmith.compiler.legalizing.lowering import Lowerer, normalizes
 
 
+@normalizes("G_INLINE_ASM", "G_INLINE_ASM_SCALAR")
 @normalizes("G_BR", "G_BRCOND", "G_RETURN", "G_KERNEL_INPUT", "G_ASSERT_BITS", "G_SECOND_RESULT")
 def _keep(b: Lowerer, node: Node) -> None:
     return None

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
 
 _SPACE_NAMES = {FLAT: "generic", GLOBAL: "global", LOCAL: "local", CONSTANT_SPACE: "constant"}
+_QUALIFIERS = ("const", "restrict", "volatile", "pipe")
+_ACCESSES = {"readonly": "read_only", "readnone": "read_only", "writeonly": "write_only"}
 _KERNARG_ALIGN = 16
 _SEGMENT_NULL = -1
 # Where the upper halves of the flat addresses of LDS and private memory are, in the queue of version 4.
@@ -67,6 +69,10 @@ class Environment(Builder):
             kernel.most_lanes = x * y * z
         if not 0 < kernel.most_lanes <= 1024:
             raise Unsupported("a work-group has from 1 to 1024 lanes")
+        for version in self.module.named_nodes("!opencl.ocl.version")[:1]:
+            kernel.remarks |= {".language": "OpenCL C", ".language_version": list(map(int, version))}
+        if hint := self.module.metadata(definition.header, "!work_group_size_hint"):
+            kernel.remarks[".workgroup_size_hint"] = list(map(int, hint))
         mode = attributes.get("denormal-fp-math", "ieee")
         kernel.flushes_f16_f64 = mode.startswith("preserve-sign")
         kernel.flushes_f32 = attributes.get("denormal-fp-math-f32", mode).startswith("preserve-sign")
@@ -121,6 +127,22 @@ class Environment(Builder):
         kernel.arguments.append(entry)
         return offset
 
+    def describe_argument(self, definition: Definition, words: list[str]) -> None:
+        """Adds what OpenCL says of the latest argument, and what its attributes say."""
+        position, entry = len(self.kernel.arguments) - 1, self.kernel.arguments[-1]
+
+        def said(kind: str) -> str:
+            texts = self.module.metadata(definition.header, "!kernel_arg_" + kind)
+            return plain_name(texts[position]) if position < len(texts) else ""
+
+        entry |= {key: text for key, text in ((".name", said("name")), (".type_name", said("type"))) if text}
+        entry |= {f".is_{each}": True for each in said("type_qual").split() if each in _QUALIFIERS}
+        if said("access_qual") in ("read_only", "write_only", "read_write"):
+            entry[".access"] = said("access_qual")
+        if "noalias" in words and entry[".value_kind"] == "global_buffer":
+            for word in _ACCESSES.keys() & words:
+                entry[".actual_access"] = _ACCESSES[word]
+
     def allocate_private(self, size: int, align: int) -> Node:
         offset = aligned(self.kernel.scratch_size, max(align, 4))
         self.kernel.scratch_size = offset + size
@@ -143,6 +165,9 @@ class Environment(Builder):
         if declared.type.size or not declared.is_external:
             return self.constant(S32, offset)
         self._dynamic_align = max(self._dynamic_align, declared.align)
+        return self.end_of_static_lds()
+
+    def end_of_static_lds(self) -> Node:
         if self._dynamic_lds is None:
             self._dynamic_lds = self.input("dynamic_lds")
         return self._dynamic_lds

@@ -129,8 +129,10 @@ def _declared(builder: Environment, call: Call) -> Node:
     access = None
     if opcode.may_load or opcode.may_store:
         size = (type.bits or args[0].type.bits) // 8
-        is_volatile = args[-1].op == CONSTANT and args[-1].value >> 31 == 1
-        access = Access(BUFFER, size, 1, is_volatile=is_volatile)
+        is_volatile = len(args) > 1 and args[-1].op == CONSTANT and args[-1].value >> 31 == 1
+        access = Access(
+            LOCAL if call.arguments[0].type.space == LOCAL else BUFFER, size, 1, is_volatile=is_volatile
+        )
     node = builder.build(op, scalar(type.bits) if type.bits else type, args, access, call.flags)
     return builder.bitcast(node, type)
 
@@ -351,6 +353,70 @@ def _across_lanes(builder: Environment, call: Call) -> Node:
     return builder.bitcast(
         builder.resize(builder.bitcast(whole, scalar(words.bits)), scalar(type.bits)), type
     )
+
+
+_WAVE_REDUCTIONS = {"umin": ("G_UMIN", -1), "umax": ("G_UMAX", 0), "add": ("G_ADD", 0), "and": ("G_AND", -1)}
+_WAVE_REDUCTIONS |= {
+    "or": ("G_OR", 0),
+    "xor": ("G_XOR", 0),
+    "min": ("G_SMIN", 2**31 - 1),
+    "max": ("G_SMAX", 2**31),
+}
+
+
+@_expands(*("amdgcn.wave.reduce." + name for name in _WAVE_REDUCTIONS))
+def _reduce_wave(builder: Environment, call: Call) -> Node:
+    """A scalar loop over the active lanes."""
+    (op, identity), source, mask = (
+        _WAVE_REDUCTIONS[call.name.rpartition(".")[2]],
+        call.args[0],
+        builder.machine.mask_type,
+    )
+    if source.type is not S32:
+        raise Unsupported(f"`llvm.{call.name}` is supported for `i32` only")
+    active = builder.cast("G_AMDGPU_BALLOT", mask, builder.constant(S1, 1))
+    loop, after = builder.function.new_block(), builder.function.new_block()
+    builder.jump(loop)
+    builder.block = loop
+    lanes, total = builder.phi(mask, [active]), builder.phi(S32, [builder.constant(S32, identity)])
+    lane = builder.resize(builder.op("G_CTTZ_ZERO_UNDEF", lanes), S32)
+    total.args.append(builder.op(op, total, builder.op("int_amdgcn_readlane", source, lane)))
+    lanes.args.append(builder.op("G_AND", lanes, builder.op("G_ADD", lanes, -1)))
+    builder.jump(loop, after, condition=builder.compare(NE, lanes.args[1], 0))
+    builder.block = after
+    return total.args[1]
+
+
+@_expands("ushl.sat", "sshl.sat")
+def _shift_saturating(builder: Environment, call: Call) -> Node:
+    source, amount = call.args
+    shifted, most = builder.shift("G_SHL", source, amount), source.type.element.mask
+    if call.name == "ushl.sat":
+        return builder.select(
+            builder.compare(EQ, builder.shift("G_LSHR", shifted, amount), source), shifted, most
+        )
+    limit = builder.op("G_XOR", builder.shift("G_ASHR", source, most.bit_length() - 1), most >> 1)
+    return builder.select(
+        builder.compare(EQ, builder.shift("G_ASHR", shifted, amount), source), shifted, limit
+    )
+
+
+@_expands("amdgcn.mul.i24", "amdgcn.mul.u24")
+def _multiply_24(builder: Environment, call: Call) -> Node:
+    words = [builder.op(builder.machine.intrinsics[call.name], *call.args)]
+    if call.result.low is S64:
+        words.append(builder.op(builder.machine.intrinsics[call.name.replace("mul", "mulhi")], *call.args))
+    return builder.merge(words)
+
+
+@_expands("amdgcn.groupstaticsize")
+def _static_lds(builder: Environment, call: Call) -> Node:
+    return builder.end_of_static_lds()
+
+
+@_expands("amdgcn.permlane16.swap", "amdgcn.permlane32.swap")
+def _swap_lanes(builder: Environment, call: Call) -> Value:
+    return list(builder.halves(builder.build(builder.machine.intrinsics[call.name], S64, call.args)))
 
 
 @_expands("amdgcn.div.scale")

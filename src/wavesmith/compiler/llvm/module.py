@@ -120,10 +120,14 @@ class Module:
             tokens[at - 1] for at, token in enumerate(tokens) if token in (",", "}") and tokens[at - 1] != "{"
         ]
 
+    def named_nodes(self, name: str) -> list[list[str]]:
+        """The elements of each node that a name such as `!llvm.module.flags` lists."""
+        line = self._metadata_lines.get(name)
+        nodes = self._elements(line) if line else []
+        return [self._elements(self._metadata_lines[node]) for node in nodes if node in self._metadata_lines]
+
     def flag(self, name: str) -> str | None:
-        flags = self._metadata_lines.get("!llvm.module.flags")
-        for node in self._elements(flags) if flags else ():
-            elements = self._elements(self._metadata_lines[node]) if node in self._metadata_lines else []
+        for elements in self.named_nodes("!llvm.module.flags"):
             if len(elements) == 3 and plain_name(elements[1]) == name:
                 return elements[2]
         return None

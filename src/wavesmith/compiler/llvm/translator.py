@@ -16,6 +16,7 @@ from wavesmith.compiler.generic.nodes import (
 )
 from wavesmith.compiler.generic.types import EQ, S1, SLT, ULE, VOID
 from wavesmith.compiler.llvm import memory
+from wavesmith.compiler.llvm.assembly import call_assembly
 from wavesmith.compiler.llvm.environment import Environment
 from wavesmith.compiler.llvm.intrinsics import HINTS, Argument, Call, call_intrinsic
 from wavesmith.compiler.llvm.module import Definition, Line, Module
@@ -67,6 +68,7 @@ def _translate_kernel(module: Module, definition: Definition, program: Program, 
 
     for name, type, words, align, pointee in frame.parameters:
         offset = builder.add_argument(plain_name(name), type, pointee, align)
+        builder.describe_argument(definition, words)
         if pointee:
             frame.values[name] = builder.kernarg_address(offset)
             continue
@@ -304,7 +306,7 @@ class _Frame(ValueReader):
         if callee.startswith(HINTS):
             return None
         if callee == "asm":
-            return self._inline_assembly(cursor)
+            return self._inline_assembly(cursor, result)
         if callee[0] != "@":
             raise Unsupported("indirect calls are not supported")
         definition = self.builder.module.functions.get(callee)
@@ -335,19 +337,14 @@ class _Frame(ValueReader):
             cursor.accept(",")
         return arguments
 
-    def _inline_assembly(self, cursor: Cursor) -> Value:
-        """With no text, it only keeps the optimizer from moving memory accesses or seeing through a value."""
+    def _inline_assembly(self, cursor: Cursor, result: IRType) -> Value:
         while not cursor.peek().startswith('"'):
             cursor.take()
-        text = cursor.take()
+        text = plain_name(cursor.take())
         cursor.expect(",")
-        constraints = [each for each in plain_name(cursor.take()).split(",") if each and each[0] != "~"]
-        arguments = self._arguments(cursor)
-        is_tied = len(constraints) == 2 and constraints[0][0] == "=" and constraints[1] == "0"
-        if text != '""' or not (is_tied or all(each[0] != "=" for each in constraints)):
-            raise Unsupported("inline assembly is not supported, unless its text is empty")
-        self.builder.build("G_ORDER", VOID, [])
-        return arguments[0].value if is_tied else None
+        constraints = list(filter(None, plain_name(cursor.take()).split(",")))
+        args = [argument.value for argument in self._arguments(cursor)]
+        return call_assembly(self.builder, text, constraints, result, args)
 
     def _inline(self, definition: Definition, arguments: list[Argument]) -> Value:
         builder = self.builder

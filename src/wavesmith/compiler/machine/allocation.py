@@ -20,7 +20,7 @@ _MOST_ROUNDS = 24
 
 
 def register_limits(code: Code, machine: Machine) -> tuple[int, int, int]:
-    """The SGPRs, VGPRs and AGPRs that leave room for a whole work-group, and for the waves that were asked for."""
+    """The SGPRs, VGPRs and AGPRs that leave room for a work-group, and for the waves that were asked for."""
     limits, kernel, wave = machine.limits, code.kernel, machine.gpu.wave_size
     simds = limits["simds_per_cu"] * (2 if machine.has("paired_units") else 1)
     waves = max(min(kernel.least_waves, limits["waves_per_simd"]), -(-kernel.most_lanes // (wave * simds)))

@@ -77,7 +77,17 @@ class Register:
 class Instruction:
     """`tied` is the position of the source that is also the first result, perhaps past those in the text."""
 
-    __slots__ = ("is_early", "modifiers", "operation", "pseudo", "results", "signs", "sources", "tied")
+    __slots__ = (
+        "is_early",
+        "modifiers",
+        "operand_results",
+        "operation",
+        "pseudo",
+        "results",
+        "signs",
+        "sources",
+        "tied",
+    )
 
     def __init__(
         self,
@@ -94,6 +104,7 @@ class Instruction:
         self.pseudo = pseudo
         self.signs: dict[int, str] | None = None  # by position, a format such as `-|{}|`
         self.tied = -1
+        self.operand_results = 0  # how many of its results a text calls `$0` and so on, before its sources
         self.is_early = False  # its results are written before its sources have all been read
 
 
@@ -101,6 +112,11 @@ def copy(target: Register, source: Any) -> Instruction:
     if source is None:
         return Instruction(None, [(target,)], [], pseudo=DEFINE)
     return Instruction(None, [(target,)], [(source,)], pseudo=COPY)
+
+
+def local_label(variable: str) -> str:
+    """What instructions call a variable, whose own name could be that of a register."""
+    return f".Lat.{variable}"
 
 
 def registers_in(operands: list[MachineOperand]) -> list[Register]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wavesmith.analysis import insert_waits
 from wavesmith.compiler.generic.nodes import Variable
-from wavesmith.compiler.machine.code import VCC, Code, registers_in
+from wavesmith.compiler.machine.code import VCC, Code, local_label, registers_in
 from wavesmith.compiler.machine.listing import Line, real_lines
 from wavesmith.compiler.machine.polishing import pair_up, tidy_branches
 from wavesmith.compiler.machine.reaching import bring_branches_within_reach
@@ -112,7 +112,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
     }
     return (
         {name: value for name, value in directives.items() if name in machine.descriptor_fields},
-        {key: value for key, value in metadata.items() if value is not None},
+        {key: value for key, value in sorted((kernel.remarks | metadata).items()) if value is not None},
     )
 
 
@@ -121,7 +121,7 @@ def _variable(variable: Variable) -> list[str]:
     has_addresses = any(not isinstance(piece, str) for piece in variable.contents)
     lines = [".rodata" if variable.is_constant and not has_addresses else ".data"]
     lines += [f".protected {name}", f".globl {name}"] * variable.is_exported
-    lines += [f".type {name},@object", f".balign {variable.align}", f"{name}:"]
+    lines += [f".type {name},@object", f".balign {variable.align}", f"{name}:", f"{local_label(name)}:"]
     written = 0
     for piece in variable.contents:
         if isinstance(piece, str):

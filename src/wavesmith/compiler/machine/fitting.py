@@ -137,7 +137,7 @@ class _Fitter:
         needs_short_form = False
         for position in operation.fitting_order:
             slot, operand = operation.sources[position], sources[position]
-            if isinstance(operand, str) or not slot.is_register:
+            if isinstance(operand, str):
                 continue
             words = constant_words(operand)
             text, is_literal = slot.constant(words) if words else ("", False)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from wavesmith.compiler.machine.code import COPY, TEXT, TTMP, VCC, Code, Instruction, Parts, Register
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.machine.target import Machine
+
+_OPERAND = re.compile(r"\$(?:(\d+)|\{(\d+)\})")
 
 
 class Line(NamedTuple):
@@ -100,9 +103,19 @@ def real_lines(code: Code, machine: Machine) -> list[Line]:
             if operation:
                 lines.append(_shortened(_line(instruction, operation, _real_name), operation, instruction))
             elif instruction.pseudo == TEXT:
-                lines.append(Line(None, [], instruction.modifiers))
+                lines += _text_lines(instruction)
         lines += _moves(copies, machine)
     return lines
+
+
+def filled(text: str, operands: list[str]) -> str:
+    return _OPERAND.sub(lambda found: operands[int(found[1] or found[2])], text)
+
+
+def _text_lines(instruction: Instruction) -> list[Line]:
+    operands = instruction.results[: instruction.operand_results] + instruction.sources
+    names = [each if isinstance(each, str) else _real_name(each) for each in operands]
+    return [Line(None, [], line) for line in filled(instruction.modifiers, names).splitlines()]
 
 
 def _shortened(line: Line, operation: Operation, instruction: Instruction) -> Line:

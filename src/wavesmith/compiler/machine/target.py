@@ -125,7 +125,9 @@ class Machine:
             is_general = (
                 (not tree.tests or opcode.is_intrinsic)
                 and all(
-                    not arg.tests and (arg.value is None or (not arg.op and arg.value[1])) for arg in args
+                    not arg.tests
+                    and (arg.value is None or (arg.value[1] if not arg.op else opcode.is_intrinsic))
+                    for arg in args
                 )
                 and not any(
                     arg.op and not (arg.op == CONSTANT and (opcode.is_intrinsic or op.startswith("G_AMDGPU")))
@@ -163,7 +165,7 @@ class Machine:
             return node.divergent or any(arg.in_vector for arg in node.args)
         units = self.units(node)
         if units != SCALAR_UNIT | VECTOR_UNIT:
-            return units == VECTOR_UNIT or node.op == "G_LANE_COPY"
+            return units == VECTOR_UNIT or (not units and opcode.is_divergent)
         return node.divergent or any(arg.in_vector and arg.type is not S1 for arg in node.args)
 
     def reads_scalars(self, node: Node) -> bool:

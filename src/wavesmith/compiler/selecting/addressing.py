@@ -194,12 +194,29 @@ def buffer(s: Selector, name: str, *operands: Node) -> Any:
     address = Address(
         suffix, {"vaddr": vaddr, "srsrc": resource, "soffset": "null" if is_null else base}, constant, mode
     )
-    bits, modifiers = number_of(policy) & ~_VOLATILE_POLICY, []
-    bits |= operation.reads_destination  # the lowest bit makes an atomic return
+    if s.node.type is S64 and "_F32" in name:
+        raise Unsupported("a buffer atomic that adds doubles is not supported")
+    # The lowest bit makes an atomic return.
+    modifiers = _policy_fields(s, number_of(policy) | operation.reads_destination)
+    return _access(s, name + suffix, address, operands[:has_data], *modifiers)
+
+
+def _policy_fields(s: Selector, policy: int) -> list[Modifier]:
+    bits, modifiers = policy & ~_VOLATILE_POLICY, []
     for row in s.machine.rows["PolicyBits"]:
         mask = (1 << row["Width"]) - 1
         modifiers.append(Modifier(row["OperandName"], bits >> row["Shift"] & mask))
         bits &= ~(mask << row["Shift"])
-    if bits or (s.node.type is S64 and "_F32" in name):
-        raise Unsupported(f"the cache policy {policy.value:#x} is not supported on {s.machine.gpu.name}")
-    return _access(s, name + suffix, address, operands[:has_data], *modifiers)
+    if bits:
+        raise Unsupported(f"the cache policy {policy:#x} is not supported on {s.machine.gpu.name}")
+    return modifiers
+
+
+@helper
+def load_to_lds(s: Selector, name: str, source: Node, target: Any, offset: Node, policy: Node) -> None:
+    operation, distance = s.machine.operations[name], offset.type.signed(offset.value)
+    if distance not in operation.offsets:
+        raise Unsupported(f"the offset {distance} is beyond the reach of `{operation.mnemonic}`")
+    s.emit("S_MOV_B32", target, result="m0")
+    marks = _policy_fields(s, policy.value) + [Modifier("lds", 1)] * ("lds" in operation.modifiers)
+    _access(s, name, Address("", {"vaddr": source}, distance), (), *marks)

@@ -209,6 +209,11 @@ def count_ones(s: Selector, operand: Node) -> int:
 
 
 @helper
+def times(s: Selector, factor: str, operand: Node) -> int:
+    return int(factor) * number_of(operand)
+
+
+@helper
 def field_operand(s: Selector, offset: Node | int, width: Node | int) -> int:
     return number_of(offset) | number_of(width) << 16
 

@@ -6,6 +6,7 @@ them legal afterwards.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from wavesmith.compiler.machine.code import (
 from wavesmith.compiler.machine.operations import Operation, Slot
 from wavesmith.compiler.machine.target import Machine, Memo, Pattern
 from wavesmith.compiler.matching import Matcher, MatcherWriter, helper_named
+from wavesmith.compiler.selecting.assembly import select_assembly
 
 
 class Modifier(NamedTuple):
@@ -106,6 +108,11 @@ class Selector:
             machine.derived["selector"] = _matchers(machine)
         self._matchers = machine.derived["selector"]
 
+    @functools.cached_property
+    def loads_to_lds(self) -> bool:
+        """Whether LDS is also written by loads, which the counter for LDS does not see."""
+        return any(node.op == "int_amdgcn_global_load_lds" for node in self.function.all_nodes())
+
     def registers(self, count: int, is_vector: bool) -> Parts:
         return self.code.registers(count, is_vector, self.block.index)
 
@@ -154,7 +161,12 @@ class Selector:
                 continue
             self.emitted = []
             pieces.append(self.emitted)
-            if node.op == "G_LANE_COPY":
+            if opcode.is_assembly:
+                try:
+                    select_assembly(self, node)
+                except Unsupported as refusal:
+                    raise Unsupported(str(refusal), node.line) from None
+            elif node.op == "G_LANE_COPY":
                 self.deliver(node.parts, self.parts(node.args[0]))
             elif node.op != "G_KERNEL_INPUT" or not node.parts[0].group.is_fixed:
                 self.select(node, node.parts)

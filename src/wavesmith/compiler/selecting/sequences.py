@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from wavesmith.compiler.generic.nodes import AGENT, GROUP, SYSTEM, Node, Unsupported
-from wavesmith.compiler.machine.code import TTMP, Parts, Register
+from wavesmith.compiler.machine.code import TEXT, TTMP, Instruction, Parts, Register, local_label
 from wavesmith.compiler.matching import helper
 from wavesmith.compiler.selecting.operands import in_vcc
-from wavesmith.compiler.selecting.selector import Selector, Source
+from wavesmith.compiler.selecting.selector import Modifier, Selector, Source
 
 SCOPE_NAMES = {GROUP: "group", AGENT: "agent", SYSTEM: "system"}
 AXES = "xyz"
@@ -69,6 +69,19 @@ def write_lane(s: Selector, name: str, value: Parts, lane: Parts, old: Node) -> 
 
 
 @helper
+def swap_lanes(s: Selector, name: str, first: Node, second: Node, *fields: Modifier) -> Parts | None:
+    """Both of its operands are read and written."""
+    assert s.result is not None
+    operation, both = s.machine.operations[name], _halves(s)
+    s.deliver(s.result, s.parts(first) + s.parts(second))
+    modifiers = " ".join(operation.modifier(field.text, field.value or 0, {}) for field in fields)
+    swap = Instruction(None, [*both], [*both], f"{operation.mnemonic} $0, $1 {modifiers}".rstrip(), TEXT)
+    swap.operand_results = 2
+    s.emitted.append(swap)
+    return s.result
+
+
+@helper
 def refine_quotient(
     s: Selector, numerator: Node, denominator: Node, reciprocal: Node, is_scaled: Node
 ) -> Any:
@@ -95,6 +108,8 @@ def refine_quotient(
 @helper
 def fence(s: Selector) -> None:
     access = s.node.value
+    if access.scope == GROUP and s.loads_to_lds:
+        s.text(s.machine.fixed_code["after_volatile"])
     if access.scope in SCOPE_NAMES:
         s.text(s.machine.fixed_code[f"{access.ordering}.{SCOPE_NAMES[access.scope]}"])
 
@@ -110,8 +125,8 @@ def global_address(s: Selector) -> Parts | None:
     low, high = s.emit("S_GETPC_B64")
     upper = s.emit("S_SEXT_I32_I16", (high,)) if s.machine.has("unextended_pc") else (high,)
     results = _halves(s)
-    s.emit("S_ADD_U32", (low,), f"{s.node.value}@rel32@lo", result=results[0])
-    s.emit("S_ADDC_U32", upper, f"{s.node.value}@rel32@hi", result=results[1])
+    s.emit("S_ADD_U32", (low,), f"{local_label(s.node.value)}@rel32@lo", result=results[0])
+    s.emit("S_ADDC_U32", upper, f"{local_label(s.node.value)}@rel32@hi", result=results[1])
     return s.result
 
 
