@@ -2,6 +2,6 @@
 
 import sys
 
-from wavesmith.cli import main
+from wavesmith.cli import start
 
-sys.exit(main())
+sys.exit(start())

@@ -82,6 +82,14 @@ def test_an_operand_with_no_bits_is_refused_at_its_line(tmp_path):
         wavesmith.target("gfx900", description=path)
 
 
+def test_an_opcode_that_is_taken_is_refused_at_its_line(tmp_path):
+    path = tmp_path / "clash.td"
+    path.write_text("\ndefm V_CLASH_F32 : VOP3<F32_F32_F32, Op<gfx11=0x103, gfx12=None>>;\n")
+    expected = r"clash.td:2:\d+: error: v_clash_f32 has v_add_f32's VOP3 opcode 0x103 on gfx11"
+    with pytest.raises(wavesmith.DescriptionError, match=expected):
+        wavesmith.target("gfx1100", description=path)
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(wavesmith.DescriptionError, match="no description file"):
         wavesmith.target("gfx900", description=tmp_path / "absent.td")

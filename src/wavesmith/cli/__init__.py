@@ -33,6 +33,25 @@ class _Formatter(argparse.HelpFormatter):
         super().__init__(prog, width=100)
 
 
+def start() -> int:
+    """`main`, in a process of its own."""
+    import signal
+
+    # Unwinding removes an output that is half written.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if sys.stdout is None:
+        # It is closed. With this in its place, writing to it is an ordinary error.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    status = main()
+    try:
+        if not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError:
+        # That has been reported, and Python would flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
@@ -42,11 +61,12 @@ def main(argv: list[str] | None = None) -> int:
         print(error.report(), file=sys.stderr)
         return 1
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         print(f"{error.filename or 'wavesmith'}: error: {error.strerror or error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("wavesmith: error: out of memory", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -77,16 +77,18 @@ class Address<string suffix, Segment segment, Operand vector, Operand scalar, Pr
                   !if(scales, (ins ScaleOffset:$scale_offset), (ins)));
 }
 
+def WholeAddress : VReg<2> { let WidthCause = "with no scalar base, this is the whole 64-bit address"; }
+def AddressOffset : VReg<1> { let WidthCause = "with a scalar base, this is a 32-bit offset from it"; }
 def Off : NoSgpr<"off">;
 def ScalarBase64 : SReg<2, ["null", "exec"]>;
 // The last code, `exec_hi`, says that there is no address at all.
 def ScalarBase32 : SReg<1, ["exec_hi"]>;
 def NeitherAddress : Either<Between<GFX10, GFX11>, Word<"off", 127>, Off>;
 
-defvar FlatAddresses = [Address<"", Flat, VReg<2>, NoOffsetRegister>,
-                        Address<"_SADDR", Flat, VReg<1>, ScalarBase64, GFX1250, scales = true>];
-defvar GlobalAddresses = [Address<"", Global, VReg<2>, Off>,
-                          Address<"_SADDR", Global, VReg<1>, ScalarBase64, scales = true>];
+defvar FlatAddresses = [Address<"", Flat, WholeAddress, NoOffsetRegister>,
+                        Address<"_SADDR", Flat, AddressOffset, ScalarBase64, GFX1250, scales = true>];
+defvar GlobalAddresses = [Address<"", Global, WholeAddress, Off>,
+                          Address<"_SADDR", Global, AddressOffset, ScalarBase64, scales = true>];
 defvar ScratchAddresses = [Address<"", Scratch, VReg<1>, Off, scales = true>,
                            Address<"_SADDR", Scratch, NoAddress, ScalarBase32>,
                            Address<"_SVS", Scratch, VReg<1>, ScalarBase32, HasScratchVectorBit, scales = true>,

@@ -170,6 +170,7 @@ class RegisterOperand<int dwords, string constants = "b32"> : Operand<RegisterSy
   string Constants = constants;
   // The Python function that gives the widths allowed, when they depend on the `Context`.
   string WidthMethod = "";
+  string WidthCause = "";  // for the message about another width
 
   // What it may be.
   Predicate TakesVgpr = Never;

@@ -77,7 +77,7 @@ class Encoder:
             if len(form.slots) != len(pieces):
                 continue
             try:
-                encoded = form.encoded | form.modifiers.encode(modifiers, scope)
+                encoded = form.encoded | form.modifiers.encode_in(modifiers, scope)
                 values = [slot.parse(piece, scope) for slot, piece in zip(form.slots, pieces, strict=True)]
             except Refusal:
                 continue
@@ -124,19 +124,6 @@ class Encoder:
         for numbers in candidates[len(tried) :]:
             tried.append(self._forms.form(*numbers))
             yield tried[-1]
-
-    def highest_registers(self, text: str, scope: Scope | None = None) -> tuple[int, int, int]:
-        """The highest SGPR, VGPR and AGPR that the instruction names, or -1."""
-        from wavesmith.encoding.instruction import registers_of
-
-        match = self.match(text, scope)
-        highest = {"s": -1, "v": -1, "a": -1}
-        values = {part.name: part.syntax.default for part in match.form.plan.parts} | match.values
-        for part in match.pieces:
-            for register in registers_of(part, values):
-                if register.file in highest:
-                    highest[register.file] = max(highest[register.file], register.index + register.count - 1)
-        return highest["s"], highest["v"], highest["a"]
 
 
 def _keeps_rules(fields: Fields) -> bool:

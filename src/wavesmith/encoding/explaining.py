@@ -64,13 +64,17 @@ def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables
         return f"`{keyword}` does not go with these operands" + (
             f", or without {needs[0]}" if len(needs) > 1 else ""
         )
-    conditions = [form.plan.absent[keyword] for form in candidates if keyword in form.plan.absent]
-    if conditions and (where := tables.where(*conditions)) != "no GPU":
-        return f"`{keyword}` exists on {where} only"
-    if not keyword.isidentifier() or register_names(tables).is_register(keyword):
-        return f"too many operands: this instruction takes {len(nearest.form.slots)}"
     parts = (part for form in candidates for part in form.modifiers.parts)
     offered = list(dict.fromkeys(each for part in parts for each in part.syntax.offered_keywords()))
+    instead = f"; here there is {listing(offered, 'and')}" if 0 < len(offered) <= _MOST_LISTED else ""
+    conditions = [form.plan.absent[keyword] for form in candidates if keyword in form.plan.absent]
+    if conditions and (where := tables.where(*conditions)) != "no GPU":
+        return f"`{keyword}` exists on {where} only{instead}"
+    name, equals, value = piece.text.partition("=")
+    if equals and name in known:
+        return f"a modifier takes its value after a colon: `{name}:{value}`"
+    if not keyword.isidentifier() or register_names(tables).is_register(keyword):
+        return f"too many operands: this instruction takes {len(nearest.form.slots)}"
     description, name = tables.description, nearest.form.row.mnemonic
     if owner := _form_with(keyword, name, _usual_forms(description, tables.processor)):
         return f"`{keyword}` belongs to {owner.mnemonic}, not to {nearest.form.mnemonic}"
@@ -78,7 +82,6 @@ def _about_modifier(piece: Piece, nearest: Match, candidates: list[Form], tables
         each for each in description.processors if _form_with(keyword, name, _usual_forms(description, each))
     ]
     if having:
-        instead = f"; here there is {listing(offered, 'and')}" if 0 < len(offered) <= _MOST_LISTED else ""
         return f"`{keyword}` exists on {description.summarize(having)} only{instead}"
     hint = did_you_mean(keyword.lower(), offered) or (
         f"; it has {listing(offered, 'and')}" if offered else ""

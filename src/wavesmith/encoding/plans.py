@@ -5,10 +5,9 @@ from __future__ import annotations
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.encoding.slots import (
     MOST_POSITIONS,
-    MOST_REMEMBERED,
     MOST_SHARED,
-    REFUSED,
     TALLY_BITS,
+    Encodings,
     Placement,
     Printer,
     Slot,
@@ -43,7 +42,7 @@ class Part:
         self.slot: Slot
 
 
-class Modifiers(dict[str, int]):
+class Modifiers(Encodings):
     """From all the text after the last operand to the encoded modifiers, with the defaults of the others."""
 
     def __init__(self, parts: list[Part]) -> None:
@@ -61,21 +60,7 @@ class Modifiers(dict[str, int]):
             word &= ~part.placement.mask
         return word
 
-    def __missing__(self, text: str) -> int:
-        try:
-            encoded = self._put_together(text, None)
-        except Refusal:
-            encoded = REFUSED
-        if len(self) >= MOST_REMEMBERED:
-            self.clear()
-        self[text] = encoded
-        return encoded
-
-    def encode(self, text: str, scope: Scope | None) -> int:
-        known = self[text]
-        return self._put_together(text, scope) if known & REFUSED else known
-
-    def _put_together(self, text: str, scope: Scope | None) -> int:
+    def encode_afresh(self, text: str, scope: Scope | None) -> int:
         """Its refusals have no message: `matching` finds the cause."""
         encoded = 0
         given: list[Part] = []
@@ -84,8 +69,7 @@ class Modifiers(dict[str, int]):
             if part is None or part in given:
                 raise Refusal("")
             given.append(part)
-            known = part.slot[word]
-            encoded |= part.slot.encode(part.slot.parse(word, scope)) if known & REFUSED else known
+            encoded |= part.slot.encode_in(word, scope)
         for part in self.required:
             if part not in given:
                 raise Refusal("")

@@ -81,9 +81,31 @@ class Placement:
         return value
 
 
-class Slot(dict[str, int]):
-    """From text to the encoded operand, which is `REFUSED` for text that does not fit or needs symbols."""
+class Encodings(dict[str, int]):
+    """From text to its encoding, which is `REFUSED` for text that does not fit or needs symbols."""
 
+    __slots__ = ()
+
+    def encode_afresh(self, text: str, scope: Scope | None) -> int:
+        raise NotImplementedError
+
+    def __missing__(self, text: str) -> int:
+        try:
+            encoded = self.encode_afresh(text, None)
+        except Refusal:
+            encoded = REFUSED
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        self[text] = encoded
+        return encoded
+
+    def encode_in(self, text: str, scope: Scope | None) -> int:
+        """With the symbols of `scope`. Raises `Refusal`."""
+        known = self[text]
+        return self.encode_afresh(text, scope) if known & REFUSED else known
+
+
+class Slot(Encodings):
     __slots__ = (
         "_literal_shift",
         "_parsed",
@@ -110,15 +132,8 @@ class Slot(dict[str, int]):
         self._literal_shift = 8 * size
         self._position = position
 
-    def __missing__(self, text: str) -> int:
-        try:
-            encoded = self.encode(self.parse(text, None))
-        except Refusal:
-            encoded = REFUSED
-        if len(self) >= MOST_REMEMBERED:
-            self.clear()
-        self[text] = encoded
-        return encoded
+    def encode_afresh(self, text: str, scope: Scope | None) -> int:
+        return self.encode(self.parse(text, scope))
 
     def parse(self, text: str, scope: Scope | None) -> int:
         value = self._parsed.get(text)

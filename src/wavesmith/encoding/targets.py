@@ -9,6 +9,7 @@ from wavesmith.isa import Tables, load_description
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
+    from collections.abc import Iterable
     from typing import Any
 
     from wavesmith.encoding.decoder import Decoder
@@ -19,13 +20,15 @@ if TYPE_CHECKING:
 _targets: dict[tuple[Description, str, str], Target] = {}
 
 
-def target(name: str, features: str = "", description: str | os.PathLike[str] | None = None) -> Target:
+def target(
+    name: str, features: str | Iterable[str] = "", description: str | os.PathLike[str] | None = None
+) -> Target:
     """The GPU `name`, which may be a code name (`fiji`) or a target ID (`gfx90a:xnack+`).
 
     `features` is a list such as `+wavefrontsize64,-xnack`. `description` is a `.td` file whose records are
     added to ours.
     """
-    key = load_description(description), name, features
+    key = load_description(description), name, features if isinstance(features, str) else ",".join(features)
     if key not in _targets:
         _targets[key] = Target(*key)
         _targets[key].request = name, features, description

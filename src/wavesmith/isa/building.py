@@ -6,13 +6,16 @@ Whatever a run may not need is packed on its own, so that loading unpacks only w
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 import os
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from wavesmith.isa.cache import DESCRIPTION_FOLDER
 from wavesmith.isa.compiling import build_compiler_tables
+from wavesmith.isa.description import Description
 from wavesmith.isa.freezing import Freezer, Numbering, fault
 from wavesmith.isa.layouts import Layout, LayoutReader
 from wavesmith.isa.sections import pack
@@ -20,7 +23,10 @@ from wavesmith.isa.tables import FORM_FIELDS, GROUP_SHIFT, SUFFIXES
 from wavesmith.tablegen import Record, Records
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from wavesmith.isa.description import Family
+    from wavesmith.isa.sections import Sections
 
 _OPERAND_IN_SYNTAX = re.compile(r"([^$]*)\$(\w+)")
 
@@ -44,7 +50,9 @@ def build_tables(records: Records) -> dict[str, Any]:
         "entries": freezer.entries,
     }
     tables["compiler"] = build_compiler_tables(records, freezer, tables)
-    return tables | {"conditions": list(freezer.conditions)}
+    tables["conditions"] = list(freezer.conditions)
+    _check_opcodes_are_free(forms.alike.values(), Description(cast("Sections", tables)))
+    return tables
 
 
 def _processor(record: Record) -> tuple[Any, ...]:
@@ -80,6 +88,8 @@ class _FormBuilder:
         self._operation = functools.cache(self._read_operation)
         self._signature = functools.cache(self._read_signature)
         self._checked: set[tuple[int, int]] = set()
+        # The forms that have the same constant bits, each with its condition.
+        self.alike: dict[tuple[object, ...], list[tuple[Record, int]]] = defaultdict(list)
         self._home = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 
     def family(self, reals: list[Record]) -> Family:
@@ -92,6 +102,8 @@ class _FormBuilder:
         for number, real in enumerate(reals):
             layout, bits = self._reader.read(real)
             form = self._form(real, layout, bits)
+            key = real["EncodingFamily"], bits, form["size"], form["half"]
+            self.alike[key].append((real, form["condition"]))
             forms.append(pack(tuple([form[field] for field in FORM_FIELDS])))
             for name in {form["mnemonic"], *(spelling[1] for spelling in form["spellings"])}:
                 names[name].append(number)
@@ -183,6 +195,19 @@ class _FormBuilder:
                 for separator, name in written
             )
         ]
+
+
+def _check_opcodes_are_free(alike: Iterable[list[tuple[Record, int]]], description: Description) -> None:
+    """An added instruction may not have the bits of another one. `td lint` sees to our own."""
+    for forms in alike:
+        for (other, where), (added, condition) in itertools.permutations(forms, 2):
+            name, owner = (real["Operation"]["Mnemonic"] for real in (added, other))
+            if name == owner or added.locations[-1].file.startswith(DESCRIPTION_FOLDER):
+                continue
+            both = set(description.processors_where(condition)) & set(description.processors_where(where))
+            if gpus := [each for each in both if each.family == added["EncodingFamily"].name]:
+                opcode = f"{added['Format']} opcode {added['Opcode']:#x}"
+                raise fault(added, f"{name} has {owner}'s {opcode} on {description.summarize(gpus)}")
 
 
 def _check_operands_have_fields(real: Record, layout: Layout) -> None:

@@ -195,7 +195,8 @@ class RegisterOperand(Syntax):
         if register.group in self.excludes or register.name in self.excludes:
             raise Refusal(f"`{text}` cannot be used here")
         if not self.width_of and self.dwords not in register.widths:
-            raise Refusal(f"expected {_count(self.dwords)} here, and `{text}` is {register.count}")
+            cause = self.operand["WidthCause"] and f": {self.operand['WidthCause']}"
+            raise Refusal(f"expected {_count(self.dwords)} here, and `{text}` is {register.count}{cause}")
         if code & VECTOR and code & 1 and register.count > 1 and self.is_aligned:
             raise Refusal(f"`{text}` must start at an even register on {self.tables.processor.name}")
         width = register.count if self.width_of else self.dwords
