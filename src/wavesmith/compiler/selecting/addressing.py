@@ -68,10 +68,16 @@ def scalar_address(s: Selector, address: Node) -> Address:
     if base is None or offset < 0 or offset % 4 or offset >> 31:
         base, offset = address, 0
     if not offset and (found := _scalar_and_dword(base)):
-        return Address("_SGPR", {"sbase": found[0], "soffset": found[1]})
+        return _by_register(s, *found)
     if offset // unit in s.machine.operations["S_LOAD_DWORD_IMM"].offsets:
         return Address("_IMM", {"sbase": base, "offset": hex(offset // unit)})
-    return Address("_SGPR", {"sbase": base, "soffset": offset})
+    return _by_register(s, base, offset)
+
+
+def _by_register(s: Selector, base: Node, offset: Node | int) -> Address:
+    """gfx12 has only the form that takes an immediate as well."""
+    form = "_SGPR_IMM" if s.machine.form_number("S_LOAD_DWORD_SGPR") is None else "_SGPR"
+    return Address(form, {"sbase": base, "soffset": offset})
 
 
 @helper
