@@ -30,7 +30,7 @@ def test_buffers_come_back_by_position(folder, values):
 
 
 def test_trace_and_summary_of_a_source_file(capsys):
-    assert main(["run", SOURCE, "sax*", "y.npy", "x.npy", "2", "100", *GRID, "--trace", "--json"]) == 0
+    assert main(["run", SOURCE, "sax*", *GRID, "y.npy", "x.npy", "2", "100", "--trace", "--json"]) == 0
     captured = capsys.readouterr()
     assert json.loads(captured.out) == {"kernel": "saxpy", "waves": 2, "instructions": 24, "changed": [0]}
     assert captured.err.splitlines()[1].endswith("s8=0x40000000  s9=0x64")
@@ -45,6 +45,7 @@ def test_trace_and_summary_of_a_source_file(capsys):
         (["y.npy", "short.npy", "2", "1"], "short.npy is not a .npy file"),
         (["y.npy", "objects.npy", "2", "1"], "objects.npy is not a .npy file"),
         (["y.npy", "null", "2", "1"], "no buffer is near that address"),
+        (["y.npy", "x.npy", "2.0f", "1"], "`2.0f` is neither a number nor a file"),
         (["y.npy"], "takes 4 arguments"),
     ],
 )

@@ -29,6 +29,11 @@ KERNEL wait_for_last_group(GLOBAL volatile u32 *flag, u32 last) {
   if (GROUP(x) != last) while (!flag[0]) {}
   flag[0] = 1;
 }
+typedef float float4 __attribute__((ext_vector_type(4)));
+typedef u8 uchar3 __attribute__((ext_vector_type(3)));
+KERNEL vectors(GLOBAL float *out, float4 a, uchar3 b) { *out = a.y + b.z; }
+__attribute__((visibility("default"))) void elsewhere(void);
+KERNEL calls_elsewhere(void) { elsewhere(); }
 __attribute__((noinline)) u32 fibonacci(u32 n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 KERNEL recursion(GLOBAL u32 *out) { out[THREAD(x)] = fibonacci(THREAD(x)); }
 """
@@ -36,7 +41,7 @@ KERNEL recursion(GLOBAL u32 *out) { out[THREAD(x)] = fibonacci(THREAD(x)); }
 
 @pytest.fixture
 def code():
-    return wavesmith.load(kernels.clang(SOURCE, kernels.clang_options("gfx1100")))
+    return wavesmith.load(kernels.clang(SOURCE, [*kernels.clang_options("gfx1100"), "-Wl,-z,undefs"]))
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +55,19 @@ def test_structures_local_pointers_and_variables(code):
         code.kernels["by_value"].run((np.uint8(3), values, np.float64(2)), Local(256), 256, 63, threads=64)
     assert_array_equal(values, 3 + 2 * np.arange(64)[::-1])
     assert variable(code, "launches", np.uint32).tolist() == [42]
+
+
+def test_a_vector_s_elements_take_the_declared_type(code):
+    out = np.zeros(1, np.float32)
+    code.kernels["vectors"].run(out, (1, 2, 3, 4), [1, 2, 250], threads=1)
+    assert out[0] == 252
+    with pytest.raises(wavesmith.LaunchError, match="a vector of 3 numbers of the type uint8"):
+        code.kernels["vectors"].run(out, np.ones(4), (1, 2, 2.5), threads=1)
+
+
+def test_an_undefined_symbol_stops_the_kernel_that_uses_it(code):
+    with pytest.raises(wavesmith.EmulationError, match=r"s_swappc_b64.* is undefined \(`elsewhere`\)"):
+        code.kernels["calls_elsewhere"].run(threads=1)
 
 
 def test_many_batches_and_a_partial_last_wave(saxpy):

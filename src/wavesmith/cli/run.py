@@ -55,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--features", metavar="LIST", default="", help="such as +wavefrontsize64")
     add("--description", metavar="EXTRA.td", help="add these records to the description")
     parser.set_defaults(refuse=parser.error)
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
     # argparse would take -1e-3, -0x10 and -inf for options.
     parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$|nan$)")
 
@@ -101,6 +102,8 @@ def _value(text: str) -> Any:
 
 
 def _load_array(path: str) -> Any:
+    if not path.endswith(".npy") and not os.path.exists(path):
+        raise LaunchError(f"the argument `{path}` is neither a number nor a file")
     with open(path, "rb") as file:
         try:
             np.lib.format.read_magic(file)

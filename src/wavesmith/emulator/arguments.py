@@ -21,13 +21,12 @@ _FLOAT_NAMES = re.compile(r"(float|double|half|_Float16|f16|f32|f64)(_t)?")
 _INTEGER_NAMES = re.compile(
     r"(unsigned ?|signed |u)?(char|short|int|long|long long)?|bool|u?int\d+_t|size_t|[iu]\d+"
 )
-_POINTEES = {
-    name: np.dtype(dtype)
-    for name, dtype in (
-        *(("half", "f2"), ("float", "f4"), ("double", "f8")),
-        *(("short", "i2"), ("ushort", "u2"), ("int", "i4"), ("uint", "u4")),
-    )
+_SCALARS = {name: np.dtype(code) for name, code in (("half", "f2"), ("float", "f4"), ("double", "f8"))} | {
+    prefix + name: np.dtype(f"{prefix or 'i'}{size}")
+    for prefix in ("", "u")
+    for name, size in (("char", 1), ("short", 2), ("int", 4), ("long", 8))
 }
+_VECTOR_NAMES = re.compile(f"({'|'.join(_SCALARS)})(2|3|4|8|16)")
 _LARGEST_SEGMENT = 1 << 20
 
 
@@ -133,8 +132,8 @@ class Arguments:
 
     def _check_elements(self, argument: Argument, dtype: np.dtype[Any], label: str) -> None:
         """An array may hold raw bits. But NumPy's default types, or another size of float, are a slip."""
-        pointee = _POINTEES.get(str(argument.type_name).rstrip("* 0123456789"))
-        if pointee is None or pointee.itemsize == dtype.itemsize:
+        pointee = _SCALARS.get(str(argument.type_name).rstrip("* 0123456789"))
+        if pointee is None or pointee.itemsize in (1, dtype.itemsize):
             return
         if dtype in (np.float64, np.int64) or dtype.kind == pointee.kind == "f":
             advice = f"convert it with `astype(np.{pointee})`, or `view` it if its bits are meant"
@@ -144,6 +143,8 @@ class Arguments:
         # The older `.value_type` says `i32` for anything in hand-written metadata, so believe only a float.
         older = str(argument.metadata.get(".value_type"))
         name = str(argument.type_name or (older if _FLOAT_NAMES.fullmatch(older) else ""))
+        if (vector := _VECTOR_NAMES.fullmatch(name)) and isinstance(value, tuple | list | np.ndarray):
+            return self._vector(value, _SCALARS[vector[1]], int(vector[2]), argument.size, label)
         kind = "f" if _FLOAT_NAMES.fullmatch(name) else "i" if name and _INTEGER_NAMES.fullmatch(name) else ""
         wanted = f"{argument.size} bytes" + (f" ({name})" if name else "")
         if isinstance(value, np.ndarray) and value.ndim == 0:
@@ -166,6 +167,20 @@ class Arguments:
         if len(data) != argument.size:
             raise self._refusal(label, f"has {wanted}, and the value given has {len(data)}")
         return data
+
+    def _vector(self, value: Any, element: np.dtype[Any], count: int, size: int, label: str) -> bytes:
+        """A vector of three has room for four, and may be given with either."""
+        numbers = np.asarray(value, object).reshape(-1).tolist()
+        kinds = (int, np.integer, *(float, np.floating) * (element.kind == "f"))
+        if len(numbers) not in (count, size // element.itemsize) or not all(
+            isinstance(each, kinds) for each in numbers
+        ):
+            raise self._refusal(label, f"is a vector of {count} numbers of the type {element}, not {value!r}")
+        if element.kind == "f":
+            data = [self._float(float(each), element.itemsize, label) for each in numbers]
+        else:
+            data = [self._integer(int(each), element.itemsize, label) for each in numbers]
+        return b"".join(data)[:size].ljust(size, b"\0")
 
     def _natural(self, value: Any, label: str) -> tuple[bytes, int]:
         """The bytes and alignment that C gives the value, going by its own type alone."""

@@ -7,7 +7,7 @@ import operator
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,11 @@ from wavesmith.emulator.arguments import Arguments
 from wavesmith.emulator.dispatch import Dispatch, Extent, allocation_of, coordinates, initial_mode
 from wavesmith.emulator.faults import Fault
 from wavesmith.emulator.meanings import model_of
-from wavesmith.emulator.memory import CODE_BASE, Memory
+from wavesmith.emulator.memory import CODE_BASE, UNDEFINED_ADDRESS, Memory
 from wavesmith.emulator.program import Program
 from wavesmith.emulator.scheduling import Batch, Stopped
 from wavesmith.emulator.tracing import TracedStep, Tracer
-from wavesmith.objects.elf import STT_OBJECT, align_up
+from wavesmith.objects.elf import STB_WEAK, STT_OBJECT, align_up
 from wavesmith.objects.resources import limits
 
 if TYPE_CHECKING:
@@ -39,9 +39,15 @@ _BATCH_BYTES = 64 << 20
 _MOST_BYTES = 2 << 30
 _LARGEST_GROUP = 1024
 
+
+class _Loaded(NamedTuple):
+    data: Array
+    undefined: str
+
+
 _programs: weakref.WeakKeyDictionary[KernelEntry, Program] = weakref.WeakKeyDictionary()
 # A code object's variables keep their values from one launch to the next, as in a loaded module.
-_loaded: weakref.WeakKeyDictionary[Image, Array] = weakref.WeakKeyDictionary()
+_loaded: weakref.WeakKeyDictionary[Image, _Loaded] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ def launch(
     max_steps: int = MAX_STEPS,
     fill: int = FILL,
     cooperative: bool = False,
-    trace: Callable[[TracedStep], object] | None = None,
+    trace: Callable[[TracedStep], object] | bool | None = None,
     trace_group: int | Sequence[int] = 0,
     trace_wave: int = 0,
 ) -> Run:
@@ -78,7 +84,9 @@ def launch(
     if kernel not in _programs:
         _programs[kernel] = Program(kernel.image, model, allocation_of(descriptor))
     program, memory = _programs[kernel], Memory()
-    memory.map("the code object", _memory_of(kernel.image), CODE_BASE)
+    loaded = _load(kernel.image)
+    memory.map("the code object", loaded.data, CODE_BASE)
+    memory.map(f"an undefined symbol ({loaded.undefined})", np.empty(0, np.uint8), UNDEFINED_ADDRESS)
     # Dynamic LDS starts where the compiler's symbol for it does, at the end of the fixed part.
     arguments = Arguments(kernel, values, memory, kernel.lds_size + dynamic_lds)
     if arguments.lds_size > (most := limits(kernel.gpu)["lds_per_cu"]):
@@ -91,13 +99,14 @@ def launch(
         kernel, total, per_group * model.lanes, scratch_size, arguments.lds_size, cooperative
     )
     dispatch = Dispatch(kernel, model, memory, arguments, groups, threads, scratch_size)
+    report = print if trace is True else trace
     traced = _traced_wave(dispatch, trace_group, trace_wave) if trace else 0
     instructions = 0
     _keep_freed_arrays()
     for first in range(0, total, at_once):
         count = min(at_once, total - first)
         memory.begin_batch(count, per_group, model.lanes, arguments.lds_size, scratch_size, fill)
-        tracer = Tracer(trace, traced - first * per_group, CODE_BASE + kernel.address) if trace else None
+        tracer = Tracer(report, traced - first * per_group, CODE_BASE + kernel.address) if report else None
         registers = dispatch.registers(first, count, fill)
         entry = CODE_BASE + kernel.address + _entry_offset(kernel)
         batch = Batch(program, memory, registers, (count, per_group), entry, initial_mode(descriptor), tracer)
@@ -111,9 +120,18 @@ def launch(
     return Run(total * per_group, instructions)
 
 
-def _memory_of(image: Image) -> Array:
+def _load(image: Image) -> _Loaded:
+    """An undefined symbol stops only the kernels that use it."""
     if image not in _loaded:
-        _loaded[image] = np.frombuffer(image.memory(CODE_BASE), np.uint8)
+        undefined = [
+            each.name
+            for each in image.symbols
+            if each.name and not each.is_defined and each.binding != STB_WEAK
+        ]
+        data = image.memory(CODE_BASE, dict.fromkeys(undefined, UNDEFINED_ADDRESS))
+        _loaded[image] = _Loaded(
+            np.frombuffer(data, np.uint8), ", ".join(f"`{name}`" for name in undefined[:8])
+        )
     return _loaded[image]
 
 
@@ -125,7 +143,7 @@ def variable(code: Image, name: str, dtype: DTypeLike = np.uint8) -> Array:
     start, size = symbols[name].address, symbols[name].size
     if size % np.dtype(dtype).itemsize:
         raise ObjectError(f"`{name}` has {size} bytes, which is no whole number of {np.dtype(dtype)}")
-    return _memory_of(code)[start : start + size].view(dtype)
+    return _load(code).data[start : start + size].view(dtype)
 
 
 def _entry_offset(kernel: KernelEntry) -> int:
@@ -193,11 +211,15 @@ def _error(
 ) -> EmulationError:
     index, wave = divmod(stopped.row, batch.waves_per_group)
     x, y, z = map(int, coordinates(np.array(first_group + index), groups))
-    address, lane = stopped.pc - CODE_BASE, stopped.lane
+    pc, lane, reason = stopped.pc, stopped.lane, str(stopped)
+    if pc == UNDEFINED_ADDRESS:
+        pc = batch.previous_pc(stopped.row)
+        reason = f"the function that is called is undefined ({_load(kernel.image).undefined})"
+    address = pc - CODE_BASE
     if lane is None:
         lane = _first_active_lane(batch, stopped.row)
     try:
-        text = str(batch.program.instruction(stopped.pc))
+        text = str(batch.program.instruction(pc))
     except Fault:
         text = ""
     is_inside = 0 <= address - kernel.address <= kernel.size
@@ -207,7 +229,7 @@ def _error(
         else f"{kernel.name}, at address {address:#x}"
     )
     message = (
-        f"{place}: {f'`{text}`: ' if text else ''}{stopped} (group {x},{y},{z}, wave {wave}, lane {lane})"
+        f"{place}: {f'`{text}`: ' if text else ''}{reason} (group {x},{y},{z}, wave {wave}, lane {lane})"
     )
     error = EmulationError((text and kernel.blame(address, message)) or Diagnostic(message))
     error.kernel, error.address, error.instruction = kernel.name, address, text

@@ -21,6 +21,7 @@ CODE_BASE = 1 << REGION_BITS
 SCRATCH_BASE_ADDRESS = 2 << REGION_BITS
 _FIRST_BUFFER = 3
 MOST_BUFFERS = (1 << 47 - REGION_BITS) - _FIRST_BUFFER
+UNDEFINED_ADDRESS = (1 << 47) - (1 << REGION_BITS)
 # The flat addresses of LDS and of a lane's private memory.
 SHARED_APERTURE, PRIVATE_APERTURE = 1 << 61, 1 << 60
 _ADDRESS_MASK = (1 << 64) - 1
@@ -46,32 +47,23 @@ class Space:
 
     def place(self, waves: Waves, lanes: Lanes, start: int, offsets: Array, size: int) -> Place | None:
         """For `size` bytes at `start + offsets`, or None if they are not all inside."""
-        last = offsets.item() if offsets.size == 1 else int(offsets.max())
+        is_run = not self.sharers and waves.batch.memory.is_run(offsets, size)
+        last = offsets.item(-1) if is_run or offsets.size == 1 else int(offsets.max())
         if start + last + size > self.size or (start < 0 and start + int(offsets.min()) < 0):
             return None
-        if start < 0:
-            offsets, start = offsets - offsets.dtype.type(-start), 0
         if self.sharers:
             copies = (waves.rows // self.sharers * -(-self.size // 16) * 16).astype(U32)
             offsets = offsets + lanes.pick(copies.reshape(-1, 1))
-        return Place(lanes, self, start, offsets)
+        return Place(lanes, self, start, offsets, is_run)
 
     def view(self, width: int, start: int, offsets: Array) -> tuple[Array, Array]:
         """An array of `width`-byte numbers, and the indices in it of `start + offsets`."""
+        if start < 0:
+            offsets, start = offsets - offsets.dtype.type(-start), 0
         if (int(np.bitwise_or.reduce(offsets, axis=None)) | start) % width == 0:
             return self._views[width][start // width :], (offsets >> width.bit_length() - 1).astype(np.intp)
         count = len(self.data) - start - width + 1
         return np.ndarray(count, f"u{width}", self.data, start, (1,)), offsets.astype(np.intp)
-
-    def run(self, start: int, offsets: Array, size: int) -> Array | None:
-        """If the accesses follow each other in memory, that stretch, with a last axis for their dwords."""
-        first, count = offsets.item(0), offsets.size
-        if count < _LEAST_RUN or offsets.item(-1) - first != (count - 1) * size:
-            return None
-        if not (offsets.reshape(-1) - first == _ramp(count, size, offsets.dtype)).all():
-            return None
-        stretch = self.data[start + first : start + first + count * size]
-        return stretch.view(f"u{min(size, 4)}").reshape(*offsets.shape, -1)
 
 
 class Place(NamedTuple):
@@ -81,15 +73,18 @@ class Place(NamedTuple):
     space: Space
     start: int
     offsets: Array
+    is_run: bool
+
+    def _stretch(self, size: int) -> Array:
+        """Of accesses that follow each other in memory, with a last axis for their dwords."""
+        first = self.start + self.offsets.item(0)
+        data = self.space.data[first : first + self.offsets.size * size]
+        return data.view(f"u{min(size, 4)}").reshape(*self.offsets.shape, -1)
 
     def load(self, size: int) -> list[Array]:
         """The dwords, or one value of fewer bytes."""
-        if self.offsets.size == 1:
-            first = self.start + self.offsets.item()
-            numbers = self.space.data[first : first + size].view(f"u{min(size, 4)}")
-            return list(numbers.astype(U32).reshape(-1, *self.offsets.shape))
-        stretch = self.space.run(self.start, self.offsets, size)
-        if stretch is not None:
+        if self.is_run or self.offsets.size == 1:
+            stretch = self._stretch(size)
             return [stretch[..., i].astype(U32) for i in range(stretch.shape[-1])]
         numbers, index = self.space.view(min(size, 4), self.start, self.offsets)
         stride = 4 // numbers.strides[0]
@@ -101,8 +96,8 @@ class Place(NamedTuple):
         """Where lanes clash, the last wins."""
         self.require_writable()
         values = [self.lanes.pick(each) for each in dwords]
-        stretch = self.space.run(self.start, self.offsets, size)
-        if stretch is not None and all(each.size == 1 or each.shape == self.offsets.shape for each in values):
+        if self.is_run and all(each.size == 1 or each.shape == self.offsets.shape for each in values):
+            stretch = self._stretch(size)
             for i, value in enumerate(values):
                 stretch[..., i] = value
             return
@@ -120,7 +115,19 @@ class Memory:
     def __init__(self) -> None:
         self._regions: dict[int, Space] = {}
         self._next_region = _FIRST_BUFFER
+        self._last_run: Array | None = None
         self.lds = Space("LDS", np.empty(0, np.uint8), 0)
+
+    def is_run(self, offsets: Array, size: int) -> bool:
+        """Whether many accesses follow each other. Consecutive instructions often share their offsets."""
+        first, count = offsets.item(0), offsets.size
+        if count < _LEAST_RUN or offsets.item(-1) - first != (count - 1) * size:
+            return False
+        if offsets is not self._last_run:
+            if not (offsets.reshape(-1) - first == _ramp(count, size, offsets.dtype)).all():
+                return False
+            self._last_run = offsets
+        return True
 
     def map(self, name: str, data: Array, address: int | None = None) -> int:
         """Makes the bytes visible, without copying them, and gives their address."""

@@ -57,12 +57,15 @@ def _with_sign_of_zero(total: Array, a: Array, b: Array, rounding: int) -> Array
 
 def odd_product_sum(a: Array, b: Array, c: Array, rounding: int = NEAREST) -> Array:
     """`a * b + c` for floats narrower than a double, as a double that is fit for `narrow`."""
-    product, addend = a.astype(np.float64) * b.astype(np.float64), c.astype(np.float64)
+    product, addend = np.multiply(a, b, dtype=np.float64), c.astype(np.float64)
     total = product + addend
     # Only an inexact sum that falls on a narrow value, or halfway between two, can be rounded wrongly.
     is_doubtful = total.view(np.uint64).astype(U32) << 4 == 0
     if 16 * np.count_nonzero(is_doubtful) > total.size:
-        is_doubtful &= (total - product != addend) | (total - addend != product)
+        rest = total - product
+        is_inexact = rest != addend
+        is_inexact |= np.subtract(total, addend, out=rest) != product
+        is_doubtful &= is_inexact
     if len(doubtful := np.flatnonzero(is_doubtful)):
         sums, *terms = (broadcast(each, total.shape).flat[doubtful] for each in (total, product, addend))
         total.put(doubtful, _to_odd(sums, _error_of_sum(sums, *terms)))

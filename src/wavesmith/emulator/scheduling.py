@@ -66,6 +66,9 @@ class Batch:
         self._last_turns = np.zeros(size, np.int64)
         self._clock = self._ticks = 0
 
+    def previous_pc(self, row: int) -> int:
+        return int(self._last_pcs[row])
+
     def tick(self) -> int:
         self._ticks += _TICK
         return self._ticks
@@ -99,7 +102,7 @@ class Batch:
                 reason = (
                     "the barrier cannot complete: every wave of the group waits, and not all have signalled"
                 )
-                raise Stopped(reason, int(self._last_pcs[row]), row)
+                raise Stopped(reason, self.previous_pc(row), row)
             pcs = np.where(ready, self._pcs, _NOWHERE)
             leader, length = int(pcs.argmin()), next_check - self._clock
             is_out_of_turn = False

@@ -10,7 +10,8 @@ from wavesmith.emulator.numbers import U32, U64, Array, select, stack
 
 @function
 def add(_: Context, a: Array, b: Array) -> Array:
-    return a + b
+    # The low half of a buffer's address is zero, so this is common.
+    return b if a.size == 1 and a.dtype == b.dtype and not a.item() else a + b
 
 
 @function
@@ -101,6 +102,8 @@ def nonzero(_: Context, result: Array, *sources: Array) -> Array:
 
 @function
 def carry(_: Context, result: Array, a: Array, b: Array, carry_in: Array | None = None) -> Array:
+    if result is b and carry_in is None:
+        return np.zeros((1, 1), np.bool_)
     if carry_in is None or carry_in.size == 1:
         return result <= a if carry_in else result < a
     return (result < a) | (carry_in & (result == a))

@@ -54,7 +54,7 @@ class _Update:
         memory, index = place.space.view(self.size, place.start, place.offsets)
         index = place.lanes.each(index)
         if memory.strides[0] != self.size:
-            position = int(((index + place.start) % self.size != 0).argmax())
+            position = int((place.lanes.each(place.offsets) % self.size != -place.start % self.size).argmax())
             raise place.lanes.fault(f"an atomic's address must be a multiple of {self.size}", position)
         data = [place.lanes.each(place.lanes.pick(each)) for each in data]
         if self._scan and not returns:
