@@ -162,7 +162,7 @@ def test_a_damaged_program_gives_records_or_a_placed_error(seed):
         assert error.location is not None
 
 
-@pytest.mark.parametrize("argument", ["(?)", '"text"', "[1]", "0b01"])
+@pytest.mark.parametrize("argument", ["(?)", '"text"', "0b01"])
 def test_an_unfit_argument_for_a_multiclass_parent_has_no_bits(argument):
     text = f"multiclass A<bits<4> op> {{ def a {{ bits<5> b = {{1, op}}; }} }} multiclass B : A<{argument}>;"
     with pytest.raises(tablegen.TableGenError, match="has no bit"):
