@@ -1,6 +1,7 @@
 """`td lint`. In each case, the lines that end in `// !` are the ones to be reported."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -96,6 +97,12 @@ def test_check(tree_of, check):
 def test_a_collision_names_both_instructions_and_the_processor(tree_of):
     finding, _ = explore.lint(tree_of(CASES["encoding-collision"]), ["encoding-collision"])
     assert finding.message == "'C' has the same encoding as 'B' on p2"
+
+
+def test_a_class_that_a_neighbouring_root_uses_is_not_unused(tree_of):
+    tree = tree_of("class Shared; class Idle;")
+    Path(tree.request.root.path).with_name("Other.td").write_text('include "Root.td" def A : Shared; // Idle')
+    assert [each.message for each in explore.lint(tree)] == ["class 'Idle' is never used"]
 
 
 def test_libraries_are_left_out_unless_asked_for(target):

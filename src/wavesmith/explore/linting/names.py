@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from wavesmith.explore.linting.finding import Suspicion
 from wavesmith.explore.outline import Role
 from wavesmith.explore.tree import Tree
+from wavesmith.tablegen.source import TOKEN
 
 _PLAIN_TYPE = re.compile(r"bit|bits<\d+>|int|string")
 
@@ -32,9 +36,25 @@ def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
                     )
 
 
+def _words_of_other_roots(tree: Tree) -> set[str]:
+    """In the files beside the root that it does not include, as R600's stand beside AMDGPU's."""
+    own = {os.path.realpath(path) for path in tree.database.texts}
+    root, words = tree.request.root.path, set[str]()
+    for path in Path(root).parent.glob("*.td") if os.path.isfile(root) else ():
+        if os.path.realpath(path) not in own:
+            with contextlib.suppress(OSError):
+                words.update(TOKEN.findall(tree.request.files.read(str(path))))
+    return words
+
+
 def unused_classes(tree: Tree) -> Iterator[Suspicion]:
+    elsewhere = _words_of_other_roots(tree)
     for symbol in tree.index.symbols():
-        if symbol.kind in ("class", "multiclass") and (site := tree.index.site_at(symbol.at)):
+        if (
+            symbol.kind in ("class", "multiclass")
+            and symbol.name not in elsewhere
+            and (site := tree.index.site_at(symbol.at))
+        ):
             uses = [use for use in tree.index.uses_of(symbol.number) if use.role is not Role.REDECLARATION]
             if all(site.first <= use.at < site.end for use in uses):
                 yield Suspicion(f"{symbol.kind} '{symbol.name}' is never used", symbol.at)
