@@ -9,9 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import assembly_inputs as inputs
-
 import wavesmith
+from benchmarks import assembly_inputs as inputs
 
 WAVESMITH = [str(Path(sys.executable).with_name("wavesmith"))]
 LLVM_MC = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=obj"]

@@ -6,9 +6,8 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from processes import WAVESMITH, cost, print_heading, print_row
-
 import wavesmith
+from benchmarks.processes import WAVESMITH, cost, print_heading, print_row
 
 CHECKED, LISTED = 50_000, 500_000
 

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from processes import WAVESMITH, cost, print_heading, print_row
+from benchmarks.processes import WAVESMITH, cost, print_heading, print_row
 
 
 def main():

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from processes import WAVESMITH, cost, print_heading, print_row
+from benchmarks.processes import WAVESMITH, cost, print_heading, print_row
 
 _READ_ONE = """
 import sys
