@@ -66,7 +66,7 @@ class CodeObject(Image):
     """One ELF file of GPU code. `bytes(code)` is what `hipModuleLoadData` takes."""
 
     kernel_type = Kernel
-    # What the source's `.warning` and `.print` directives said.
+    # The assembler's warnings, and what the source's `.print` directives said.
     remarks: Sequence[Diagnostic] = ()
 
     @cached_property
@@ -113,7 +113,7 @@ def assemble(
     gpu: str | Target | None = None,
     *,
     features: str = "",
-    include: Sequence[Path] = (),
+    include: Path | Sequence[Path] = (),
     symbols: Mapping[str, int] | None = None,
     metadata: dict[str, Any] | None = None,
     version: int | None = None,

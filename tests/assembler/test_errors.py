@@ -28,7 +28,7 @@ def test_every_bad_line_is_reported_with_a_caret():
 def test_an_error_in_a_macro_shows_how_it_was_reached(tmp_path):
     (tmp_path / "inner.inc").write_text(".macro inner r\n  v_mov_b32 \\r, 0\n.endm\n")
     source = '.include "inner.inc"\n.macro outer\n.irp r, v1, s2\ninner \\r\n.endr\n.endm\n\nouter\n'
-    (error,) = errors(source, include=[tmp_path])
+    (error,) = errors(source, include=str(tmp_path))
     assert (error.location.file, error.location.line) == (str(tmp_path / "inner.inc"), 2)
     assert error.location.text.strip() == "v_mov_b32 s2, 0"
     assert [(note.location.line, note.message) for note in error.notes] == [
@@ -130,3 +130,18 @@ def test_files_as_people_save_them(save):
 
 def test_symbols_are_integers():
     assert "must be an integer, not 1.5" in errors("s_nop X", symbols={"X": 1.5})[0].message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cure"),
+    [
+        (".p2align 8", "s_nop 0", ".p2align 8"),
+        (".p2align 6", ".long 0", ".p2align 6"),
+        (".globl saxpy", "", ".globl saxpy"),
+        ("saxpy.kd", "other.kd", "names no descriptor"),
+    ],
+)
+def test_a_kernel_that_cannot_be_launched_gets_a_warning(old, new, cure):
+    assert not wavesmith.assemble(SAXPY).remarks
+    (warning,) = wavesmith.assemble(SAXPY.replace(old, new)).remarks
+    assert cure in warning.message

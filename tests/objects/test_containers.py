@@ -89,6 +89,7 @@ def test_replacing_refuses_what_the_host_could_not_use(objects, tmp_path):
     data, output = bundled(tmp_path, objects), tmp_path / "new"
     for new, cause in [
         (saxpy(name="other"), "lacks `saxpy`"),
+        (wavesmith.assemble(objects[2].source().replace(".size: 8", ".size: 4")), "other offsets or sizes"),
         (saxpy("gfx950"), "cannot replace"),
         (saxpy("gfx942:xnack+"), "whether xnack is on or off"),
         (wavesmith.assemble(objects[2].source(), relocatable=True), "relocatable"),

@@ -31,7 +31,7 @@ _MOST_PASSES = 50
 class Program:
     """An assembled source. Making one raises `AssemblyError`, with every bad line.
 
-    `remarks` holds what `.warning` and `.print` had to say. `cores` is how many a long source may use,
+    `remarks` holds warnings, and what `.print` had to say. `cores` is how many a long source may use,
     with the way to use them.
     """
 

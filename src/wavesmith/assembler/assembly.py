@@ -41,7 +41,7 @@ MOST_EXPANDED_TEXT = 200_000_000
 # A use of a macro within itself counts as this many, since that is how most runaways start.
 _COST_OF_RECURSION = 20
 LONGEST_OPERANDS = 20_000
-_MOST_ERRORS_IN_EXPANSIONS = 1000
+_MOST_ERRORS_IN_EXPANSIONS = _MOST_REMARKS = 1000
 
 _HEAD = re.compile(rf'\s*(?:({NAME}|\d+)|"([^"]+)")\s*(:|=(?!=))?\s*')
 
@@ -185,6 +185,10 @@ class Assembly:
         if isinstance(problem, Fatal) or self._nested_errors > _MOST_ERRORS_IN_EXPANSIONS:
             self.has_failed = True
             raise Finished
+
+    def remark(self, message: str, place: Place, severity: str = "warning") -> None:
+        if len(self.remarks) < _MOST_REMARKS:
+            self.remarks.append(diagnose(place, Problem(message), severity))
 
     def _traced_statement(self, line: str) -> None:
         assert self.trace is not None

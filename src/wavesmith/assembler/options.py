@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import operator
+import os
 
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.objects.target_id import WRITTEN_VERSIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import os
     from collections.abc import Mapping, Sequence
     from typing import Any
 
@@ -27,7 +27,7 @@ class Options:
         gpu: str | None = None,
         features: str = "",
         description: Path | None = None,
-        include: Sequence[Path] = (),
+        include: Path | Sequence[Path] = (),
         symbols: Mapping[str, int] | None = None,
         version: int | None = None,
         system: str = "amdhsa",
@@ -38,7 +38,7 @@ class Options:
         self.gpu = gpu
         self.features = features
         self.description = description
-        self.include = include
+        self.include = [include] if isinstance(include, str | os.PathLike) else include
         self.symbols = {name: _integer(name, value) for name, value in (symbols or {}).items()}
         self.version = version
         self.system = system

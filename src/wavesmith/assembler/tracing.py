@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 
@@ -63,4 +64,5 @@ def show_encodings(program: Program) -> Iterator[str]:
                 for offset, byte in enumerate(data, start)
             ]
             text = ("A" not in shown and decoder.text(data)) or place[0].lines[line_index(place)].strip()
+            text = re.sub(r'^(?:(?:[\w.$]+|"[^"]+")\s*:\s*)+', "", text)  # labels are not shown
             yield f"\t{text:<31} ; encoding: [{','.join(shown)}]\n"

@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = verbs.choices["replace"].add_argument
     add("new", metavar="NEW", help="the code object to put in; its GPU and kernels tell which it replaces")
     add("-o", "--output", metavar="OUT", required=True, help="where to write; it may be FILE itself")
-    add("--force", action="store_true", help="allow NEW to lack kernels or variables of the old object")
+    add("--force", action="store_true", help="allow NEW to lack symbols, or to take other arguments")
 
 
 def run(arguments: argparse.Namespace) -> int:

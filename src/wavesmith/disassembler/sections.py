@@ -11,6 +11,7 @@ from wavesmith.disassembler.code import Code
 from wavesmith.disassembler.labels import plus
 from wavesmith.disassembler.regions import Region, regions_of
 from wavesmith.objects import descriptor, elf
+from wavesmith.objects.descriptor import ENTRY_ALIGNMENT
 from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from wavesmith.objects.image import Image
     from wavesmith.objects.kernels import KernelEntry
 
-_KERNEL_ALIGNMENT = 256
 _MOST_DATA_ALIGNMENT = 16
 _TYPE_NAMES = {number: name for name, number in elf.SECTION_TYPES.items()}
 
@@ -173,22 +173,22 @@ class SectionSource:
         """Takes the filler off the end of some code, and gives directives for it that suit any length."""
         gpu, contents = self._image.gpu, self._section.data
         no_op, *fillers = map(gpu.encode, idioms(gpu, "padding") + idioms(gpu, "filler"))
-        is_aligned = region.end in self._entries and self._alignment(region.end) == _KERNEL_ALIGNMENT
+        is_aligned = region.end in self._entries and self._alignment(region.end) == ENTRY_ALIGNMENT
         if not is_aligned and region.end not in self._functions:
             return ""
         end = code.trailing_run(contents, {bytes(4), no_op, *fillers}, last_mark)
         gap, dword = region.end - end, bytes(contents[region.end - 4 : region.end])
         value = int.from_bytes(dword, "little")
-        count = (gap - gap % _KERNEL_ALIGNMENT * is_aligned) // 4
+        count = (gap - gap % ENTRY_ALIGNMENT * is_aligned) // 4
         lines = f"\t.fill {count}, 4, {value:#x}\n" if count else ""
         if is_aligned and gap and dword != no_op:
-            lines += f"\t.p2alignl {_KERNEL_ALIGNMENT.bit_length() - 1}, {value:#x}\n"
+            lines += f"\t.p2alignl {ENTRY_ALIGNMENT.bit_length() - 1}, {value:#x}\n"
         return lines
 
     def _alignment(self, offset: int) -> int:
         """What a symbol here should keep, whatever is added before it."""
         if offset in self._entries:
-            wanted = _KERNEL_ALIGNMENT
+            wanted = ENTRY_ALIGNMENT
         elif offset in self._described:
             wanted = descriptor.SIZE
         else:

@@ -97,6 +97,8 @@ class Container:
         elif section := file.section(".hip_fatbin"):
             self._end = section.offset + len(section.data)
             self._read_bundles(section.offset, self._end)
+        elif any(section.name.startswith("__CLANG_OFFLOAD_BUNDLE__") for section in file.sections):
+            raise ObjectError(f"{name} holds GPU bitcode that is not yet linked (-fgpu-rdc): link it first")
         else:
             raise ObjectError(f"{name} holds no GPU code: it is a host binary with no .hip_fatbin section")
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wavesmith.encoding import Target
 
 SIZE = 64
+ENTRY_ALIGNMENT = 256
 # The distance from the descriptor to the kernel's first instruction is eight bytes here.
 ENTRY_OFFSET = 16
 _ENTRY_MASK = (1 << 64) - 1 << 8 * ENTRY_OFFSET

@@ -36,8 +36,20 @@ def replace(
         shown = f"`{lost[0]}`" + (f" and {len(lost) - 1} more symbols" if lost[1:] else "")
         cure = f"edit the source of the whole object (--index {entry.index}), or use --force"
         raise ObjectError(f"{new.name} lacks {shown}, which {entry.name} has: {cure}")
+    passed = _argument_layouts(old)
+    for name, layout in () if force else _argument_layouts(new).items():
+        if passed.get(name, layout) != layout:
+            cause = "the host code still passes the old ones; use --force if that is meant"
+            raise ObjectError(f"the arguments of `{name}` have other offsets or sizes in {new.name}: {cause}")
     return entry, container.replaced(entry, bytes(new))
 
 
 def _exported(image: Image) -> set[str]:
     return {symbol.name for symbol in image.symbols if symbol.section and symbol.binding != elf.STB_LOCAL}
+
+
+def _argument_layouts(image: Image) -> dict[str, list[tuple[int, int]]]:
+    return {
+        kernel.name: [(each.offset, each.size) for each in kernel.arguments if not each.is_hidden]
+        for kernel in image.kernel_entries
+    }

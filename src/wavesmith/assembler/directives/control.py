@@ -10,7 +10,7 @@ from wavesmith.assembler.assembly import MOST_EXPANDED_LINES, Finished, LeftMacr
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.macros import Macro, Parameter, read_arguments, read_parameters
 from wavesmith.assembler.sections import LARGEST_CONTENTS
-from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, Source, diagnose, line_index
+from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, Source, line_index
 from wavesmith.diagnostics import AssemblyError
 
 TYPE_CHECKING = False
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _LOOPS = (".rept", ".rep", ".irp", ".irpc")
 _MACRO_ENDS = (".endm", ".endmacro")
-_MOST_REMARKS = 1000
 # A loop that is on course for this many lines is refused without waiting for it to reach the limit.
 _SURE_RUNAWAY = 2 * MOST_EXPANDED_LINES
 _directive_at = re.compile(r"\s*(\.[\w.$]+)(?![\w.$]|\s*:)").match
@@ -260,8 +259,7 @@ def _error(_: Assembly, text: str) -> None:
 
 def _remark(severity: str, assembly: Assembly, text: str) -> None:
     message = operands.text_string(text) if text else "the source warns of this line"
-    if len(assembly.remarks) < _MOST_REMARKS:
-        assembly.remarks.append(diagnose(assembly.frame.place(), Problem(message), severity))
+    assembly.remark(message, assembly.frame.place(), severity)
 
 
 def _abort(_: Assembly, text: str) -> None:

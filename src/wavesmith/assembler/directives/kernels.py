@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from wavesmith.assembler.assembly import Assembly, Directive
     from wavesmith.assembler.source import Place
+    from wavesmith.assembler.symbols import Name
     from wavesmith.expressions import Deferred
 
 _PREFIX = ".amdhsa_"
@@ -141,8 +142,25 @@ def _kernel(assembly: Assembly, text: str) -> None:
         descriptor.ENTRY_OFFSET, 8, Operation(subtract, (Specified(code, "rel64"), label)), place
     )
     assembly.sections.data += bytes(descriptor.SIZE)
+    assembly.postponed.append((partial(_warn_if_unusable, assembly, code, label, place), place))
     if block.is_sound:
         assembly.postponed.append((partial(block.write, place), place))
+
+
+def _warn_if_unusable(assembly: Assembly, code: Name, label: Name, place: Place) -> None:
+    """llvm-mc takes these without a word, but the kernel cannot be launched."""
+    for name, size in (code, descriptor.ENTRY_ALIGNMENT), (label, descriptor.SIZE):
+        if name.section and (name.offset % size or name.section.align < size):
+            cure = f"put `.p2align {size.bit_length() - 1}` just before it"
+            assembly.remark(f"`{name.name}` must start on a multiple of {size} bytes: {cure}", place)
+    if label.binding in (None, elf.STB_LOCAL):
+        assembly.remark(f"the loader will not find this kernel: put `.globl {code.name}` before it", place)
+
+
+def _warn_of_absent_kernels(assembly: Assembly, document: Any, place: Place) -> None:
+    for symbol in (kernel[".symbol"] for kernel in document["amdhsa.kernels"]):
+        if not assembly.symbols.is_defined(symbol):
+            assembly.remark(f"the metadata's `.symbol: {symbol}` names no descriptor in this file", place)
 
 
 def _require_hsa(assembly: Assembly) -> None:
@@ -164,7 +182,9 @@ def _metadata(assembly: Assembly, text: str) -> None:
     try:
         operands.nothing(text)
         _require_hsa(assembly)
-        _write_note(assembly, metadata_yaml.parse(lines))
+        document = metadata_yaml.parse(lines)
+        _write_note(assembly, document)
+        assembly.postponed.append((partial(_warn_of_absent_kernels, assembly, document, place), place))
     except Problem as problem:
         assembly.report(problem, place)
     except metadata_yaml.MetadataError as error:
