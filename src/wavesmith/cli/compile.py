@@ -68,7 +68,6 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.verify_each,
         arguments.time_passes,
         arguments.trace_rules,
-        sys.stderr,
     )
     done = Compilation(
         source, arguments.gpu, ",".join(arguments.features), arguments.description, options, name

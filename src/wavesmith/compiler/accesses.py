@@ -20,6 +20,7 @@ from wavesmith.compiler.generic.nodes import (
     Node,
 )
 from wavesmith.compiler.generic.types import S32, VOID, scalar
+from wavesmith.compiler.hoisting import hoist_argument_loads
 from wavesmith.compiler.legalizing.lowering import Lowerer
 from wavesmith.compiler.machine.target import Machine
 
@@ -183,6 +184,7 @@ class _Joiner(Lowerer):
 
 def merge_accesses(function: Function, machine: Machine) -> None:
     """Joins accesses that lie side by side. The legalizer cuts them again if their memory needs it."""
+    hoist_argument_loads(function)
     _mark_unclobbered(function, machine)
     joiner = _Joiner(function, machine)
     for block in function.blocks:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -18,6 +19,7 @@ from wavesmith.compiler.generic import text
 from wavesmith.compiler.generic.builder import sweep
 from wavesmith.compiler.generic.nodes import Function, Node, Program, Unsupported
 from wavesmith.compiler.generic.verifying import verify
+from wavesmith.compiler.hoisting import hoist_invariants
 from wavesmith.compiler.legalizing.legalizer import legalize
 from wavesmith.compiler.machine import listing
 from wavesmith.compiler.machine.allocation import allocate
@@ -32,7 +34,7 @@ from wavesmith.diagnostics import CompileError, did_you_mean
 
 @dataclass
 class Options:
-    """Dumps, traces and timings go to `log`. A name of a rule may be that of a group."""
+    """Dumps, traces and timings go to `log`, or to standard error. A name of a rule may be that of a group."""
 
     disable_rules: Collection[str] = ()
     only_enable_rules: Collection[str] = ()
@@ -91,6 +93,7 @@ PASSES: dict[str, Pass] = {
     "legalizer": _generic(legalize),
     POSTLEGALIZER: _combiner(POSTLEGALIZER),
     "pair-accesses": _generic(pair_accesses),
+    "hoist-invariants": _generic(hoist_invariants),
     "regbankselect": _generic(assign_banks),
     REGBANK: _combiner(REGBANK),
     "cluster-loads": _generic(cluster_loads),
@@ -132,7 +135,7 @@ class Pipeline:
         self.log(f"{self._file}:{node.line}: {self._pass}: {name} ({place}) on {node.op}\n")
 
     def log(self, message: str) -> None:
-        print(message, end="", file=self._options.log)
+        print(message, end="", file=self._options.log or sys.stderr)
 
     def timed(self, name: str, job: Callable[[], Any]) -> Any:
         start = time.perf_counter()

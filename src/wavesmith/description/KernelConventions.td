@@ -28,8 +28,8 @@ def : CompilerTrait<"wide_private_accesses", HasArchitectedFlatScratch>;
 def : CompilerTrait<"wide_flat_accesses", AnyOf<[Between<GFX9, GFX10>, GFX1030]>>;  // whichever memory they reach
 // The address in a register may be negative, so long as adding the offset makes up for it.
 def : CompilerTrait<"negative_private_bases", AnyOf<[AllOf<[GFX9, SetsUpOwnScratch]>, GFX12]>>;
-def : CompilerTrait<"denormal_atomic_add", GFX11>;
-def : CompilerTrait<"fine_grained_float_atomics", AnyOf<[GFX940, GFX12]>>;
+def : CompilerTrait<"denormal_atomic_add", AnyOf<[GFX940, GFX11]>>;
+def : CompilerTrait<"fine_grained_atomics", AnyOf<[GFX940, GFX12]>>;
 
 //===--- Fixed sequences --------------------------------------------------------------------===//
 

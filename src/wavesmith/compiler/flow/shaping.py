@@ -8,27 +8,32 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import TypeVar
+from collections.abc import Callable
 
 from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Block, Function, Loop, Node
 from wavesmith.compiler.generic.types import CONDITION, EQ, S1, S32, VOID
 
 
-def reverse_postorder(entry: Block) -> list[Block]:
-    order, seen, stack = [], {entry}, [(entry, entry.successors.copy())]
+_Vertex = TypeVar("_Vertex")
+
+
+def reverse_postorder(entry: _Vertex, successors: Callable[[_Vertex], list[_Vertex]]) -> list[_Vertex]:
+    order, seen, stack = [], {entry}, [(entry, successors(entry).copy())]
     while stack:
         remaining = stack[-1][1]
         if not remaining:
             order.append(stack.pop()[0])
         elif (target := remaining.pop()) not in seen:
             seen.add(target)
-            stack.append((target, target.successors.copy()))
+            stack.append((target, successors(target).copy()))
     order.reverse()
     return order
 
 
 def drop_unreachable(function: Function) -> None:
     """Leaves the blocks in reverse postorder."""
-    order = reverse_postorder(function.blocks[0])
+    order = reverse_postorder(function.blocks[0], lambda block: block.successors)
     reached = set(order)
     for block in function.blocks:
         for successor in () if block in reached else block.successors:

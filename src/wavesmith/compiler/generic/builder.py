@@ -59,6 +59,8 @@ class Builder:
         if opcode.is_pure:
             key = (op, node.type, node.value, *args)
             equal = self._available.get(key)
+            if equal is None and opcode.is_commutative:
+                equal = self._available.get((op, node.type, None, args[1], args[0], *args[2:]))
             # A flag is a promise, which only the node that made it may rely on.
             if (
                 equal is not None

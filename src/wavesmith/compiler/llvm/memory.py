@@ -184,14 +184,15 @@ def _is_native(builder: Environment, op: str, type: Type, access: Access, tokens
     if access.space == LOCAL:
         return True
     is_coarse = "!amdgpu.no.fine.grained.memory" in tokens
+    is_reached = is_coarse or (access.scope < SYSTEM and machine.has("fine_grained_atomics"))
     if not op.startswith("G_ATOMICRMW_F"):
         # The bus to another device's memory carries only these two.
-        is_near = is_coarse or access.scope < SYSTEM or "!amdgpu.no.remote.memory" in tokens
+        is_near = is_reached or "!amdgpu.no.remote.memory" in tokens
         return is_near or op in ("G_ATOMICRMW_ADD", "G_ATOMICRMW_XCHG")
     may_flush = builder.kernel.flushes_f32 or "!amdgpu.ignore.denormal.mode" in tokens
     if op == "G_ATOMICRMW_FADD" and type is S32 and not (may_flush or machine.has("denormal_atomic_add")):
         return False
-    return is_coarse or (access.scope < SYSTEM and machine.has("fine_grained_float_atomics"))
+    return is_reached
 
 
 @reads("atomicrmw")

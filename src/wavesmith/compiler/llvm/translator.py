@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
+from wavesmith.compiler.flow.shaping import reverse_postorder
 from wavesmith.compiler.generic.nodes import (
     CONSTANT_SPACE,
     Access,
@@ -157,16 +158,7 @@ class _Frame(ValueReader):
                 raise Unsupported(f"there is no block `{unknown[0]}`", line)
             return targets
 
-        entry = next(iter(self._body))
-        order, seen, stack = [], {entry}, [(entry, successors(entry))]
-        while stack:
-            remaining = stack[-1][1]
-            if not remaining:
-                order.append(stack.pop()[0])
-            elif (target := remaining.pop()) not in seen:
-                seen.add(target)
-                stack.append((target, successors(target)))
-        return order[::-1]
+        return reverse_postorder(next(iter(self._body)), successors)
 
     def _translate_block(self, lines: list[Line]) -> None:
         builder = self.builder

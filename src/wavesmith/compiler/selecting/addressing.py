@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from wavesmith.compiler.generic.builder import split_address
 from wavesmith.compiler.generic.known_bits import is_non_negative, largest
 from wavesmith.compiler.generic.nodes import CONSTANT, FLAT, LOCAL, PRIVATE, SYSTEM, Access, Node, Unsupported
-from wavesmith.compiler.generic.types import S64
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.matching import helper
 from wavesmith.compiler.selecting.operands import number_of
 from wavesmith.compiler.selecting.selector import Modifier, Selector
-from wavesmith.compiler.selecting.sequences import SCOPE_NAMES
+from wavesmith.compiler.selecting.sequences import SCOPE_NAMES, await_loads_to_lds
 
 SCRATCH_DESCRIPTOR = "s[0:3]"
 _LOAD, _STORE, _ATOMIC, _RETURNING = range(4)
@@ -157,6 +156,8 @@ def _access(s: Selector, name: str, address: Address, data: tuple[Any, ...], *mo
 def memory(s: Selector, head: str, tail: str, address: Address, *data: Any) -> Any:
     access, name, fixed = s.node.value, head + address.suffix + tail, s.machine.fixed_code
     s.code.uses_flat |= access.space == FLAT
+    if access.space in (LOCAL, FLAT):
+        await_loads_to_lds(s)
     if s.node.op == "G_STORE" and not access.is_plain and access.scope == SYSTEM and access.space != PRIVATE:
         s.text(fixed.get("before_system_store", []))
     made = _access(s, name, address, data, Modifier(_policy(s, access, s.machine.operations[name])))
@@ -169,6 +170,7 @@ def memory(s: Selector, head: str, tail: str, address: Address, *data: Any) -> A
 def lds_pair(
     s: Selector, near: str, far: str, size: int, base: Node, first: Node, second: Node, *data: Node
 ) -> Any:
+    await_loads_to_lds(s)
     is_near = second.value // size <= s.machine.operations[near].modifiers["offset1"].most
     unit = size if is_near else 64 * size
     offsets = Modifier("offset0", first.value // unit), Modifier("offset1", second.value // unit)
@@ -200,8 +202,6 @@ def buffer(s: Selector, name: str, *operands: Node) -> Any:
     address = Address(
         suffix, {"vaddr": vaddr, "srsrc": resource, "soffset": "null" if is_null else base}, constant, mode
     )
-    if s.node.type is S64 and "_F32" in name:
-        raise Unsupported("a buffer atomic that adds doubles is not supported")
     # The lowest bit makes an atomic return.
     modifiers = _policy_fields(s, number_of(policy) | operation.reads_destination)
     return _access(s, name + suffix, address, operands[:has_data], *modifiers)

@@ -105,17 +105,23 @@ def refine_quotient(
     return s.emit("V_DIV_FMAS_F32_e64", rest, better, quotient, in_vcc(s, is_scaled), result=s.result)
 
 
+def await_loads_to_lds(s: Selector) -> None:
+    """No register shows that they are needed, so whatever may look at LDS waits for them."""
+    if s.loads_to_lds:
+        s.text(s.machine.fixed_code["after_volatile"])
+
+
 @helper
 def fence(s: Selector) -> None:
     access = s.node.value
-    if access.scope == GROUP and s.loads_to_lds:
-        s.text(s.machine.fixed_code["after_volatile"])
+    await_loads_to_lds(s)
     if access.scope in SCOPE_NAMES:
         s.text(s.machine.fixed_code[f"{access.ordering}.{SCOPE_NAMES[access.scope]}"])
 
 
 @helper
 def barrier(s: Selector) -> None:
+    await_loads_to_lds(s)
     s.text(s.machine.fixed_code["barrier"])
 
 
