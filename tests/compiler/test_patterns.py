@@ -183,7 +183,8 @@ def test_what_gfx950_adds_is_as_with_llc(lines):
 def test_a_reciprocal_is_taken_before_its_loop():
     lines = (
         "%d = or T %b, 1; br label %loop; loop:; %x = phi T [%a, %entry], [%r, %loop]; "
-        "%q = udiv T %x, %d; %r = lshr T %q, 1; %p = icmp ugt T %r, 9; br i1 %p, label %loop, label %end; end:"
+        "%q = udiv T %x, %d; %r = lshr T %q, 1; %p = icmp ugt T %r, 9; "
+        "br i1 %p, label %loop, label %end; end:"
     )
     text = assembly(Snippet("i32", lines).kernel(), "gfx900")
     assert text.index("v_rcp_iflag_f32") < text.index(".LBB0_1:")

@@ -34,7 +34,7 @@ from wavesmith.diagnostics import CompileError, did_you_mean
 
 @dataclass
 class Options:
-    """Dumps, traces and timings go to `log`, or to standard error. A name of a rule may be that of a group."""
+    """Dumps, traces and timings go to `log`, or to standard error. A rule's name may be a group's."""
 
     disable_rules: Collection[str] = ()
     only_enable_rules: Collection[str] = ()

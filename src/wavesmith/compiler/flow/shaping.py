@@ -9,11 +9,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
-from collections.abc import Callable
 
 from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Block, Function, Loop, Node
 from wavesmith.compiler.generic.types import CONDITION, EQ, S1, S32, VOID
-
 
 _Vertex = TypeVar("_Vertex")
 
