@@ -152,7 +152,7 @@ def DenseWMMAOp : Without<WMMAOp, Some<[SparseWMMAOp, Called<["v_wmma_f32_16x16x
 def BesideWMMAOp : Without<VALUOp, Some<[WMMAOp, TransOp]>>;
 
 multiclass RunsBeside<InstructionSet who, int slots> {
-  defvar source = "CDNA 5 manual, 7.12.1";
+  defvar source = LLVMPractice;  // the cases are in the CDNA 5 manual, 7.12.1, but the distances are LLVM's
   foreach input = WMMAInputs in
     def : VALUSpacing<"wmma-factor", ResultOf<who>, input, !add(slots, 1), GFX1250, source>;
   // The next product starts only when this one is over, though LLVM counts it as one slot.
