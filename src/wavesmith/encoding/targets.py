@@ -28,7 +28,8 @@ def target(
     `features` is a list such as `+wavefrontsize64,-xnack`. `description` is a `.td` file whose records are
     added to ours.
     """
-    key = load_description(description), name, features if isinstance(features, str) else ",".join(features)
+    features = features if isinstance(features, str) else ",".join(features)
+    key = load_description(description), name, features
     if key not in _targets:
         _targets[key] = Target(*key)
         _targets[key].request = name, features, description
