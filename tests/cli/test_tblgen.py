@@ -88,3 +88,11 @@ def test_progress_shows_only_on_a_terminal(is_terminal, monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     assert main(["tblgen", "root.td", "-Ilib", "--null-backend", "--no-cache"]) == 0
     assert ("root.td" in capsys.readouterr().err) == is_terminal
+
+
+@pytest.mark.parametrize("options", [["-o", "root.td"], ["-o", "out", "-d", "./root.td"]])
+def test_an_input_is_never_overwritten(options):
+    before = Path("root.td").read_bytes()
+    with pytest.raises(SystemExit, match="2"):
+        main(["tblgen", "root.td", "-Ilib", *options])
+    assert Path("root.td").read_bytes() == before

@@ -1,3 +1,4 @@
+import contextlib
 import io
 import json
 import shutil
@@ -87,6 +88,20 @@ def test_diff_of_files_and_folders(td, tmp_path):
     assert json.loads(td("diff before after --strict --json", 1))["renames"][0]["records"] == {"imm": "Imm"}
 
 
+@pytest.mark.parametrize("options", ["-I before/inc -I after/inc", "-I after/inc", "-I inc"])
+def test_each_side_of_a_diff_reads_its_own_includes(td, tmp_path, options):
+    for size, side in enumerate(["before", "after"]):
+        (tmp_path / side / "inc").mkdir()
+        (tmp_path / side / "inc/Part.td").write_text(f"def A {{ int Size = {size}; }}")
+        (tmp_path / side / "Root.td").write_text('include "Part.td"')
+    assert "Size: 0 -> 1" in td(f"diff before/Root.td after/Root.td {options}", 1)
+
+
+def test_show_takes_a_defm_and_suggests_another_case(td):
+    assert td("show before/Toy.td ADD") == "ADD_rr\nADD_ri\n"
+    assert "did you mean `ADD_ri`" in td("show before/Toy.td add_ri", 1)
+
+
 def test_diff_of_git_revisions(td, tmp_path):
     def git(*arguments):
         subprocess.run(
@@ -105,6 +120,8 @@ def test_diff_of_git_revisions(td, tmp_path):
     assert "Size: 2 -> 4  in 5 records" in uncommitted
     git("commit", "-am", "second")
     assert td("diff HEAD . before/Toy.td") == "No record's meaning changed.\n"
+    with contextlib.chdir("before"):
+        assert td("diff HEAD:before/Toy.td Toy.td") == "No record's meaning changed.\n"
     shutil.rmtree(tmp_path / "before")
     assert td("diff HEAD~1 HEAD before/Toy.td", 1) == uncommitted
     assert "nor a revision" in td("diff nothing HEAD before/Toy.td", 1)

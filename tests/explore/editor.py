@@ -111,3 +111,6 @@ async def editing(folder, *names, options=None):
         await editor.client.shutdown_async(None)
         editor.client.exit(None)
         await editor.client.stop()
+    process = editor.client._server
+    errors = await process.stderr.read()
+    assert process.returncode == 0 and b"Traceback" not in errors, errors.decode()

@@ -106,8 +106,10 @@ def test_only_an_earlier_site_is_replaced(tree_of, tmp_path):
     tree = tree_of("def A;")
     explore.write_site(tree, tmp_path / "site")
     (tmp_path / "site/data/stale.js").touch()
+    (tmp_path / "site/CNAME").touch()
     explore.write_site(tree, tmp_path / "site")
     assert not (tmp_path / "site/data/stale.js").exists()
+    assert (tmp_path / "site/CNAME").exists()
     with pytest.raises(WavesmithError, match="holds other files"):
         explore.write_site(tree, tmp_path)
     assert (tmp_path / "0/Root.td").exists()

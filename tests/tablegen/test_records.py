@@ -132,3 +132,8 @@ def test_the_back_end_in_the_manual(tmp_path, monkeypatch, capsys):
     (tmp_path / "toy.td").write_text(blocks["tablegen"])
     exec(blocks["python"], {})
     assert capsys.readouterr().out == blocks["text"]
+
+
+def test_a_lone_macro_or_folder_is_one_item(tmp_path):
+    (tmp_path / "a.td").write_text("#ifdef FOO\ndef a;\n#endif\n")
+    assert list(tablegen.loads('include "a.td"', include_dirs=str(tmp_path), defines="FOO")) == ["a"]

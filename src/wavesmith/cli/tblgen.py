@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
+from wavesmith.cli.output import refuse_to_replace
 from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import TableGenError
 from wavesmith.files import write_atomically
@@ -74,6 +75,9 @@ def run(arguments: argparse.Namespace) -> int:
     with room_to_work():
         with progress_bar(root.path) as progress:
             database = database_of(request, use_cache=use_cache, progress=progress)
+        for source in database.texts:
+            for output in (arguments.output, arguments.dependencies):
+                refuse_to_replace(source, output, arguments.usage_error)
         for message in database.messages:
             print(message, file=sys.stderr)
         try:

@@ -13,6 +13,7 @@ from wavesmith import explore
 from wavesmith.cli import td_reports as reports
 from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import TableGenError
+from wavesmith.explore.provenance import made_by_defm
 from wavesmith.explore.tree import Tree, partial_tree, request_for, tree_of
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.limits import room_to_work
@@ -128,8 +129,9 @@ def _show(arguments: argparse.Namespace) -> int:
     classes = arguments.classes
     if name not in tree.records and name in tree.database.classes:
         name, classes = "*", [name, *classes]
-    if classes or (name not in tree.records and set(name) & set("*?[")):
-        names = explore.select(tree, name, *classes)
+    made = [] if name in tree.records else made_by_defm(tree, name)
+    if made or classes or (name not in tree.records and set(name) & set("*?[")):
+        names = made if made and not classes else explore.select(tree, name, *classes)
         if not names:
             raise explore.UnknownNameError(
                 f"no record matches '{name}'" + "".join(f" of class {each}" for each in classes)
@@ -151,12 +153,11 @@ def _refs(arguments: argparse.Namespace) -> int:
 
 
 def _diff(arguments: argparse.Namespace) -> int:
-    from wavesmith.explore.comparison.revisions import side_request
+    from wavesmith.explore.comparison.revisions import side_requests
 
-    requests = [
-        side_request(side, arguments.root, arguments.include_dirs, arguments.defines)
-        for side in (arguments.old, arguments.new)
-    ]
+    requests = side_requests(
+        arguments.old, arguments.new, arguments.root, arguments.include_dirs, arguments.defines
+    )
     difference = explore.diff(*[_evaluated(request, arguments) for request in requests])
     _print(arguments, difference, reports.difference)
     return int(difference.changes_meaning or (arguments.strict and not difference.is_empty))

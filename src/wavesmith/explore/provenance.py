@@ -86,6 +86,11 @@ def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
     return [name for name in map(readable, names) if fnmatch.fnmatchcase(name, pattern)]
 
 
+def made_by_defm(tree: Tree, name: str) -> list[str]:
+    rows = {row for site in tree.index.sites_named(name, "defm") for row in tree.index.products(site)}
+    return [readable(tree.names[row]) for row in sorted(rows)]
+
+
 def field_values(tree: Tree, names: Iterable[str], field: str) -> dict[str, str]:
     """The value of a field in each of the named records that has it."""
     records = [*map(tree.record, names)]

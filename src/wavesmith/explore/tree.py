@@ -12,7 +12,7 @@ from wavesmith.explore.index import Index
 from wavesmith.tablegen import cache as disk_cache
 from wavesmith.tablegen.database import Database, Progress, Request
 from wavesmith.tablegen.limits import room_to_work
-from wavesmith.tablegen.loading import StrPath, read_root
+from wavesmith.tablegen.loading import StrPath, listed, read_root
 from wavesmith.tablegen.records import Records
 from wavesmith.tablegen.source import DISK, Files, as_source, readable
 from wavesmith.tablegen.values import Def
@@ -74,7 +74,8 @@ class Tree:
         start = name[:3].lower()
         known = list(known)
         near = [readable(each) for each in known if len(known) < 5_000 or each[:3].lower() == start]
-        return UnknownNameError(f"there is no {what} named '{name}'{did_you_mean(name, near)}")
+        in_other_case = next((each for each in near if each.lower() == name.lower()), name)
+        return UnknownNameError(f"there is no {what} named '{name}'{did_you_mean(in_other_case, near)}")
 
     def location(self, place: int) -> Location:
         return self.database.source_map.location(place)
@@ -99,9 +100,7 @@ def load(
 
     Includes are looked for beside the file, in `include_dirs`, and last in the working directory.
     """
-    return tree_of(
-        request_for(os.fspath(path), [os.fspath(each) for each in include_dirs], defines), cache=cache
-    )
+    return tree_of(request_for(os.fspath(path), listed(include_dirs), listed(defines)), cache=cache)
 
 
 def tree_of(request: Request, *, cache: bool = True, progress: Progress = None) -> Tree:

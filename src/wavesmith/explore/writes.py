@@ -48,9 +48,6 @@ class Writes:
             return [self._layers[site.number] for site in sites if site.kind != "multiclass"]
         return [self._class_layers[parent.name] for parent in record.parents]
 
-    def layer_of(self, site: Site) -> Layer:
-        return self._layers[site.number]
-
     def of(self, record: Def, field: str) -> list[Write]:
         return writes_in(self.layers(record), field)
 

@@ -76,7 +76,9 @@ class TokenStream:
     def include(self, name: str, parent: SourceFile, offset: int) -> None:
         path = self.includes.get(name) or self._request.files.find(name, self._request.search_path)
         if path is None:
-            raise _Fault(f"could not find include file '{as_source(name)}'", parent, offset)
+            folder = os.path.dirname(parent.path)
+            hint = f"; add -I {folder}" if self._request.files.find(name, [folder]) else ""
+            raise _Fault(as_source(f"could not find include file '{name}'{hint}"), parent, offset)
         # Macros are never undefined, so a file that meets itself with no new one will do so for ever.
         state = (path, len(self.macros))
         if state in self._open_files:

@@ -15,6 +15,11 @@ from wavesmith.tablegen.source import DISK, Files, SourceFile, normalized
 StrPath = str | os.PathLike[str]
 
 
+def listed(items: StrPath | Iterable[StrPath]) -> list[str]:
+    """A lone name or path is one item, not its letters."""
+    return [os.fspath(each) for each in ([items] if isinstance(items, str | os.PathLike) else items)]
+
+
 def load(
     path: StrPath, include_dirs: Iterable[StrPath] = (), defines: Iterable[str] = (), *, cache: bool = True
 ) -> Records:
@@ -23,8 +28,8 @@ def load(
     Includes are looked for in the working directory, in `include_dirs`, and last beside the file.
     """
     path = os.fspath(path)
-    directories = ["", *(os.fspath(each) for each in include_dirs), os.path.dirname(path)]
-    return Records(database_of(Request(read_root(path), directories, list(defines)), use_cache=cache))
+    directories = ["", *listed(include_dirs), os.path.dirname(path)]
+    return Records(database_of(Request(read_root(path), directories, listed(defines)), use_cache=cache))
 
 
 def loads(
@@ -32,11 +37,7 @@ def loads(
 ) -> Records:
     """Evaluate a text, or raise `TableGenError`. Messages call it `name`."""
     root = SourceFile(name, normalized(text.encode(errors="replace")))
-    return Records(
-        database_of(
-            Request(root, ["", *(os.fspath(each) for each in include_dirs)], list(defines)), use_cache=False
-        )
-    )
+    return Records(database_of(Request(root, ["", *listed(include_dirs)], listed(defines)), use_cache=False))
 
 
 def read_root(path: str, files: Files = DISK) -> SourceFile:

@@ -52,8 +52,10 @@ class Project:
             self._evaluation.cancel()
         self._evaluation = asyncio.create_task(self._evaluate(_PAUSE_IN_TYPING, first))
 
-    def close(self) -> None:
+    def close(self) -> asyncio.Task[None]:
+        """The task ends when its process has."""
         self._evaluation.cancel()
+        return self._evaluation
 
     async def known(self) -> Snapshot | None:
         """Waits only if there has been no evaluation yet."""

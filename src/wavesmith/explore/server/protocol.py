@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import logging
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from typing import Any
@@ -140,9 +142,9 @@ class _Session:
 
     async def shutdown(self, _: None) -> None:
         self.has_shut_down = True
-        for project in self._workspace.projects.values():
-            project.close()
-        await asyncio.sleep(0)
+        await asyncio.gather(
+            *[each.close() for each in self._workspace.projects.values()], return_exceptions=True
+        )
 
     # Diagnostics
 
@@ -266,6 +268,10 @@ def _path(uri: str) -> str:
     return os.path.realpath(uris.to_fs_path(uri) or uri)
 
 
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
 def serve(settings: Settings) -> int:
     """The exit status is 0 if the client asked to shut down before it left."""
     server = LanguageServer("wavesmith", version("wavesmith"))
@@ -290,5 +296,7 @@ def serve(settings: Settings) -> int:
     for method, handler in handlers.items():
         # pygls marks each handler with attributes, which a bound method cannot take.
         server.feature(method, options.get(method))(functools.partial(handler))
-    server.start_io()
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
+    # pygls closes the stream that it is given.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return int(not session.has_shut_down)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -27,7 +26,7 @@ _MARK = ".td-site"
 
 
 def write_site(tree: Tree, folder: StrPath) -> None:
-    """Replace `folder`, which must be new, empty or an earlier site. A failed run leaves the old one."""
+    """`folder` must be new, empty or an earlier site, which keeps what else was put at its top."""
     target = Path(os.path.realpath(folder))
     if target.exists() and any(target.iterdir()) and not (target / _MARK).exists():
         raise WavesmithError(
@@ -36,17 +35,20 @@ def write_site(tree: Tree, folder: StrPath) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".wavesmith-", dir=target.parent) as scratch, room_to_work():
         _write_all(tree, Path(scratch, "new"))
-        if target.exists():
-            target.rename(Path(scratch, "old"))
-        Path(scratch, "new").rename(target)
+        target.mkdir(exist_ok=True)
+        for entry in sorted(Path(scratch, "new").iterdir()):
+            if os.path.lexists(target / entry.name):
+                (target / entry.name).rename(Path(scratch, entry.name))
+            entry.rename(target / entry.name)
 
 
 def _write_all(tree: Tree, folder: Path) -> None:
     def write(name: str, text: str) -> None:
         (folder / name).write_text(text, encoding="utf-8", errors="replace")
 
-    shutil.copytree(_HERE / "assets", folder, copy_function=shutil.copyfile)
-    folder.chmod(folder.stat().st_mode | 0o700)
+    folder.mkdir()
+    for asset in (_HERE / "assets").iterdir():
+        write(asset.name, asset.read_text(encoding="utf-8"))
     write(_MARK, "")
     (folder / "data").mkdir()
     (folder / "source").mkdir()
