@@ -1,5 +1,6 @@
 """The command and its options, the generic IR's text, and what is refused."""
 
+import numpy as np
 import pytest
 
 import wavesmith
@@ -33,6 +34,22 @@ def test_arguments_are_described_as_by_clang():
     ours, theirs = (code.kernels["v3"].metadata for code in (wavesmith.compile(ir), wavesmith.load(theirs)))
     for key in theirs.keys() - {".sgpr_count", ".vgpr_count"}:
         assert ours[key] == theirs[key]
+
+
+def test_variables_with_any_name_and_of_any_size():
+    source = """@exec = protected addrspace(1) global i32 5
+    @"größe" = protected addrspace(1) global [8000000 x i32] zeroinitializer
+    define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+      %a = load i32, ptr addrspace(1) @exec
+      %b = atomicrmw add ptr addrspace(1) @"größe", i32 %a monotonic
+      %c = load volatile i32, ptr addrspace(1) @"größe"
+      store i32 %c, ptr addrspace(1) %out
+      ret void
+    }"""
+    code, out = wavesmith.compile(source, "gfx1201"), np.zeros(1, np.int32)
+    code.kernels["k"].run(out, groups=1, threads=3)
+    assert out[0] == 15
+    assert len(bytes(code)) < 20_000
 
 
 def test_the_command(tmp_path, capsys):

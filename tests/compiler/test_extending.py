@@ -55,6 +55,8 @@ BAD = {
     "Pat<(i32 (add $a)), (S_NOT_B32 $a)>": "has 2 operands, not 1",
     "Pat<(i32 (sub $a, $b)), (S_ADD_I32 $a, $c)>": r"nothing in it is called \$c",
     "Pat<(i32 (sub $a, $b)), (add $a, $b)>": "not an instruction",
+    "Pat<(i32 (sub $a, $b)), (V_ADD3_U32_e64 $a, $b)>": "has 3 sources, not 2",
+    "Becomes<(match (G_SUB $d, $a, $b)), (apply (G_ADD $d, $d, $a))>": "cannot use the root",
     "Becomes<(match (G_ADD $x, $a, $b)), (apply (G_SUB $d, $a, $b))>": "defines the root",
     "Becomes<(match (G_ADD $d, $a, $b), (G_MUL $p, $a, "
     "$b)), (apply (G_SUB $d, $a, $b))>": r"does not use \$p",

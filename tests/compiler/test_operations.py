@@ -47,7 +47,7 @@ def integer_lines(type):
     for op in ("shl", "lshr", "ashr"):
         yield f"%n = and T %b, {k((1 << bits.bit_length() - 1) - 1)}; %r = {op} T %a, %n"
         yield f"%x = {op} T %a, {k(3)}; %y = {op} T %b, {k(bits - 3)}; %r = xor T %x, %y"
-    for op in ("udiv", "urem", "sdiv", "srem") if bits <= 64 else ():
+    for op in ("udiv", "urem", "sdiv", "srem"):
         yield f"%e = and T %b, {k(-2)}; %d = or T %e, {k(2)}; %r = {op} T %a, %d"
         quotients = [f"%q{at} = {op} T %a, {k(divisor)}" for at, divisor in enumerate((7, 14, -8, 100))]
         yield "; ".join([*quotients, "%x = add T %q0, %q1; %y = add T %q2, %q3; %r = xor T %x, %y"])

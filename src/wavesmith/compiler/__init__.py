@@ -106,7 +106,8 @@ class Compilation:
         self.gpu, self.features = name, ",".join(filter(None, [*modes, self.features]))
         machine = machine_for(target(name, self.features, self._description))
         if not machine.has("supported"):
-            raise CompileError(f"the compiler supports gfx7 to gfx120x without `tgsplit`, not {name}")
+            what = "the mode `tgsplit`" if machine.gpu.has("tgsplit") else name
+            raise CompileError(f"the compiler does not support {what}; it is for gfx7 to gfx120x")
         return machine
 
     def assembly(self) -> str:

@@ -10,6 +10,7 @@ def root;
 def wip_match_opcode;
 // `(GIReplaceReg $root, $other)`, where the other may be a number.
 def GIReplaceReg;
+defvar COPY = GIReplaceReg;
 
 // A value that a helper in `match` finds, for `apply` to use.
 class GIDefMatchData<string what = ""> { string What = what; }

@@ -181,6 +181,7 @@ foreach type = [v2f16, v2f32] in {
   def : Pat<(type (fma (VOP3PMods type:$a), (VOP3PMods type:$b), (VOP3PMods type:$c))),
             (!cast<Instruction>("V_PK_FMA" # T) $a, $b, $c)>;
 }
+def : Pat<(v2f16 (fcanonicalize (VOP3PMods v2f16:$a))), (V_PK_MAX_F16 $a, $a)>;
 def : PackedFloat<fminnum, v2f16, V_PK_MIN_F16>;
 def : PackedFloat<fmaxnum, v2f16, V_PK_MAX_F16>;
 

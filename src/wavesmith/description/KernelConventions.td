@@ -13,6 +13,7 @@ def : CompilerTrait<"packed_lane_ids", AnyOf<[GFX90A, GFX11]>>;
 def : CompilerTrait<"group_ids_in_ttmps", GFX12>;
 def : CompilerTrait<"aligned_vgprs", HasAlignedVGPRs>;
 def : CompilerTrait<"agprs_follow_vgprs", GFX90A>;
+def : CompilerTrait<"ieee_mode", Before<GFX12>>;
 def : CompilerTrait<"null_register", GFX10>;
 def : CompilerTrait<"unextended_pc", GFX12>;  // s_getpc_b64 does not extend the address's sign
 def : CompilerTrait<"paired_units", AllOf<[GFX10, Not<CuMode>]>>;

@@ -152,6 +152,7 @@ let hasSideEffects = true in {
   def int_amdgcn_s_barrier_signal : Intrinsic<untyped, [i32]>;
   def int_amdgcn_s_barrier_wait : Intrinsic<untyped, [i16]>;
   def int_amdgcn_s_getreg : Intrinsic<i32, [i32]>;
+  def int_amdgcn_endpgm : Intrinsic<untyped, []>;
   def int_amdgcn_s_sleep : Intrinsic<untyped, [i32]>;
   def int_amdgcn_s_nop : Intrinsic<untyped, [i16]>;
   def int_amdgcn_s_setprio : Intrinsic<untyped, [i16]>;
@@ -163,6 +164,7 @@ def : Pat<(int_amdgcn_s_barrier), (CustomInstruction<"barrier", [S_NOP]>)>;
 def : Pat<(int_amdgcn_s_barrier_signal imm:$barrier), (S_BARRIER_SIGNAL $barrier)>;
 def : Pat<(int_amdgcn_s_barrier_wait imm:$barrier), (S_BARRIER_WAIT $barrier)>;
 def : Pat<(int_amdgcn_s_getreg imm:$field), (S_GETREG_B32 $field)>;
+def : GCNPat<(int_amdgcn_endpgm), (S_ENDPGM 0)>;
 def : Pat<(int_amdgcn_s_sleep imm:$time), (S_SLEEP $time)>;
 def : Pat<(int_amdgcn_s_nop imm:$time), (S_NOP $time)>;
 def : Pat<(int_amdgcn_s_setprio imm:$priority), (S_SETPRIO $priority)>;

@@ -61,6 +61,8 @@ class Pat<dag pattern, dag result> {
   Predicate EarlyClobber = Never;
 }
 
+class GCNPat<dag pattern, dag result> : Pat<pattern, result>;
+
 // `method(selector, texts..., operands...)` gives an operand, and may emit instructions for it.
 class SDNodeXForm<string method, list<string> texts = []> {
   string Method = method;

@@ -38,6 +38,12 @@ def build_compiler_tables(records: Records, freezer: Freezer, tables: dict[str, 
     for record in records.instances("GICombineRule"):
         with _blaming(record, "the rule"):
             rules[record.name] = (_place(record), *_Rule(reader, record).frozen())
+    combiners = records.instances("GICombiner")
+    listed = {name for each in combiners for name in _members(each, [], freezer)}
+    groups = records.instances("GICombineGroup")
+    listed |= {name for group in groups for each in group["Without"] for name in _members(each, [], freezer)}
+    for name in rules.keys() - listed:
+        raise fault(records[name], f"the rule can never match: no `GICombiner` lists `{name}`")
     return {
         "opcodes": {each.name: _opcode(each, reader) for each in records.instances("GenericInstruction")},
         "mnemonics": pack({pseudo.name: pseudo["Mnemonic"] for pseudo in pseudos}),
@@ -147,6 +153,11 @@ class _Patterns:
         self._needs += [head] if head.is_a("Pseudo") else head.get("Needs", [])
         args = [self._output(arg, each) for arg, each in value]
         if head.is_a("Pseudo"):
+            wanted = sum(
+                not (each["IsModifier"] or each["IsOptional"]) for each in head["InOperandList"].args
+            )
+            if len(args) < wanted:
+                raise BadTree(f"{head.name} has {wanted} sources, not {len(args)}")
             return "instruction", head.name, args
         return "call", head["Method"], args, head["Texts"]
 
@@ -284,6 +295,8 @@ class _Rule:
                 raise BadTree(f"`{head.name}` cannot be made with {len(operands)} sources")
         values = [name or self._number(value) for value, name in operands]
         self._require([each for each in values if isinstance(each, str)], bound)
+        if not is_helper and self._root in values:
+            raise BadTree(f"`apply` cannot use the root ${self._root}, which it replaces")
         bound.add(result or "")
         if dag is self._record["Apply"].args[-1] and result != self._root:
             raise BadTree(f"the last step of `apply` must define the root ${self._root}")

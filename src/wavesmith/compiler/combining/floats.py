@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wavesmith.compiler.combining.integers import constant_operand
-from wavesmith.compiler.generic.known_bits import largest
+from wavesmith.compiler.generic.known_bits import is_never_signalling, largest
 from wavesmith.compiler.generic.nodes import CONSTANT, NNAN, NSZ, Node
 from wavesmith.compiler.generic.types import (
     EQUAL,
@@ -24,18 +24,6 @@ if TYPE_CHECKING:
     from wavesmith.compiler.combining.combiner import Combiner
 
 _BYTE_CONVERSION = "G_AMDGPU_CVT_F32_UBYTE"
-_QUIETING = {
-    "G_FADD",
-    "G_FSUB",
-    "G_FMUL",
-    "G_FMA",
-    "G_FCANONICALIZE",
-    "G_FPEXT",
-    "G_FPTRUNC",
-    "G_UITOFP",
-    "G_SITOFP",
-}
-_QUIETING |= {"G_AMDGPU_FMAD_FTZ", "G_AMDGPU_DIV_FIXUP", "G_AMDGPU_RCP", "G_AMDGPU_RSQ", "G_FLDEXP"}
 
 
 def _flushes(b: Combiner, node: Node) -> bool:
@@ -121,7 +109,7 @@ def _bounded(node: Node) -> tuple[Node, Node, Node] | None:
     if constant_operand(inner, "G_FMAXNUM" if is_minimum else "G_FMINNUM") is None:
         return None
     x = inner.args[0]
-    if not (inner.flags & NNAN or (is_minimum and x.op in _QUIETING)):
+    if not (inner.flags & NNAN or (is_minimum and is_never_signalling(x))):
         return None
     least, most = (inner.args[1], node.args[1]) if is_minimum else (node.args[1], inner.args[1])
     bits = node.type.bits
@@ -134,7 +122,7 @@ def match_clamp(b: Combiner, node: Node) -> Node | None:
         found = _bounded(node)
     else:
         x, least, most = node.args
-        found = (x, least, most) if x.op in _QUIETING or node.flags & NNAN else None
+        found = (x, least, most) if is_never_signalling(x) or node.flags & NNAN else None
     return found[0] if found and is_float(found[1], 0.0) and is_float(found[2], 1.0) else None
 
 

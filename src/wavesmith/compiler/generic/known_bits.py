@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from wavesmith.compiler.generic.nodes import CONSTANT, NSW, Node
+from wavesmith.compiler.generic.types import MANTISSA_BITS, float_value
 
 Known = tuple[int, int]  # the zeros and the ones
 _NOTHING: Known = (0, 0)
+_QUIETING = {
+    "G_FADD",
+    "G_FSUB",
+    "G_FMUL",
+    "G_FMA",
+    "G_FCANONICALIZE",
+    "G_FPEXT",
+    "G_FPTRUNC",
+    "G_UITOFP",
+    "G_SITOFP",
+}
+_QUIETING |= {"G_AMDGPU_FMAD_FTZ", "G_AMDGPU_DIV_FIXUP", "G_AMDGPU_RCP", "G_AMDGPU_RSQ", "G_FLDEXP"}
+_QUIETING |= {"G_FMINNUM", "G_FMAXNUM", "G_FDIV", "G_FSQRT"}
 _DEEPEST = 24
 _DEEPEST_FOR_SIGNS = 5
 
@@ -40,6 +55,15 @@ def trailing_zeros(node: Node, depth: int = 0) -> int:
 
 def is_non_negative(node: Node) -> bool:
     return known_bits(node)[0] >> node.type.bits - 1 == 1
+
+
+def is_never_signalling(node: Node) -> bool:
+    """As a float: whether it is a number or a quiet NaN."""
+    if node.op == CONSTANT:
+        return node.type.bits in MANTISSA_BITS and not math.isnan(float_value(node.value, node.type.bits))
+    if node.op == "G_BUILD_VECTOR":
+        return all(map(is_never_signalling, node.args))
+    return node.op in _QUIETING
 
 
 def at_most(limit: int) -> Known:

@@ -28,6 +28,10 @@ FLAT, GLOBAL, LOCAL, CONSTANT_SPACE, PRIVATE, BUFFER = 0, 1, 3, 4, 5, 8
 THREAD, WAVE, GROUP, AGENT, SYSTEM = range(5)
 
 
+def is_plain_symbol(name: str) -> bool:
+    return _SYMBOL.fullmatch(name) is not None
+
+
 class Access(NamedTuple):
     """What is known of a memory operation, or of a fence."""
 
@@ -167,6 +171,7 @@ class Kernel:
     remarks: dict[str, Any] = field(default_factory=dict)  # metadata that makes no difference to the code
     most_sgprs: int = 0  # if not 0, a limit that the source sets
     most_vgprs: int = 0
+    has_ieee_mode: bool = True
     flushes_f32: bool = False
     flushes_f16_f64: bool = False
     has_flat_scratch: bool = False  # a flat pointer may lead to private memory
@@ -232,12 +237,11 @@ class Program:
 
     def check_names(self) -> None:
         """They become symbols in assembly source, where they must be nothing else."""
-        names = [(each.kernel.name, each.line) for each in self.functions] + [
-            (each.name, 0) for each in self.variables
-        ]
+        names = [(each.kernel.name, each.line, False) for each in self.functions]
+        names += [(each.name, 0, True) for each in self.variables]
         seen = set()
-        for name, line in names:
-            if not _SYMBOL.fullmatch(name) or name in seen:
+        for name, line, may_be_quoted in names:
+            if not (is_plain_symbol(name) or (may_be_quoted and name.isidentifier())) or name in seen:
                 raise Unsupported(f"`{name}` cannot be the name of a symbol, or is that of two", line)
             seen.add(name)
 

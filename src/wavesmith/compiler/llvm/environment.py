@@ -73,6 +73,7 @@ class Environment(Builder):
             kernel.remarks |= {".language": "OpenCL C", ".language_version": list(map(int, version))}
         if hint := self.module.metadata(definition.header, "!work_group_size_hint"):
             kernel.remarks[".workgroup_size_hint"] = list(map(int, hint))
+        kernel.has_ieee_mode = attributes.get("amdgpu-ieee") != "false"
         mode = attributes.get("denormal-fp-math", "ieee")
         kernel.flushes_f16_f64 = mode.startswith("preserve-sign")
         kernel.flushes_f32 = attributes.get("denormal-fp-math-f32", mode).startswith("preserve-sign")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from wavesmith.compiler.generic.known_bits import is_never_signalling
 from wavesmith.compiler.generic.nodes import (
     BUFFER,
     CONSTANT,
     CONTRACT,
     LOCAL,
+    NNAN,
     PRIVATE,
     Access,
     Node,
@@ -168,6 +170,15 @@ def _multiply_add(builder: Environment, call: Call) -> Node:
         return builder.op("G_FMA", a, b, c, flags=call.flags)
     flags = call.flags | CONTRACT
     return builder.op("G_FADD", builder.op("G_FMUL", a, b, flags=flags), c, flags=flags)
+
+
+@_expands("minnum", "maxnum")
+def _extreme_number(builder: Environment, call: Call) -> Node:
+    """In IEEE mode the instructions give a NaN for a signalling one, where the other operand is wanted."""
+    args = call.args
+    if not call.flags & NNAN and builder.kernel.has_ieee_mode and builder.machine.has("ieee_mode"):
+        args = [arg if is_never_signalling(arg) else builder.op("G_FCANONICALIZE", arg) for arg in args]
+    return builder.build(builder.machine.intrinsics[call.name], call.result.low, args, None, call.flags)
 
 
 @_expands("ctlz", "cttz")

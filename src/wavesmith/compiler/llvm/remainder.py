@@ -1,11 +1,11 @@
-"""`frem`, which is exact and so needs a loop: each round takes some bits off the dividend."""
+"""The divisions that need a loop: `frem`, which is exact, and those of integers beyond 64 bits."""
 
 from __future__ import annotations
 
 import math
 
 from wavesmith.compiler.generic.nodes import Node
-from wavesmith.compiler.generic.types import OGE, OGT, OLT, S16, S32
+from wavesmith.compiler.generic.types import NE, OGE, OGT, OLT, S16, S32, UGE
 from wavesmith.compiler.llvm.environment import Environment
 
 # Few enough that a quotient of this many bits is off by one at most.
@@ -13,6 +13,7 @@ _BITS_EACH_ROUND = {32: 20, 64: 49}
 
 
 def remainder(b: Environment, x: Node, y: Node) -> Node:
+    """Each round takes some bits off the dividend."""
     type = x.type
     if type.count:
         pairs = zip(b.elements(x), b.elements(y), strict=True)
@@ -39,3 +40,28 @@ def remainder(b: Environment, x: Node, y: Node) -> Node:
 
     b.block = after
     return b.op("G_FCOPYSIGN", rest, x)
+
+
+def long_division(b: Environment, word: str, x: Node, y: Node) -> Node:
+    """A bit in each round. The dividend moves out at the top as the quotient moves in at the bottom."""
+    type = x.type
+    if word[0] == "s":
+        sign = b.shift("G_ASHR", x if word == "srem" else b.op("G_XOR", x, y), type.bits - 1)
+        size = long_division(b, "u" + word[1:], b.op("G_ABS", x), b.op("G_ABS", y))
+        return b.op("G_SUB", b.op("G_XOR", size, sign), sign)
+    loop, after = b.function.new_block(), b.function.new_block()
+    b.jump(loop)
+    b.block = loop
+    bits, rest, count = (
+        b.phi(type, [x]),
+        b.phi(type, [b.constant(type, 0)]),
+        b.phi(S32, [b.constant(S32, type.bits)]),
+    )
+    doubled = b.op("G_OR", b.shift("G_SHL", rest, 1), b.shift("G_LSHR", bits, type.bits - 1))
+    goes_in = b.compare(UGE, doubled, y)
+    rest.args.append(b.select(goes_in, b.op("G_SUB", doubled, y), doubled))
+    bits.args.append(b.op("G_OR", b.shift("G_SHL", bits, 1), b.resize(goes_in, type)))
+    count.args.append(b.op("G_ADD", count, -1))
+    b.jump(loop, after, condition=b.compare(NE, count.args[1], 0))
+    b.block = after
+    return bits.args[1] if word == "udiv" else rest.args[1]

@@ -10,7 +10,7 @@ from wavesmith.compiler.generic.nodes import CONSTANT, FLAGS, UNDEF, Node, Unsup
 from wavesmith.compiler.generic.types import FLOAT_CONDITIONS, INTEGER_CONDITIONS, S1, S16, S32, S64, Type
 from wavesmith.compiler.llvm.constants import members, number_bits, step_into
 from wavesmith.compiler.llvm.environment import Environment
-from wavesmith.compiler.llvm.remainder import remainder
+from wavesmith.compiler.llvm.remainder import long_division, remainder
 from wavesmith.compiler.llvm.tokens import Cursor, IRType
 
 # A node, or for an array or a struct a list of values.
@@ -159,6 +159,8 @@ def _two_operands(reader: ValueReader, cursor: Cursor) -> tuple[IRType, Node, No
 def _integer_arithmetic(reader: ValueReader, cursor: Cursor, word: str) -> Node:
     flags = read_flags(cursor)
     type, first, second = _two_operands(reader, cursor)
+    if word[1:] in ("div", "rem") and type.kind == "int" and type.low.bits > 64:
+        return long_division(reader.builder, word, first, second)
     if word in ("shl", "lshr", "ashr"):
         return reader.builder.shift("G_" + word.upper(), first, second, flags)
     return reader.builder.build("G_" + word.upper(), type.low, [first, second], None, flags)

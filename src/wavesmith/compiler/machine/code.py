@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from wavesmith.compiler.generic.nodes import Block, Kernel
+from wavesmith.compiler.generic.nodes import Block, Kernel, is_plain_symbol
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.operations import Operation
@@ -116,7 +116,7 @@ def copy(target: Register, source: Any) -> Instruction:
 
 def local_label(variable: str) -> str:
     """What instructions call a variable, whose own name could be that of a register."""
-    return f".Lat.{variable}"
+    return ".Lat." + (variable if is_plain_symbol(variable) else variable.encode().hex())
 
 
 def registers_in(operands: list[MachineOperand]) -> list[Register]:

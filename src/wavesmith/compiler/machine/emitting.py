@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from wavesmith.analysis import insert_waits
-from wavesmith.compiler.generic.nodes import Variable
+from wavesmith.compiler.generic.nodes import Variable, is_plain_symbol
 from wavesmith.compiler.machine.code import VCC, Code, local_label, registers_in
 from wavesmith.compiler.machine.listing import Line, real_lines
 from wavesmith.compiler.machine.polishing import pair_up, tidy_branches
@@ -85,6 +85,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         "accum_offset": vgprs + -vgprs % 4,
         "reserve_vcc": int(uses_vcc),
         "reserve_flat_scratch": int(startup.uses_flat_scratch),
+        "ieee_mode": int(kernel.has_ieee_mode),
         "float_denorm_mode_32": 0 if kernel.flushes_f32 else _KEEPS_DENORMALS,
         "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS,
     }
@@ -117,11 +118,17 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
 
 
 def _variable(variable: Variable) -> list[str]:
-    name = variable.name
+    name = variable.name if is_plain_symbol(variable.name) else f'"{variable.name}"'
     has_addresses = any(not isinstance(piece, str) for piece in variable.contents)
-    lines = [".rodata" if variable.is_constant and not has_addresses else ".data"]
+    is_read_only = variable.is_constant and not has_addresses
+    lines = [".rodata" if is_read_only else ".data" if variable.contents else ".bss"]
     lines += [f".protected {name}", f".globl {name}"] * variable.is_exported
-    lines += [f".type {name},@object", f".balign {variable.align}", f"{name}:", f"{local_label(name)}:"]
+    lines += [
+        f".type {name},@object",
+        f".balign {variable.align}",
+        f"{name}:",
+        f"{local_label(variable.name)}:",
+    ]
     written = 0
     for piece in variable.contents:
         if isinstance(piece, str):

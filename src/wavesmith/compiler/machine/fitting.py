@@ -96,7 +96,7 @@ def constant_words(operand: MachineOperand) -> tuple[int, ...] | None:
 class _Fitter:
     def __init__(self, code: Code) -> None:
         self._code = code
-        self._bodies = {block.source: block for block in code.blocks if block.lane_successors}
+        self._bodies = {block.source: block for block in reversed(code.blocks) if block.lane_successors}
         self._block = code.blocks[0]
         self._fitted: list[Instruction] = []
         self._copies: dict[tuple[Parts, bool], tuple[Parts, int]] = {}

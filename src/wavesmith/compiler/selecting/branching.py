@@ -24,6 +24,8 @@ from wavesmith.compiler.selecting.sequences import ready_input
 # Importing it registers its helpers.
 __all__ = ["addressing", "select"]
 
+_MOST_COPIES_BEFORE_A_BRANCH = 7
+
 
 def select(
     function: Function, machine: Machine, number: int, trace: Callable[[str, str, Node], None] | None
@@ -117,15 +119,40 @@ class _Flow:
         leaving: list[Instruction] = []
         s.emitted = leaving
         for successor in block.successors:
-            edge = successor.predecessors.index(block)
-            for phi in successor.phis:
-                s.deliver(self._incoming[phi], s.parts(phi.args[edge]))
+            if not self._has_own_edge(block, successor):
+                self._copy_for_phis(block, successor)
         selected = s.select_nodes(block)
         s.emitted = body.instructions
         for phi in block.phis:
             if phi.parts is not None:
                 s.deliver(phi.parts, self._incoming[phi])
         body.instructions += selected + leaving
+
+    def _copy_for_phis(self, block: Block, successor: Block) -> None:
+        edge = successor.predecessors.index(block)
+        for phi in successor.phis:
+            self._s.deliver(self._incoming[phi], self._s.parts(phi.args[edge]))
+
+    def _has_own_edge(self, block: Block, target: Block) -> bool:
+        """Many copies are worth a jump, so that the other side of a uniform branch does not run them."""
+        is_uniform_fork = len(block.successors) == 2 and not block.nodes[-1].divergent
+        is_many = sum(phi.type.words for phi in target.phis) > _MOST_COPIES_BEFORE_A_BRANCH
+        return is_uniform_fork and is_many and target.index > block.index
+
+    def _edge_to(self, block: Block, target: Block, others: int) -> MachineBlock:
+        onward = self._way_to(block, target, others)
+        if not self._has_own_edge(block, target):
+            return onward
+        origin, edge = self._current, MachineBlock(f"{self._prefix}{block.index}_for_{target.index}", block)
+        self._detours.append(edge)
+        edge.lane_successors = [self._bodies[target.index]]
+        origin.lane_successors[block.successors.index(target)] = edge
+        self._s.emitted = edge.instructions
+        self._copy_for_phis(block, target)
+        self._start(edge)
+        self._jump(onward)
+        self._start(origin)
+        return edge
 
     def _start(self, block: MachineBlock) -> None:
         self._current, self._s.emitted = block, block.ending
@@ -187,7 +214,7 @@ class _Flow:
         if not block.successors:
             self._jump(self._next_waiting(others)) if others else s.emit("S_ENDPGM", "")
             return
-        targets = [self._way_to(block, target, others) for target in block.successors]
+        targets = [self._edge_to(block, target, others) for target in block.successors]
         if len(targets) == 2:
             in_scc(s, branch.args[0])
             self._jump(targets[0], "S_CBRANCH_SCC1")
