@@ -32,7 +32,7 @@ def target(
     key = load_description(description), name, features
     if key not in _targets:
         _targets[key] = Target(*key)
-        _targets[key].request = name, features, description
+        _targets[key].request = name, key[2], description
     return _targets[key]
 
 
