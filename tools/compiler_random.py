@@ -5,10 +5,11 @@ for the next GPU in turn, so a seed always has the same one. `--show` prints the
 """
 
 import argparse
+import multiprocessing
 import resource
 import signal
 import sys
-import time
+from functools import partial
 
 from tests import kernels
 from tests.compiler.random_kernels import HEADER, Batch
@@ -25,7 +26,7 @@ def give_up(*_):
 def failures(seeds, build, arguments):
     batch = Batch(seeds, build.removesuffix(":wave64"), arguments.level, build.endswith(":wave64"))
     if arguments.show:
-        print(HEADER, *(kernel.source for kernel in batch.kernels))
+        print(HEADER, *(kernel.source for kernel in batch.kernels), flush=True)
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
         code = batch.compile(arguments.verify_each)
@@ -44,6 +45,16 @@ def failures(seeds, build, arguments):
             yield kernel.seed, error
 
 
+def report(arguments, seeds):
+    resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+    signal.signal(signal.SIGPROF, give_up)
+    build = arguments.gpu or BUILDS[seeds[0] // BATCH % len(BUILDS)]
+    return [
+        f"{seed} on {build}: {type(error).__name__}: {' '.join(str(error).split())[:300]}\n"
+        for seed, error in failures(seeds, build, arguments)
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int)
@@ -53,19 +64,16 @@ def main():
     parser.add_argument("--verify-each", action="store_true")
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
-    resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
-    signal.signal(signal.SIGPROF, give_up)
     first, end, failed = arguments.first, arguments.first + arguments.count, 0
-    for number in range(first // BATCH, -(-end // BATCH)):
-        seeds = range(max(first, number * BATCH), min(end, (number + 1) * BATCH))
-        build = arguments.gpu or BUILDS[number % len(BUILDS)]
-        for seed, error in failures(seeds, build, arguments):
-            failed += 1
-            print(
-                f"{seed} on {build}: {type(error).__name__}: {' '.join(str(error).split())[:300]}", flush=True
-            )
-        if seeds.stop == end or number % 10 == 9:
-            print(f"{seeds.stop - first} kernels, {failed} failed, {time.process_time():.0f} s", flush=True)
+    numbers = range(first // BATCH, -(-end // BATCH))
+    batches = [range(max(first, number * BATCH), min(end, (number + 1) * BATCH)) for number in numbers]
+    # A process never unloads a batch's host library, which has 32 MB of stacks.
+    with multiprocessing.Pool(1, maxtasksperchild=20) as pool:
+        for seeds, lines in zip(batches, pool.imap(partial(report, arguments), batches), strict=True):
+            failed += len(lines)
+            if seeds.stop == end or seeds.stop % (10 * BATCH) == 0:
+                lines.append(f"{seeds.stop - first} kernels, {failed} failed\n")
+            print(*lines, sep="", end="", flush=True)
     return bool(failed)
 
 
