@@ -30,3 +30,10 @@ def test_pointers_hold_addresses_once_loaded():
     assert struct.unpack_from("<2Q", memory, address) == ((1 << 32) + address + 8, 501)
     with pytest.raises(wavesmith.ObjectError, match="needs the symbol `outside`"):
         code.memory()
+
+
+def test_a_common_symbol_with_no_alignment_is_given_room():
+    code = wavesmith.assemble(".comm shared, 24, 3", "gfx900", relocatable=True)
+    unaligned = bytes(code).replace(struct.pack("<2Q", 8, 24), struct.pack("<2Q", 0, 24), 1)
+    assert wavesmith.load(unaligned).symbols[0].value == 0
+    assert wavesmith.load(unaligned).linked().section(".bss").size == 24

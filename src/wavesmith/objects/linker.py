@@ -226,7 +226,7 @@ def _common_section(symbols: list[Symbol]) -> list[Section]:
         if symbol.special == elf.SHN_COMMON:
             section.align = max(section.align, symbol.value)
             symbol.section, symbol.special = section, elf.SHN_UNDEF
-            symbol.value = elf.align_up(section.reserved, symbol.value)
+            symbol.value = elf.align_up(section.reserved, symbol.value or 1)
             section.reserved = symbol.value + symbol.size
     return [section] if any(symbol.section is section for symbol in symbols) else []
 
