@@ -52,6 +52,21 @@ def test_variables_with_any_name_and_of_any_size():
     assert len(bytes(code)) < 20_000
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"size": 4', '"size": 0', "its access does not fit it"),
+        ('"version": 6', '"version": 2', "version 2 is not supported"),
+        ("G_XOR %", "G_XOR %9", "is missing or not defined"),
+        (":s32 = G_XOR", ":s64 = G_XOR", "s32 does not go with s64"),
+    ],
+)
+def test_damaged_generic_ir_is_refused(old, new, message):
+    generic = Compilation(EXAMPLE.read_text(), "gfx900", options=Options(stop_after="translate")).stopped
+    with pytest.raises(wavesmith.CompileError, match=message):
+        wavesmith.compile(generic.replace(old, new))
+
+
 def test_the_command(tmp_path, capsys):
     out = tmp_path / "average.co"
     options = ["--time-passes", "--trace-rules", "--verify-each", "--print-after", "all"]

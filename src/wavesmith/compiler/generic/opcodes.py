@@ -9,7 +9,7 @@ from wavesmith.compiler.generic.types import CONDITION, S1, S32, Type, type_name
 
 _FLOAT_WIDTHS = (16, 32, 64)
 _WIDENS, _NARROWS = ("G_ZEXT", "G_SEXT", "G_ANYEXT", "G_FPEXT"), ("G_TRUNC", "G_FPTRUNC")
-_ENDS_IN_CONSTANT = ("G_EXTRACT", "G_SEXT_INREG", "G_KERNEL_INPUT")
+_ENDS_IN_CONSTANT = ("G_EXTRACT", "G_SEXT_INREG", "G_KERNEL_INPUT", "G_ASSERT_BITS")
 _CHANGES_SHAPE = (
     "G_BITCAST",
     "G_BUILD_VECTOR",
@@ -18,6 +18,16 @@ _CHANGES_SHAPE = (
     "G_LOAD",
     "G_STORE",
 )
+
+
+def _fits(node: Node, access: Access) -> bool:
+    if node.op == "G_FENCE":
+        return access.ordering in ("acquire", "release")
+    if access.size < 1 or access.align < 1 or access.align.bit_count() != 1:
+        return False
+    if node.op == "G_STORE":
+        return 8 * access.size < node.args[0].type.bits + 8
+    return node.op != "G_LOAD" or access.size == (node.type.bits + 7) // 8
 
 
 class Opcode:
@@ -76,6 +86,8 @@ class Opcode:
             return f"it has {self.arity} operands, not {len(args)}"
         if (self.may_load or self.may_store or node.op == "G_FENCE") != isinstance(node.value, Access):
             return "memory operations, and only they, have an access"
+        if isinstance(node.value, Access) and not _fits(node, node.value):
+            return "its access does not fit it"
         bound: dict[str, Type] = {}
         count = node.type.count
         keeps_shape = not self.is_intrinsic and node.op not in _CHANGES_SHAPE and not self.may_load

@@ -28,6 +28,7 @@ from wavesmith.compiler.generic.nodes import (
     Program,
     Unsupported,
     Variable,
+    is_plain_symbol,
 )
 from wavesmith.compiler.generic.types import (
     CONDITION,
@@ -121,8 +122,20 @@ def _fields(text: str, model: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _variable(text: str) -> Variable:
+    variable = Variable(**_fields(text, vars(Variable("", 0, 0, False, False, []))))
+    for piece in variable.contents:
+        if isinstance(piece, str):
+            bytes.fromhex(piece)
+        elif list(map(type, piece)) != [str, int] or not is_plain_symbol(piece[0]):
+            raise ValueError("an address is a symbol and a number")
+    return variable
+
+
 def parse(text: str, machine: Machine) -> Program:
     program = Program([], [], read_facts(text).get("version", 6))
+    if program.code_object_version not in (4, 5, 6):
+        raise Unsupported(f"code object version {program.code_object_version} is not supported")
     readers: list[_FunctionReader] = []
     for number, line in enumerate(text.split("\n"), 1):
         word, _, rest = (line := line.strip()).partition(" ")
@@ -131,9 +144,7 @@ def parse(text: str, machine: Machine) -> Program:
                 kernel = Kernel(**_fields(rest, vars(Kernel(""))))
                 readers.append(_FunctionReader(Function(kernel, number), machine))
             elif word == "variable":
-                program.variables.append(
-                    Variable(**_fields(rest, vars(Variable("", 0, 0, False, False, []))))
-                )
+                program.variables.append(_variable(rest))
             elif line and line[0] != ";" and word != HEADER:
                 if not readers:
                     raise ValueError("expected `kernel`")
