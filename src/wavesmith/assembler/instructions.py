@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     Folder = Callable[[Scope], str]
 
 _NAMES = re.compile(rf"(?<![\w.$@'])(?>{NAME})(?![(\[@])")
+# A quoted name is a symbol, but for those in a modifier's own syntax, such as `offset:swizzle(..., "01pip")`.
+_QUOTED = r'''(\w:\s*swizzle\s*\([^()]*\))|(?<!')"([^"]+)"'''
 _INDEXED = r"([a-z]+)\[([^][,:]+)(?::([^][,:]+))?\](,?)"
 _REGISTERS = r"(?<![\w.$])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
 
@@ -111,7 +113,7 @@ class Instructions:
 
     def encode(self, statement: str, words: list[str]) -> bytes | Unresolved:
         if '"' in statement:
-            statement = re.sub(r'(?<!\')"([^"]+)"', lambda found: self._symbols.alias(found[1]), statement)
+            statement = re.sub(_QUOTED, lambda found: found[1] or self._symbols.alias(found[2]), statement)
             words = statement.split()
         plain = " ".join(words)
         # Within `hwreg(...)` and its kin, a name need not be a symbol.
