@@ -43,6 +43,17 @@ def test_compiler_output_is_condensed(gpu, wave64):
         f"/*\n{FILLER}*/",
         f".if 0\n{FILLER}.endif",
         "v_mov_b32 = 3\nback: s_branch back\n.long v_mov_b32",
+        ".La:\ns_nop 0\n\ns_cbranch_scc0 .Lb\ns_branch .La\n.Lb:\n.Lc:",
+        f"s_branch .Lfar\n.La:\ns_branch .La\n.p2align 6\n{FILLER}.Lfar:\ns_branch .La\n.long .Lfar - .La",
+        ".La:\n.La:",
+        f".La:\n{FILLER * 3}.La:",
+        ".La:\ns_branch .La\n.La = 4",
+        ".La:\ns_branch .La\n.globl .La",
+        "s_branch .Lnowhere",
+        "s_nop .La\n.La:",
+        ".if 0\ns_nop 0\n.La:\n.endif\ns_nop 0\ns_branch .La",
+        '.La:\ns_nop 0\ns_branch ".La"',
+        'ds_swizzle_b32 v2, v4 offset:swizzle(BITMASK_PERM, "01pip")',
         SAXPY.replace("    .vgpr_count: 3", "    .vgpr_count: 3\n    .note:\n      s_nop 0"),
     ],
     ids=lambda text: text[:20],
@@ -50,3 +61,9 @@ def test_compiler_output_is_condensed(gpu, wave64):
 def test_what_depends_on_its_place(middle):
     source = f"{FILLER}{middle}\n.text\n{FILLER}s_endpgm"
     assert outcome(source, "gfx942", (2, at_once)) == outcome(source, "gfx942", None)
+
+
+@pytest.mark.parametrize(("gpu", "dwords"), [("gfx1010", 0x3F), ("gfx942", 0x7FFF), ("gfx942", 0x8000)])
+def test_branches_that_need_padding_or_do_not_reach(gpu, dwords):
+    source = "s_nop 0\ns_branch .La\n" + "s_nop 0\n" * dwords + ".La:\n" + "s_nop 0\n" * 2 * dwords
+    assert outcome(source, gpu, (2, at_once)) == outcome(source, gpu, None)
