@@ -1,15 +1,24 @@
-"""Writing files so that a failed run leaves the old one, and the place of the cache."""
+"""Reading an input, writing files so that a failed run leaves the old one, and the place of the cache."""
 
 from __future__ import annotations
 
 import os
 import stat
+import sys
 from contextlib import contextmanager
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import BinaryIO
+
+
+def read_input(path: str) -> tuple[str, bytes]:
+    """Its name in messages, and its contents. `-` is standard input."""
+    if path == "-":
+        return "<stdin>", sys.stdin.buffer.read()
+    with open(path, "rb") as file:
+        return path, file.read()
 
 
 def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes | bytearray | memoryview]) -> None:

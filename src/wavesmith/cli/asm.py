@@ -7,6 +7,7 @@ import sys
 
 from wavesmith.assembler import Options, Program
 from wavesmith.cli import output
+from wavesmith.files import read_input
 from wavesmith.objects.target_id import OS_ABIS, WRITTEN_VERSIONS
 
 
@@ -86,11 +87,8 @@ def run(arguments: argparse.Namespace) -> int:
     kind = arguments.filetype
     if kind not in ("asm", "null") and not arguments.output:
         arguments.refuse("name the output with -o, or ask for -show-encoding")
-    if arguments.file == "-":
-        name, text = "<stdin>", sys.stdin.buffer.read()
-    else:
-        with open(arguments.file, "rb") as file:
-            name, text = arguments.file, file.read()
+    name, text = read_input(arguments.file)
+    if arguments.file != "-":
         output.refuse_to_replace(name, arguments.output, arguments.refuse)
     features = ",".join(arguments.features or ())
     options = Options(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
+from wavesmith.cli import output
 from wavesmith.compiler import PASSES, Compilation, Options
-from wavesmith.files import write_atomically
+from wavesmith.files import read_input
 
 
 def _names(text: str) -> list[str]:
@@ -55,11 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.output is None and not (arguments.is_assembly or arguments.stop_after):
         arguments.refuse("a code object needs -o OUT; -S prints assembly")
-    if arguments.file == "-":
-        name, source = "<stdin>", sys.stdin.buffer.read()
-    else:
-        with open(arguments.file, "rb") as file:
-            name, source = arguments.file, file.read()
+    name, source = read_input(arguments.file)
     options = Options(
         arguments.disable_rule,
         arguments.only_enable_rule,
@@ -76,8 +72,6 @@ def run(arguments: argparse.Namespace) -> int:
         data = done.stopped.encode()
     else:
         data = done.assembly().encode() if arguments.is_assembly else done.code_object()
-    if arguments.output in (None, "-"):
-        sys.stdout.buffer.write(data)
-    else:
-        write_atomically(arguments.output, [data])
+    with output.opened(arguments.output) as written:
+        written.write(data)
     return 0
