@@ -6,7 +6,8 @@ import pytest
 import wavesmith
 from tests import kernels
 from wavesmith.compiler import Compilation, Options
-from wavesmith.compiler.machine import allocation, reaching
+from wavesmith.compiler.allocating import allocation
+from wavesmith.compiler.emitting import reaching
 
 NAMES = (
     "many_registers",

@@ -13,11 +13,11 @@ import re
 from collections.abc import Iterator
 
 from wavesmith import assembler
+from wavesmith.compiler.emitting.source import module_source
 from wavesmith.compiler.generic import text as generic
 from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.llvm.module import Module
 from wavesmith.compiler.llvm.translator import translate
-from wavesmith.compiler.machine.emitting import module_source
 from wavesmith.compiler.machine.target import Machine, machine_for
 from wavesmith.compiler.pipeline import PASSES, TRANSLATE, Options, Pipeline
 from wavesmith.diagnostics import AssemblyError, CompileError, Diagnostic, Location

@@ -10,24 +10,24 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from wavesmith.compiler.accesses import merge_accesses, pair_accesses
-from wavesmith.compiler.clustering import cluster_loads
+from wavesmith.compiler.allocating.allocation import allocate
+from wavesmith.compiler.allocating.auditing import audit
+from wavesmith.compiler.allocating.fitting import fit_operands
 from wavesmith.compiler.combining.combiner import POSTLEGALIZER, PRELEGALIZER, REGBANK, Combiner
+from wavesmith.compiler.emitting import listing
+from wavesmith.compiler.emitting.source import finish
 from wavesmith.compiler.flow.shaping import arrange, drop_unreachable, find_dominators, simplify
 from wavesmith.compiler.flow.uniformity import assign_banks, find_uniformity
 from wavesmith.compiler.generic import text
 from wavesmith.compiler.generic.builder import sweep
 from wavesmith.compiler.generic.nodes import Function, Node, Program, Unsupported
 from wavesmith.compiler.generic.verifying import verify
-from wavesmith.compiler.hoisting import hoist_invariants
 from wavesmith.compiler.legalizing.legalizer import legalize
-from wavesmith.compiler.machine import listing
-from wavesmith.compiler.machine.allocation import allocate
-from wavesmith.compiler.machine.auditing import audit
 from wavesmith.compiler.machine.code import Code
-from wavesmith.compiler.machine.emitting import finish
-from wavesmith.compiler.machine.fitting import fit_operands
 from wavesmith.compiler.machine.target import Machine
+from wavesmith.compiler.optimizing.accesses import merge_accesses, pair_accesses
+from wavesmith.compiler.optimizing.clustering import cluster_loads
+from wavesmith.compiler.optimizing.hoisting import hoist_invariants
 from wavesmith.compiler.selecting.branching import select
 from wavesmith.diagnostics import CompileError, did_you_mean
 

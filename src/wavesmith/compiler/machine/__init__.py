@@ -1,1 +1,1 @@
-"""Machine instructions: what the GPU offers, registers for them, and the kernel that they make."""
+"""What the GPU offers, and machine instructions over virtual registers."""

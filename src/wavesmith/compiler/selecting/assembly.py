@@ -6,9 +6,9 @@ import json
 import re
 from typing import TYPE_CHECKING
 
+from wavesmith.compiler.emitting.listing import filled, register_name
 from wavesmith.compiler.generic.nodes import Node, Unsupported
 from wavesmith.compiler.machine.code import TEXT, VCC, Instruction, MachineOperand, Parts
-from wavesmith.compiler.machine.listing import filled, register_name
 from wavesmith.diagnostics import AssemblyError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from wavesmith.compiler.machine.listing import Line
+from wavesmith.compiler.emitting.listing import Line
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.machine.target import Machine
 

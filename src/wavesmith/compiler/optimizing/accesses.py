@@ -20,9 +20,9 @@ from wavesmith.compiler.generic.nodes import (
     Node,
 )
 from wavesmith.compiler.generic.types import S32, VOID, scalar
-from wavesmith.compiler.hoisting import hoist_argument_loads
 from wavesmith.compiler.legalizing.lowering import Lowerer
 from wavesmith.compiler.machine.target import Machine
+from wavesmith.compiler.optimizing.hoisting import hoist_argument_loads
 
 _IN_GLOBAL_MEMORY = (GLOBAL, CONSTANT_SPACE, BUFFER)
 _MOST_OPEN_GROUPS = 32

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from wavesmith.analysis import insert_waits
+from wavesmith.compiler.emitting.listing import Line, real_lines
+from wavesmith.compiler.emitting.polishing import pair_up, tidy_branches
+from wavesmith.compiler.emitting.reaching import bring_branches_within_reach
 from wavesmith.compiler.generic.nodes import Variable, is_plain_symbol
 from wavesmith.compiler.machine.code import VCC, Code, local_label, registers_in
-from wavesmith.compiler.machine.listing import Line, real_lines
-from wavesmith.compiler.machine.polishing import pair_up, tidy_branches
-from wavesmith.compiler.machine.reaching import bring_branches_within_reach
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.objects.resources import extra_sgprs, total_vgprs

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import itertools
 
-from wavesmith.compiler.accesses import may_alias, orders_everything
 from wavesmith.compiler.generic.nodes import Function, Node
 from wavesmith.compiler.machine.target import Machine
+from wavesmith.compiler.optimizing.accesses import may_alias, orders_everything
 
 _MOST_VGPRS, _MOST_SGPRS = 16, 40
 _FURTHEST = 200

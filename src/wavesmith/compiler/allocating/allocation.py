@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
+from wavesmith.compiler.allocating.liveness import find_lifetimes, joined, spans_of
+from wavesmith.compiler.allocating.spilling import spill
 from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.machine.code import COPY, VCC, Code, Group, Register, Segment
-from wavesmith.compiler.machine.liveness import find_lifetimes, joined, spans_of
-from wavesmith.compiler.machine.spilling import spill
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 

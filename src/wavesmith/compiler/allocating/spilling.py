@@ -9,6 +9,7 @@ import itertools
 from bisect import bisect_left
 from collections import Counter
 
+from wavesmith.compiler.allocating.liveness import spans_of
 from wavesmith.compiler.machine.code import (
     COPY,
     DEFINE,
@@ -21,7 +22,6 @@ from wavesmith.compiler.machine.code import (
     Register,
     registers_in,
 )
-from wavesmith.compiler.machine.liveness import spans_of
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.selecting.addressing import SCRATCH_DESCRIPTOR
 

@@ -1,0 +1,1 @@
+"""Registers for machine instructions: operands that fit, lifetimes, places and spills."""

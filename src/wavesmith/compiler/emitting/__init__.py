@@ -1,0 +1,1 @@
+"""From allocated instructions to assembly source, with descriptors and metadata."""

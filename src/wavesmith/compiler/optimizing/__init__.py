@@ -1,0 +1,1 @@
+"""The passes that join, move and order generic nodes."""
