@@ -17,10 +17,10 @@ from wavesmith.explore.website.places import Places
 from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.evaluation import evaluate
-from wavesmith.tablegen.json_output import json_chunks
-from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.printing.json import json_chunks
+from wavesmith.tablegen.printing.text import text_chunks
 from wavesmith.tablegen.source import TOKEN, SourceFile, normalized, readable
-from wavesmith.tablegen.text_output import text_chunks
 
 _PATH = "/nowhere/Root.td"
 _ODDITIES = [

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from tests.references import llvm_tool
 from wavesmith import TableGenError
 from wavesmith.tablegen.database import Request
-from wavesmith.tablegen.json_output import json_chunks
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.text_output import text_chunks
+from wavesmith.tablegen.printing.json import json_chunks
+from wavesmith.tablegen.printing.text import text_chunks
 
 
 class Verdict(NamedTuple):

@@ -10,9 +10,9 @@ from tests.tablegen import random_programs
 from wavesmith import tablegen
 from wavesmith.tablegen import cache, evaluation
 from wavesmith.tablegen.database import Request
-from wavesmith.tablegen.json_output import json_chunks
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.text_output import text_chunks
+from wavesmith.tablegen.printing.json import json_chunks
+from wavesmith.tablegen.printing.text import text_chunks
 
 
 @pytest.fixture

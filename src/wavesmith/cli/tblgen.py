@@ -15,10 +15,10 @@ from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import TableGenError
 from wavesmith.files import write_atomically
 from wavesmith.tablegen.database import Database, Request
-from wavesmith.tablegen.json_output import json_chunks
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.text_output import text_chunks
+from wavesmith.tablegen.printing.json import json_chunks
+from wavesmith.tablegen.printing.text import text_chunks
 
 _BACK_ENDS = {
     "print-records": "print all classes and records (the default)",

@@ -11,19 +11,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wavesmith.explore.outline import NOWHERE, Item, Parent, Role, Site, Symbol
-from wavesmith.tablegen import syntax
-from wavesmith.tablegen.analysis import Scope
 from wavesmith.tablegen.database import Progress
-from wavesmith.tablegen.expansion import Entry, Loop
-from wavesmith.tablegen.expressions import Keys
-from wavesmith.tablegen.lexer import TokenStream
-from wavesmith.tablegen.parser import parse
+from wavesmith.tablegen.evaluation.analysis import Scope
+from wavesmith.tablegen.evaluation.expansion import Entry, Loop
+from wavesmith.tablegen.evaluation.expressions import Keys
+from wavesmith.tablegen.evaluation.prototypes import Prototype, Signature, Template
+from wavesmith.tablegen.evaluation.statements import Interpreter
+from wavesmith.tablegen.evaluation.world import World
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import TokenStream
+from wavesmith.tablegen.parsing.parser import parse
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.prototypes import Prototype, Signature, Template
-from wavesmith.tablegen.statements import Interpreter
 from wavesmith.tablegen.typesystem import STRING, Class, RecordType, Type
 from wavesmith.tablegen.values import UNSET, Def, Value
-from wavesmith.tablegen.world import World
 
 _ITEM_KINDS = {syntax.Declaration: "field", syntax.Assignment: "let", syntax.Defvar: "defvar"}
 

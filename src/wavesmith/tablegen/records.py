@@ -9,9 +9,9 @@ from wavesmith.diagnostics import Diagnostic, Location
 from wavesmith.tablegen import values
 from wavesmith.tablegen.database import Database
 from wavesmith.tablegen.interning import Memo
+from wavesmith.tablegen.printing.text import record_text
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import as_source, readable
-from wavesmith.tablegen.text_output import record_text
 from wavesmith.tablegen.typesystem import BIT, Class, lineage
 
 

@@ -34,7 +34,7 @@ from wavesmith.tablegen.typesystem import (
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 SYMBOLIC = 1  # any part that is not finished
 LOOKUP = 2  # looks for records by name, and tries again when its record is completed

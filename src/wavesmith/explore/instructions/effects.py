@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from wavesmith.explore.reading import Reader, items, number, operator_name, records_in, text
 from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.operators.patterns import natural_order
+from wavesmith.tablegen.patterns import natural_order
 from wavesmith.tablegen.values import UNSET, Dag, Def, List, Value
 
 LOADS, STORES, SIDE_EFFECTS, BITCAST = 1, 2, 4, 8

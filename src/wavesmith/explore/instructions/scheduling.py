@@ -12,7 +12,7 @@ from collections import Counter
 
 from wavesmith.explore.reading import Reader, operator_name, records_in
 from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.operators.patterns import natural_order, posix_pattern
+from wavesmith.tablegen.patterns import natural_order, posix_pattern
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.values import Dag, Def, List, String, Value
 

@@ -15,10 +15,10 @@ from wavesmith.explore.provenance import head_text
 from wavesmith.explore.server.cursor import Cursor, is_global
 from wavesmith.explore.server.snapshot import Snapshot
 from wavesmith.explore.writes import Writes
-from wavesmith.tablegen.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.parsing.value_parser import KEYWORDS, is_identifier
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
-from wavesmith.tablegen.value_parser import KEYWORDS, is_identifier
 from wavesmith.tablegen.values import Def
 
 MOST_COMPLETIONS = 300

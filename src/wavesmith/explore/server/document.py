@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from wavesmith.diagnostics import Diagnostic
 from wavesmith.explore.server.snapshot import Spot, spot_in
-from wavesmith.tablegen import syntax
 from wavesmith.tablegen.database import Request
-from wavesmith.tablegen.lexer import TokenStream
 from wavesmith.tablegen.limits import room_to_work
-from wavesmith.tablegen.parser import parse
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import TokenStream
+from wavesmith.tablegen.parsing.parser import parse
 from wavesmith.tablegen.source import Files, SourceFile
 
 

@@ -8,14 +8,17 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from wavesmith.tablegen import limits, signatures, syntax
-from wavesmith.tablegen.bindings import Bindings
-from wavesmith.tablegen.casting import CAST, cast
-from wavesmith.tablegen.expressions import Keys, access, call
-from wavesmith.tablegen.operators import OPERATORS
-from wavesmith.tablegen.operators.lists import inclusive
+from wavesmith.tablegen import limits
+from wavesmith.tablegen.evaluation import signatures
+from wavesmith.tablegen.evaluation.bindings import Bindings
+from wavesmith.tablegen.evaluation.casting import CAST, cast
+from wavesmith.tablegen.evaluation.expressions import Keys, access, call
+from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators.lists import inclusive
+from wavesmith.tablegen.evaluation.prototypes import Prototype, Signature, Template
+from wavesmith.tablegen.evaluation.world import World
+from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.prototypes import Prototype, Signature, Template
 from wavesmith.tablegen.typesystem import (
     BIT,
     DAG,
@@ -44,7 +47,6 @@ from wavesmith.tablegen.values import (
     strings,
     variables,
 )
-from wavesmith.tablegen.world import World
 
 _SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Failure
+from wavesmith.tablegen.evaluation.expressions import Failure
 from wavesmith.tablegen.interning import Memo, memo_table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.values import (
@@ -24,7 +24,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.world import World
+    from wavesmith.tablegen.evaluation.world import World
 
 
 class Bindings:

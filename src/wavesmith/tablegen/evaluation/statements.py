@@ -5,17 +5,32 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wavesmith.tablegen import syntax
-from wavesmith.tablegen.analysis import Analyzer, Scope
-from wavesmith.tablegen.casting import fitted
 from wavesmith.tablegen.database import Progress
-from wavesmith.tablegen.expansion import Entry, Expansion, Loop, Multiclass, check_size, prototypes_in
-from wavesmith.tablegen.expressions import Operation, names_in
-from wavesmith.tablegen.lexer import TokenStream
-from wavesmith.tablegen.operators import OPERATORS
-from wavesmith.tablegen.parser import parse
+from wavesmith.tablegen.evaluation.analysis import Analyzer, Scope
+from wavesmith.tablegen.evaluation.casting import fitted
+from wavesmith.tablegen.evaluation.expansion import (
+    Entry,
+    Expansion,
+    Loop,
+    Multiclass,
+    check_size,
+    prototypes_in,
+)
+from wavesmith.tablegen.evaluation.expressions import Operation, names_in
+from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.evaluation.prototypes import (
+    Check,
+    Parameter,
+    Prototype,
+    Signature,
+    Template,
+    mismatch,
+)
+from wavesmith.tablegen.evaluation.world import World
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import TokenStream
+from wavesmith.tablegen.parsing.parser import parse
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.prototypes import Check, Parameter, Prototype, Signature, Template, mismatch
 from wavesmith.tablegen.typesystem import BIT, INT, STRING, BitsType, ListType, RecordType, Type, bits_type
 from wavesmith.tablegen.values import (
     ONE,
@@ -30,7 +45,6 @@ from wavesmith.tablegen.values import (
     strings,
     variables,
 )
-from wavesmith.tablegen.world import World
 
 
 class Interpreter(Analyzer):

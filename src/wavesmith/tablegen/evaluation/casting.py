@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Operation, Operator
+from wavesmith.tablegen.evaluation.expressions import Operation, Operator
 from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, BitsType, RecordType, Type
@@ -19,7 +19,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Cast(Operation):

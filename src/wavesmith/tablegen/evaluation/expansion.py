@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.bindings import Bindings, substitution
-from wavesmith.tablegen.operators.choices import Choice
+from wavesmith.tablegen.evaluation.bindings import Bindings, substitution
+from wavesmith.tablegen.evaluation.operators.choices import Choice
+from wavesmith.tablegen.evaluation.prototypes import Check, Prototype, Signature
+from wavesmith.tablegen.evaluation.world import World
 from wavesmith.tablegen.problems import Problem, Trail
-from wavesmith.tablegen.prototypes import Check, Prototype, Signature
 from wavesmith.tablegen.values import QUERY, List, Turns, Value, combined, flag_of
-from wavesmith.tablegen.world import World
 
 
 class Loop:

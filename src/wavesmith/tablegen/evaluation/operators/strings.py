@@ -5,11 +5,11 @@ from __future__ import annotations
 import string
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Binary
-from wavesmith.tablegen.operators.patterns import posix_pattern
-from wavesmith.tablegen.operators.registry import folds
+from wavesmith.tablegen.evaluation.expressions import Binary
+from wavesmith.tablegen.evaluation.operators.registry import folds
+from wavesmith.tablegen.patterns import posix_pattern
+from wavesmith.tablegen.printing.text import record_text
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.text_output import record_text
 from wavesmith.tablegen.typesystem import STRING, Type
 from wavesmith.tablegen.values import (
     TRUTH,
@@ -26,7 +26,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Concatenation(Binary):

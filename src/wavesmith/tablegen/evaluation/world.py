@@ -6,11 +6,11 @@ from collections import defaultdict
 from itertools import islice
 
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.completion import Completion
-from wavesmith.tablegen.expressions import AnonymousName, Keys
+from wavesmith.tablegen.evaluation.completion import Completion
+from wavesmith.tablegen.evaluation.expressions import AnonymousName, Keys
+from wavesmith.tablegen.evaluation.prototypes import Check, Prototype, Template, resolve_fields
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import Problem, Trail
-from wavesmith.tablegen.prototypes import Check, Prototype, Template, resolve_fields
 from wavesmith.tablegen.typesystem import RecordType, Type, record_type
 from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, strings
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Binary
-from wavesmith.tablegen.operators.registry import folds
+from wavesmith.tablegen.evaluation.expressions import Binary
+from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
 from wavesmith.tablegen.values import (
@@ -22,7 +22,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 @folds("con", Binary)

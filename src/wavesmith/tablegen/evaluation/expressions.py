@@ -31,8 +31,8 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
-    from wavesmith.tablegen.prototypes import Template
+    from wavesmith.tablegen.evaluation.bindings import Bindings
+    from wavesmith.tablegen.evaluation.prototypes import Template
 
 _expressions: dict[tuple[object, ...], Value] = table()
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from wavesmith.tablegen import syntax
-from wavesmith.tablegen.lexer import END, TokenStream
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import END, TokenStream
+from wavesmith.tablegen.parsing.value_parser import BODY_STARTS, ValueParser
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.value_parser import BODY_STARTS, ValueParser
 
 _MULTICLASS_STATEMENTS = ("assert", "def", "defm", "defvar", "dump", "foreach", "if", "let")
 _DEFINITIONS = frozenset({"class", "def", "defm", "multiclass"})

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Binary, Operation, Operator
-from wavesmith.tablegen.operators.registry import folds
+from wavesmith.tablegen.evaluation.expressions import Binary, Operation, Operator
+from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
 from wavesmith.tablegen.values import (
@@ -21,7 +21,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class ShortCircuit(Operation):

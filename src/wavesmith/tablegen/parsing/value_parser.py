@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from wavesmith.tablegen import syntax
-from wavesmith.tablegen.lexer import BROKEN, END, TokenStream
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import BROKEN, END, TokenStream
 from wavesmith.tablegen.problems import Problem
 
 _TYPE_WORDS = frozenset({"bit", "bits", "code", "dag", "int", "list", "string"})

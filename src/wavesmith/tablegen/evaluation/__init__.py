@@ -6,12 +6,12 @@ import functools
 
 from wavesmith.diagnostics import Diagnostic, TableGenError
 from wavesmith.tablegen.database import Database, Progress, Request
+from wavesmith.tablegen.evaluation.statements import Interpreter
+from wavesmith.tablegen.evaluation.world import World
 from wavesmith.tablegen.interning import fresh_tables
-from wavesmith.tablegen.lexer import MACRO_NAME, TokenStream
 from wavesmith.tablegen.limits import room_to_work
-from wavesmith.tablegen.statements import Interpreter
-from wavesmith.tablegen.text_output import class_text
-from wavesmith.tablegen.world import World
+from wavesmith.tablegen.parsing.lexer import MACRO_NAME, TokenStream
+from wavesmith.tablegen.printing.text import class_text
 
 _MOST_ERRORS = 50
 

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.bindings import Bindings
-from wavesmith.tablegen.expressions import names_in
+from wavesmith.tablegen.evaluation.bindings import Bindings
+from wavesmith.tablegen.evaluation.expressions import names_in
 from wavesmith.tablegen.interning import Memo, memo_table, table
 from wavesmith.tablegen.typesystem import Shape
 from wavesmith.tablegen.values import (
@@ -31,7 +31,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.world import World
+    from wavesmith.tablegen.evaluation.world import World
 
 _MASK = LOCALS | LOOKUP | ANONYMOUS | RESTLESS
 _DEEPEST_LOOK_AHEAD = 4

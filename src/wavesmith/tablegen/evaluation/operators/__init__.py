@@ -4,7 +4,7 @@ A fold returns None while its operands are not known well enough, and the operat
 operators too, named `[]`, `[,]` and `...`.
 """
 
-from wavesmith.tablegen.operators import choices, dags, lists, numbers, queries, strings  # noqa: F401
-from wavesmith.tablegen.operators.registry import OPERATORS
+from wavesmith.tablegen.evaluation.operators import choices, dags, lists, numbers, queries, strings  # noqa: F401
+from wavesmith.tablegen.evaluation.operators.registry import OPERATORS
 
 __all__ = ["OPERATORS"]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.casting import CAST
-from wavesmith.tablegen.expressions import Failure, Operation
-from wavesmith.tablegen.operators.registry import OPERATORS, folds
+from wavesmith.tablegen.evaluation.casting import CAST
+from wavesmith.tablegen.evaluation.expressions import Failure, Operation
+from wavesmith.tablegen.evaluation.operators.registry import OPERATORS, folds
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
 from wavesmith.tablegen.values import (
@@ -16,7 +16,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Choice(Operation):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from wavesmith.tablegen import syntax
-from wavesmith.tablegen.expressions import Failure, bound_names
-from wavesmith.tablegen.operators import OPERATORS
-from wavesmith.tablegen.operators.queries import type_operands
+from wavesmith.tablegen.evaluation.expressions import Failure, bound_names
+from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators.queries import type_operands
+from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import (
     BIT,
@@ -25,7 +25,7 @@ from wavesmith.tablegen.typesystem import (
 from wavesmith.tablegen.values import UNSET, List, Value, integers, strings, variables
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.analysis import Analyzer
+    from wavesmith.tablegen.evaluation.analysis import Analyzer
 
 _ANY = 1 << 30
 _WITH_TYPE = frozenset({"cast", "exists", "getdagarg", "getdagop", "instances", "isa"})

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from wavesmith.tablegen.casting import CAST
-from wavesmith.tablegen.expressions import Operation, Operator
+from wavesmith.tablegen.evaluation.casting import CAST
+from wavesmith.tablegen.evaluation.expressions import Operation, Operator
 from wavesmith.tablegen.values import Value
 
 _Fold = TypeVar("_Fold", bound=Callable[..., Value | None])

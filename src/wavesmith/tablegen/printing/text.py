@@ -12,7 +12,7 @@ from wavesmith.tablegen.values import Def, String, Value
 
 if TYPE_CHECKING:
     from wavesmith.tablegen.database import Database
-    from wavesmith.tablegen.prototypes import Template
+    from wavesmith.tablegen.evaluation.prototypes import Template
 
 
 def _declaration(field: Field, value: Value) -> str:

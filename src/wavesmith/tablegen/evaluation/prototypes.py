@@ -10,9 +10,9 @@ from __future__ import annotations
 from itertools import compress, count
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.bindings import Bindings, Substitution
-from wavesmith.tablegen.casting import cast, fitted
-from wavesmith.tablegen.expressions import Keys
+from wavesmith.tablegen.evaluation.bindings import Bindings, Substitution
+from wavesmith.tablegen.evaluation.casting import cast, fitted
+from wavesmith.tablegen.evaluation.expressions import Keys
 from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import NO_FIELDS, Class, Field, Shape, Type, bits_type, record_type
@@ -30,7 +30,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.world import World
+    from wavesmith.tablegen.evaluation.world import World
 
 
 class Check:

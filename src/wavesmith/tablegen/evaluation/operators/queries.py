@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.expressions import Operation, Operator
+from wavesmith.tablegen.evaluation.expressions import Operation, Operator
+from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.interning import Memo, memo_table
-from wavesmith.tablegen.operators.patterns import natural_order, posix_pattern
-from wavesmith.tablegen.operators.registry import folds
+from wavesmith.tablegen.patterns import natural_order, posix_pattern
 from wavesmith.tablegen.typesystem import ListType, RecordType, Type
 from wavesmith.tablegen.values import (
     LOOKUP,
@@ -21,7 +21,7 @@ from wavesmith.tablegen.values import (
 )
 
 if TYPE_CHECKING:
-    from wavesmith.tablegen.bindings import Bindings
+    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Query(Operation):

@@ -1,0 +1,1 @@
+"""The printed forms of a database, as llvm-tblgen writes them."""
