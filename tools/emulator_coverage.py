@@ -10,10 +10,10 @@ import collections
 import re
 
 import wavesmith
-from wavesmith.emulator.faults import Fault
-from wavesmith.emulator.meanings import model_of
-from wavesmith.emulator.operation import Allocation
+from wavesmith.emulator.state.faults import Fault
 from wavesmith.emulator.steps import build_step
+from wavesmith.emulator.steps.meanings import model_of
+from wavesmith.emulator.steps.operation import Allocation
 
 GPUS = ["gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950"]
 GPUS += ["gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201", "gfx1250"]

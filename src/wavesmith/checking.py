@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from wavesmith.analysis.checking import Report
+from wavesmith.analysis.checks.report import Report
 from wavesmith.api import CodeObject, Kernel, assemble
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target

@@ -115,7 +115,7 @@ def run(gpu, text, memory=None, **options):
 
 def samples(gpu):
     """For each form with a meaning: its row, and a text with plain registers that are all apart."""
-    from wavesmith.emulator.meanings import model_of
+    from wavesmith.emulator.steps.meanings import model_of
 
     for number in gpu.tables.form_numbers():
         row = gpu.forms.row(number)

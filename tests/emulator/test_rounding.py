@@ -8,7 +8,7 @@ import pytest
 from tests.emulator.snippets import kernel_of, run
 from tests.kernels.case import Inputs, assert_same
 from wavesmith.emulator.functions import Context, chain
-from wavesmith.emulator.numbers import type_named
+from wavesmith.emulator.numerics.formats import type_named
 
 NEAREST, UPWARD, DOWNWARD, TOWARD_ZERO = MODES = range(4)
 DTYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64}

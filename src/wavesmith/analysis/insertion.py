@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import re
 
-from wavesmith.analysis.clauses import find_clauses
-from wavesmith.analysis.graph import Graph
-from wavesmith.analysis.latches import find_latched
-from wavesmith.analysis.model import model_of
-from wavesmith.analysis.spacing import clocks
-from wavesmith.analysis.waits import fewest_waits, find_waits
+from wavesmith.analysis.flow.graph import Graph
+from wavesmith.analysis.model.machine import model_of
+from wavesmith.analysis.passes.clauses import find_clauses
+from wavesmith.analysis.passes.latches import find_latched
+from wavesmith.analysis.passes.spacing import clocks
+from wavesmith.analysis.passes.waits import fewest_waits, find_waits
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.expressions import Scope
@@ -19,9 +19,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from wavesmith.analysis.effects import Effect
-    from wavesmith.analysis.graph import Need
-    from wavesmith.analysis.model import Model
+    from wavesmith.analysis.flow.graph import Need
+    from wavesmith.analysis.model.effects import Effect
+    from wavesmith.analysis.model.machine import Model
     from wavesmith.encoding import Target
 
     Pass = Callable[[Model, Graph], dict[int, list[Need]]]

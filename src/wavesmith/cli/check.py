@@ -7,7 +7,7 @@ import gc
 import sys
 from collections import Counter
 
-from wavesmith.analysis.checking import Report
+from wavesmith.analysis.checks.report import Report
 from wavesmith.checking import Subject
 from wavesmith.objects.containers import read_file
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from wavesmith.analysis.findings import Finding
+    from wavesmith.analysis.checks.findings import Finding
 
 # Nearly all that is made stays in use until a code object is done, so looking for garbage seldom pays.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000

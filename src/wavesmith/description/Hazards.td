@@ -29,7 +29,7 @@ class Spacing<string name, Touch first, Touch second, int distance, Predicate wh
   InstructionSet Counting = AnyInstruction;
   string Unit = "wait state";
   InstructionSet EndedBy = NoInstruction;
-  // A further condition: the name of a function in analysis/conditions.py.
+  // A further condition: the name of a function in analysis/passes/conditions.py.
   string Condition = "";
 }
 

@@ -2,7 +2,7 @@
 
 //===--- Sets of instructions ---------------------------------------------------------------===//
 
-// `Test` names a function in analysis/sets.py. Where its predicates fail, a set is empty.
+// `Test` names a function in analysis/model/sets.py. Where its predicates fail, a set is empty.
 class InstructionSet<string test> {
   string Test = test;
   list<Predicate> Predicates = [];
@@ -53,7 +53,7 @@ def FlatReachesLDS : Assuming<"generic-flat">;
 
 //===--- Sets of registers ------------------------------------------------------------------===//
 
-// The names are those of analysis/registers.py.
+// The names are those of analysis/model/registers.py.
 defvar InVGPRs = ["vgpr"];
 defvar InAGPRs = ["agpr"];
 defvar InVectors = ["vgpr", "agpr"];

@@ -1,6 +1,6 @@
 // The meanings of loads, stores and atomics.
 
-// `space` names a locator in emulator/addressing.py, and `data` is what lies in memory.
+// `space` names a locator in emulator/steps/memory/addressing.py, and `data` is what lies in memory.
 class Accesses<string step, string space, string data, list<string> mnemonics, list<string> types = [""],
                string half = "", int stride = 0> : Meaning<step, mnemonics, types> {
   string Space = space;

@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from wavesmith.analysis.banks import operand_offsets
-from wavesmith.analysis.model import model_of
+from wavesmith.analysis.flow.banks import operand_offsets
+from wavesmith.analysis.model.machine import model_of
 from wavesmith.disassembler.lines import TEXT_WIDTH
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.register_names import Register

@@ -6,8 +6,8 @@ each distinct instruction into a step once, from the row of the description that
 builders are in `steps`, and the arithmetic, which knows nothing of encodings, in `functions`.
 """
 
-from wavesmith.emulator.arguments import Local
-from wavesmith.emulator.launching import FILL, MAX_STEPS, Run, launch, variable
-from wavesmith.emulator.tracing import TracedStep
+from wavesmith.emulator.execution.tracing import TracedStep
+from wavesmith.emulator.runtime.arguments import Local
+from wavesmith.emulator.runtime.launching import FILL, MAX_STEPS, Run, launch, variable
 
 __all__ = ["FILL", "MAX_STEPS", "Local", "Run", "TracedStep", "launch", "variable"]

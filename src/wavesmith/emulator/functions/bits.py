@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import U32, U64, Array, constant, select, single, stack
+from wavesmith.emulator.numerics.formats import U32, U64, Array, constant, select, single, stack
 
 _REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 _PRNG_TAPS = 197

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import F32, U32, Array, Float
-from wavesmith.emulator.rounding import TO_INTEGER, TOWARD_ZERO, narrow
+from wavesmith.emulator.numerics.formats import F32, U32, Array, Float
+from wavesmith.emulator.numerics.rounding import TO_INTEGER, TOWARD_ZERO, narrow
 
 
 @function

@@ -12,8 +12,8 @@ import numpy as np
 
 from wavesmith.emulator.functions.floats import quieted
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import F32, F64, Array, Type
-from wavesmith.emulator.rounding import double_product_sum, odd_product_sum
+from wavesmith.emulator.numerics.formats import F32, F64, Array, Type
+from wavesmith.emulator.numerics.rounding import double_product_sum, odd_product_sum
 
 # The power of two that operands are scaled by, and the gap between exponents that calls for it.
 _SCALES: dict[Type, tuple[int, int]] = {F32: (64, 96), F64: (128, 768)}

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import F64, U32, Array, constant
-from wavesmith.emulator.rounding import NEAREST, double_product_sum, narrow, odd_product_sum
+from wavesmith.emulator.numerics.formats import F64, U32, Array, constant
+from wavesmith.emulator.numerics.rounding import NEAREST, double_product_sum, narrow, odd_product_sum
 
 
 def _bits(a: Array) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numbers import U32, U64, Array, select, stack
+from wavesmith.emulator.numerics.formats import U32, U64, Array, select, stack
 
 
 @function

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from wavesmith.diagnostics import DescriptionError, did_you_mean
-from wavesmith.emulator.numbers import F16, F32, Array, Float, Type
-from wavesmith.emulator.operation import IEEE, ROUNDING_SHIFT, SATURATES_HALVES
-from wavesmith.emulator.rounding import NEAREST, narrow
+from wavesmith.emulator.numerics.formats import F16, F32, Array, Float, Type
+from wavesmith.emulator.numerics.rounding import NEAREST, narrow
+from wavesmith.emulator.steps.operation import IEEE, ROUNDING_SHIFT, SATURATES_HALVES
 
 Function = TypeVar("Function", bound=Callable[..., Array])
 _FUNCTIONS: dict[str, Callable[..., Array]] = {}

@@ -13,14 +13,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wavesmith.diagnostics import DescriptionError, did_you_mean
-from wavesmith.emulator.faults import NotEmulated
-from wavesmith.emulator.operation import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT, Allocation, Operation
-from wavesmith.emulator.steps import access, arithmetic, atomics, control, formatted, lanes, matrices  # noqa: F401
+from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.waves import Step, Waves
+from wavesmith.emulator.steps import arithmetic, control, lanes, matrices  # noqa: F401
+from wavesmith.emulator.steps.memory import access, atomics, formatted  # noqa: F401
+from wavesmith.emulator.steps.operation import (
+    INDEXES_VGPRS,
+    SKIPS_VECTORS,
+    VGPR_BANKS_SHIFT,
+    Allocation,
+    Operation,
+)
 from wavesmith.emulator.steps.registry import BUILDERS
-from wavesmith.emulator.waves import Step, Waves
 
 if TYPE_CHECKING:
-    from wavesmith.emulator.meanings import Model
+    from wavesmith.emulator.steps.meanings import Model
     from wavesmith.encoding.instruction import Instruction
 
 # Which of the mode's four pairs of bank bits an operand takes.

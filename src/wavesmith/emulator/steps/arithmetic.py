@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wavesmith.emulator import operands
-from wavesmith.emulator.faults import NotEmulated
 from wavesmith.emulator.functions import Context, chain
-from wavesmith.emulator.numbers import BOOL, F16, F32, F64, Array, Float, Type, constant
-from wavesmith.emulator.operands import Fixed, Stage, is_vector, then
-from wavesmith.emulator.operation import CLAMPS_NAN, DENORMAL_SHIFT, IEEE, Operation
-from wavesmith.emulator.steps import dpp
+from wavesmith.emulator.numerics.formats import BOOL, F16, F32, F64, Array, Float, Type, constant
+from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.waves import LANE_NUMBERS, SCC, Reader, Step, Waves, Writer
+from wavesmith.emulator.steps import dpp, operands
+from wavesmith.emulator.steps.operands import Fixed, Stage, is_vector, then
+from wavesmith.emulator.steps.operation import CLAMPS_NAN, DENORMAL_SHIFT, IEEE, Operation
 from wavesmith.emulator.steps.registry import builder
-from wavesmith.emulator.waves import LANE_NUMBERS, SCC, Reader, Step, Waves, Writer
 
 if TYPE_CHECKING:
-    from wavesmith.emulator.meanings import Shape
+    from wavesmith.emulator.steps.meanings import Shape
     from wavesmith.encoding.instruction import Operand
 
 INPUT, OUTPUT = 1, 2

@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wavesmith.emulator import operands
-from wavesmith.emulator.faults import Fault, NotEmulated
-from wavesmith.emulator.memory import PRIVATE_APERTURE, SHARED_APERTURE
-from wavesmith.emulator.numbers import U64, Array, constant, halves, single
-from wavesmith.emulator.operation import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT, Operation
+from wavesmith.emulator.numerics.formats import U64, Array, constant, halves, single
+from wavesmith.emulator.state.faults import Fault, NotEmulated
+from wavesmith.emulator.state.memory import PRIVATE_APERTURE, SHARED_APERTURE
+from wavesmith.emulator.state.waves import SCC, SCRATCH_BASE, ZERO, Reader, Step, Waves
+from wavesmith.emulator.steps import operands
+from wavesmith.emulator.steps.operation import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT, Operation
 from wavesmith.emulator.steps.registry import builder
-from wavesmith.emulator.waves import SCC, SCRATCH_BASE, ZERO, Reader, Step, Waves
 
 _GROUP_BARRIER = 0xFFFF
 _FARTHEST = (1 << 62) - 1

@@ -6,11 +6,11 @@ import re
 
 import numpy as np
 
-from wavesmith.emulator import operands
-from wavesmith.emulator.faults import NotEmulated
-from wavesmith.emulator.numbers import Array
-from wavesmith.emulator.operation import Operation
-from wavesmith.emulator.waves import Reader, Step, Waves
+from wavesmith.emulator.numerics.formats import Array
+from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.waves import Reader, Step, Waves
+from wavesmith.emulator.steps import operands
+from wavesmith.emulator.steps.operation import Operation
 
 _FETCHES_INACTIVE_IN_DPP8 = 2
 

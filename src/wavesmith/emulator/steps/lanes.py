@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from wavesmith.emulator import operands
-from wavesmith.emulator.faults import NotEmulated
-from wavesmith.emulator.numbers import U32, U64, Array, join, select, single
-from wavesmith.emulator.operation import Operation
+from wavesmith.emulator.numerics.formats import U32, U64, Array, join, select, single
+from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.waves import LANE_NUMBERS, Reader, Step, Waves
+from wavesmith.emulator.steps import operands
 from wavesmith.emulator.steps.dpp import from_lanes
+from wavesmith.emulator.steps.operation import Operation
 from wavesmith.emulator.steps.registry import builder
-from wavesmith.emulator.waves import LANE_NUMBERS, Reader, Step, Waves
 
 
 def _scalar_step(op: Operation, lane_of: Reader) -> Step:

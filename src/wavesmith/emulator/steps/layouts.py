@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavesmith.emulator.faults import Fault
-from wavesmith.emulator.numbers import Array, Type
-from wavesmith.emulator.operation import Operation
+from wavesmith.emulator.numerics.formats import Array, Type
+from wavesmith.emulator.state.faults import Fault
+from wavesmith.emulator.steps.operation import Operation
 
 
 class Product(NamedTuple):

@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wavesmith.emulator import operands
-from wavesmith.emulator.faults import Fault, NotEmulated
 from wavesmith.emulator.functions import Context, chain
 from wavesmith.emulator.functions.conversions import power_in
 from wavesmith.emulator.functions.integers import with_sign
-from wavesmith.emulator.numbers import F32, U32, Array, Float, Type, halves, pack, unpack
-from wavesmith.emulator.operation import SATURATES_HALVES, Operation
-from wavesmith.emulator.rounding import NEAREST, narrow
-from wavesmith.emulator.steps import layouts
+from wavesmith.emulator.numerics.formats import F32, U32, Array, Float, Type, halves, pack, unpack
+from wavesmith.emulator.numerics.rounding import NEAREST, narrow
+from wavesmith.emulator.state.faults import Fault, NotEmulated
+from wavesmith.emulator.state.waves import Reader, Step, Waves
+from wavesmith.emulator.steps import layouts, operands
 from wavesmith.emulator.steps.arithmetic import INPUT, flusher
+from wavesmith.emulator.steps.operation import SATURATES_HALVES, Operation
 from wavesmith.emulator.steps.registry import builder
-from wavesmith.emulator.waves import Reader, Step, Waves
 
 if TYPE_CHECKING:
     from wavesmith.encoding.instruction import Operand

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from wavesmith.emulator.operation import Operation
-from wavesmith.emulator.waves import Step
+from wavesmith.emulator.state.waves import Step
+from wavesmith.emulator.steps.operation import Operation
 
 Builder = Callable[[Operation], Step]
 BUILDERS: dict[str, Builder] = {}

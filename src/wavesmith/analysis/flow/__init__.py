@@ -1,0 +1,1 @@
+"""From bytes to a graph of blocks. It knows nothing of waits or hazards."""

@@ -1,0 +1,92 @@
+"""gfx1250 takes the upper bits of VGPR numbers from a mode. This applies it to a graph."""
+
+from __future__ import annotations
+
+import functools
+
+from wavesmith.analysis.model import registers
+from wavesmith.analysis.model.effects import Effect, OperandRegisters, Shape
+from wavesmith.analysis.model.sets import Inquiry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.analysis.flow.graph import Graph
+    from wavesmith.analysis.model.machine import Model
+
+_BANK = 256
+# Where the MODE register has the same eight bits, with the destination's first.
+_MODE_REGISTER, _FIRST_MODE_BIT = 1, 12
+
+
+class _Shifted(OperandRegisters):
+    def __init__(self, plain: OperandRegisters, distance: int) -> None:
+        self._plain = plain
+        self._distance = distance
+        self.mask, self.possible = plain.mask, plain.possible
+
+    def __missing__(self, word: int) -> int:
+        mask = self._plain[word]
+        self[word] = shifted = mask << self._distance if mask & registers.VECTORS else mask
+        return shifted
+
+
+def apply_banks(model: Model, graph: Graph) -> None:
+    """Where paths with different modes meet, the code must set it anew, so the first path's is kept."""
+    if not model.gpu.tables.rows("VGPRBanks"):
+        return
+    plain = list(graph.blocks)
+
+    def run(block: int, mode: int) -> int:
+        effects = []
+        for effect in plain[block]:
+            effects.append(_banked(model, effect, mode) if mode else effect)
+            if model.is_in("sets_banks", effect):
+                mode = effect.field("simm16") & 0xFF
+            elif effect.writes >> registers.FIRST_HARDWARE_REGISTER + _MODE_REGISTER & 1:
+                mode = _after_setreg(model, effect, mode)
+        graph.blocks[block] = effects
+        return mode
+
+    graph.solve(0, run, lambda first, _: first)
+
+
+def _after_setreg(model: Model, effect: Effect, mode: int) -> int:
+    fields, value = effect.field("simm16"), model.gpu.decode(effect.data).literal
+    if value is None:
+        return mode
+    offset, width = fields >> 6 & 31, (fields >> 11) + 1
+    written = registers.run(offset, width) >> _FIRST_MODE_BIT & 0xFF
+    bits = (mode << 2 | mode >> 6) & 0xFF & ~written | value << offset >> _FIRST_MODE_BIT & written
+    return (bits >> 2 | bits << 6) & 0xFF
+
+
+def _banked(model: Model, effect: Effect, mode: int) -> Effect:
+    if not (effect.reads | effect.writes) & registers.VECTORS:
+        return effect
+    banked = Effect(_banked_shape(model, effect.shape, mode), effect.data)
+    banked.kind = effect.kind
+    return banked
+
+
+@functools.cache
+def operand_offsets(model: Model, shape: Shape, mode: int) -> dict[str, int]:
+    """By operand, what the mode adds to the number of a VGPR there."""
+    inquiry = Inquiry(Effect(shape, b""))
+    rows = model.gpu.tables.rows("VGPRBanks")
+    slots: list[list[str]] = next(
+        (row["Operands"] for row in rows if model.rules.sets(row["Who"])(inquiry)), []
+    )
+    banks = {name: mode >> 2 * slot & 3 for slot, names in enumerate(slots) for name in names}
+    is_dual = len(shape.form.rows) == 2
+    return {name: _BANK * banks.get(name[:-1] if is_dual else name, 0) for name in shape.operands}
+
+
+@functools.cache
+def _banked_shape(model: Model, plain: Shape, mode: int) -> Shape:
+    shape = Shape(plain.form)
+    shape.add_implicit(plain.implicit_reads, plain.implicit_writes)
+    offsets = operand_offsets(model, plain, mode)
+    for name, operand in plain.operands.items():
+        shifted = _Shifted(operand, offsets[name]) if offsets[name] else operand
+        shape.add(name, shifted, name in plain.read_names, name in plain.written_names)
+    return shape

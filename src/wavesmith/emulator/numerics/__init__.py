@@ -1,0 +1,1 @@
+"""Number formats and rounding, on arrays. It knows nothing of waves."""
