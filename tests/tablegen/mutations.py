@@ -6,14 +6,14 @@ import re
 
 from tests.tablegen import random_programs
 from wavesmith import DescriptionError, TableGenError, explore
-from wavesmith.explore.server import answers
-from wavesmith.explore.server.cursor import Cursor
-from wavesmith.explore.server.document import Document
-from wavesmith.explore.server.snapshot import Snapshot
-from wavesmith.explore.tree import partial_tree
-from wavesmith.explore.website.data import SiteData
-from wavesmith.explore.website.highlighting import highlighted_lines
-from wavesmith.explore.website.places import Places
+from wavesmith.explore.model.evaluated import partial_tree
+from wavesmith.explore.tools.lsp import answers
+from wavesmith.explore.tools.lsp.cursor import Cursor
+from wavesmith.explore.tools.lsp.document import Document
+from wavesmith.explore.tools.lsp.snapshot import Snapshot
+from wavesmith.explore.tools.site.data import SiteData
+from wavesmith.explore.tools.site.highlighting import highlighted_lines
+from wavesmith.explore.tools.site.places import Places
 from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.evaluation import evaluate

@@ -97,7 +97,7 @@ def _output(
 ) -> Iterable[bytes]:
     if arguments.back_end == "gen-instr-info":
         from wavesmith.explore import Tree, instruction_table
-        from wavesmith.explore.instructions.printing import cpp_lines, json_lines
+        from wavesmith.explore.tools.instr_info.printing import cpp_lines, json_lines
 
         table = instruction_table(Tree(request, database, cache=use_cache))
         return [text.encode() for text in (json_lines if arguments.json else cpp_lines)(table)]

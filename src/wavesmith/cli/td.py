@@ -13,8 +13,8 @@ from wavesmith import explore
 from wavesmith.cli import td_reports as reports
 from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import TableGenError
-from wavesmith.explore.provenance import made_by_defm
-from wavesmith.explore.tree import Tree, partial_tree, request_for, tree_of
+from wavesmith.explore.model.evaluated import Tree, partial_tree, request_for, tree_of
+from wavesmith.explore.tools.show import made_by_defm
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.limits import room_to_work
 
@@ -153,7 +153,7 @@ def _refs(arguments: argparse.Namespace) -> int:
 
 
 def _diff(arguments: argparse.Namespace) -> int:
-    from wavesmith.explore.comparison.revisions import side_requests
+    from wavesmith.explore.tools.diff.sides import side_requests
 
     requests = side_requests(
         arguments.old, arguments.new, arguments.root, arguments.include_dirs, arguments.defines
@@ -164,7 +164,7 @@ def _diff(arguments: argparse.Namespace) -> int:
 
 
 def _lint(arguments: argparse.Namespace) -> int:
-    from wavesmith.explore.linting import CHECKS
+    from wavesmith.explore.tools.lint import CHECKS
 
     if unknown := {*arguments.only, *arguments.skip} - CHECKS.keys():
         arguments.usage_error(f"there is no check '{min(unknown)}'; there are {', '.join(CHECKS)}")
@@ -191,7 +191,7 @@ def _site(arguments: argparse.Namespace) -> int:
 
 
 def _lsp(arguments: argparse.Namespace) -> int:
-    from wavesmith.explore.server.projects import Settings
-    from wavesmith.explore.server.protocol import serve
+    from wavesmith.explore.tools.lsp.projects import Settings
+    from wavesmith.explore.tools.lsp.protocol import serve
 
     return serve(Settings(arguments.roots, arguments.include_dirs, arguments.defines, not arguments.no_cache))

@@ -9,11 +9,11 @@ from wavesmith.diagnostics import Diagnostic, Location
 from wavesmith.explore.display import counted, shared_length, shortened, some_of
 
 if TYPE_CHECKING:
-    from wavesmith.explore.comparison.changes import FieldChange
-    from wavesmith.explore.comparison.report import Cause, Difference
-    from wavesmith.explore.linting import Finding
-    from wavesmith.explore.provenance import History, Trace
-    from wavesmith.explore.usage import Meaning
+    from wavesmith.explore.tools.diff.changes import FieldChange
+    from wavesmith.explore.tools.diff.report import Cause, Difference
+    from wavesmith.explore.tools.lint import Finding
+    from wavesmith.explore.tools.refs import Meaning
+    from wavesmith.explore.tools.show import History, Trace
 
 _MOST_LINES = 8
 

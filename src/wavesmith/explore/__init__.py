@@ -13,34 +13,34 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wavesmith.explore.comparison.report import diff as diff
-    from wavesmith.explore.comparison.revisions import load_revision as load_revision
-    from wavesmith.explore.instructions.table import instruction_table as instruction_table
-    from wavesmith.explore.linting import lint as lint
-    from wavesmith.explore.provenance import field_values as field_values
-    from wavesmith.explore.provenance import history as history
-    from wavesmith.explore.provenance import select as select
-    from wavesmith.explore.provenance import trace as trace
-    from wavesmith.explore.tree import Tree as Tree
-    from wavesmith.explore.tree import UnknownNameError as UnknownNameError
-    from wavesmith.explore.tree import load as load
-    from wavesmith.explore.usage import references as references
-    from wavesmith.explore.website import write_site as write_site
+    from wavesmith.explore.model.evaluated import Tree as Tree
+    from wavesmith.explore.model.evaluated import UnknownNameError as UnknownNameError
+    from wavesmith.explore.model.evaluated import load as load
+    from wavesmith.explore.tools.diff.report import diff as diff
+    from wavesmith.explore.tools.diff.sides import load_revision as load_revision
+    from wavesmith.explore.tools.instr_info.table import instruction_table as instruction_table
+    from wavesmith.explore.tools.lint import lint as lint
+    from wavesmith.explore.tools.refs import references as references
+    from wavesmith.explore.tools.show import field_values as field_values
+    from wavesmith.explore.tools.show import history as history
+    from wavesmith.explore.tools.show import select as select
+    from wavesmith.explore.tools.show import trace as trace
+    from wavesmith.explore.tools.site import write_site as write_site
 
 _HOMES = {
-    "Tree": "tree",
-    "UnknownNameError": "tree",
-    "diff": "comparison.report",
-    "field_values": "provenance",
-    "history": "provenance",
-    "instruction_table": "instructions.table",
-    "lint": "linting",
-    "load": "tree",
-    "load_revision": "comparison.revisions",
-    "references": "usage",
-    "select": "provenance",
-    "trace": "provenance",
-    "write_site": "website",
+    "Tree": "model.evaluated",
+    "UnknownNameError": "model.evaluated",
+    "diff": "tools.diff.report",
+    "field_values": "tools.show",
+    "history": "tools.show",
+    "instruction_table": "tools.instr_info.table",
+    "lint": "tools.lint",
+    "load": "model.evaluated",
+    "load_revision": "tools.diff.sides",
+    "references": "tools.refs",
+    "select": "tools.show",
+    "trace": "tools.show",
+    "write_site": "tools.site",
 }
 
 __all__ = list(_HOMES)

@@ -1,0 +1,112 @@
+"""Questions about the source of an evaluated tree: what stands at a place, and where a symbol is used."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from wavesmith.explore.index.lookup.outline import NOWHERE, Item, Parent, Role, Site, Symbol, Use
+from wavesmith.tablegen.interning import Memo
+from wavesmith.tablegen.storage import Table
+
+_ROLES = list(Role)
+
+
+def _by_name(names: list[str]) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, name in enumerate(names):
+        numbers.setdefault(name, []).append(number)
+    return numbers
+
+
+class Index:
+    """Reads what `layout` made. Symbols and sites are unpacked as they are asked for."""
+
+    def __init__(self, packed: dict[str, Any]) -> None:
+        self.packed = packed
+        self.symbol_names: list[str] = packed["symbol names"]
+        self.site_names: list[str] = packed["site names"]
+        self.is_temporary: bytes = packed["is temporary"]
+        self.is_from_def: bytes = packed["is from def"]
+        self.variable_values: dict[int, str] = packed["variable values"]
+        self.families = array("i", packed["families"])
+        self.operand_lists = array("i", packed["operand lists"])
+        self._places, self._used, self._roles = [array("i", column) for column in packed["uses"]]
+        self._site_firsts = array("i", packed["site firsts"])
+        self._uses_by_symbol = Table(packed["uses by symbol"])
+        self._products, self._holders = Table(packed["products"]), Table(packed["holders"])
+        symbol_rows, self._site_rows = Table(packed["symbols"]), Table(packed["sites"])
+        self.symbol = Memo[int, Symbol](lambda number: Symbol(*symbol_rows[number])).__getitem__
+        self.site = Memo(self._unpacked_site).__getitem__
+
+    def _unpacked_site(self, number: int) -> Site:
+        *head, parents, items = self._site_rows[number]
+        return Site._make([*head, tuple(map(Parent._make, parents)), tuple(map(Item._make, items))])
+
+    @cached_property
+    def _symbols_by_name(self) -> dict[str, list[int]]:
+        return _by_name(self.symbol_names)
+
+    @cached_property
+    def _sites_by_name(self) -> dict[str, list[int]]:
+        return _by_name(self.site_names)
+
+    def symbols(self) -> Iterator[Symbol]:
+        return map(self.symbol, range(len(self.symbol_names)))
+
+    def symbols_named(self, name: str) -> list[Symbol]:
+        return [self.symbol(number) for number in self._symbols_by_name.get(name, ())]
+
+    def sites(self, first: int = 0, end: int | None = None) -> Iterator[Site]:
+        """The statements that start in a range, each before those inside it."""
+        firsts = self._site_firsts
+        return map(
+            self.site,
+            range(bisect_left(firsts, first), len(firsts) if end is None else bisect_left(firsts, end)),
+        )
+
+    def sites_named(self, name: str, kind: str) -> list[Site]:
+        return [site for site in map(self.site, self._sites_by_name.get(name, ())) if site.kind == kind]
+
+    def class_site(self, name: str) -> Site:
+        """The definition, which follows any declaration ahead."""
+        return self.sites_named(name, "class")[-1]
+
+    def site_at(self, place: int) -> Site | None:
+        """The innermost statement around a place."""
+        number = bisect_right(self._site_firsts, place) - 1
+        while number != NOWHERE and self.site(number).end <= place:
+            number = self.site(number).outer
+        return None if number == NOWHERE else self.site(number)
+
+    def around(self, site: Site) -> list[Site]:
+        """The statements around one, from the innermost outward."""
+        outers = []
+        while site.outer != NOWHERE:
+            outers.append(site := self.site(site.outer))
+        return outers
+
+    def _use(self, position: int) -> Use:
+        return Use(self._places[position], self._used[position], _ROLES[self._roles[position]])
+
+    def uses_in(self, first: int, end: int) -> list[Use]:
+        return [*map(self._use, range(bisect_left(self._places, first), bisect_left(self._places, end)))]
+
+    def uses_of(self, symbol: int) -> list[Use]:
+        return [*map(self._use, array("i", self._uses_by_symbol[symbol]))]
+
+    def family_of(self, symbol: Symbol) -> list[Symbol]:
+        """The symbols that must keep the same name as this one."""
+        family = self.families[symbol.number]
+        return [each for each in self.symbols_named(symbol.name) if self.families[each.number] == family]
+
+    def products(self, site: Site) -> Sequence[int]:
+        """The rows of the records that came through a `def` or `defm`."""
+        return array("i", self._products[site.number])
+
+    def holders(self, row: int) -> Sequence[int]:
+        """The rows of the records whose fields mention this one."""
+        return array("i", self._holders[row])

@@ -1,0 +1,1 @@
+"""Where source comes from, before it is evaluated: root files, and revisions in git."""

@@ -1,0 +1,118 @@
+"""What the word at a point of a file means, and which names are in scope there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from wavesmith.explore.index.lookup.outline import NOWHERE, Role, Site, Symbol
+from wavesmith.explore.tools.lsp.snapshot import Snapshot, Spot, line_map
+from wavesmith.tablegen.source import CODE, STRING
+from wavesmith.tablegen.typesystem import lineage
+from wavesmith.tablegen.values import Def
+
+_NO_CODE = re.compile(rf'//.*|/\*(?s:.*?)(?:\*/|\Z)|{STRING}|".*|{CODE}')
+_HEAD = re.compile(r"\b(?:class|def|defm)\b[^;{}]*?:([^;{}]*)\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\Z")
+_NEARBY = 4_000
+_GLOBAL_KINDS = ("class", "multiclass", "record", "variable", "type")
+
+
+class Cursor:
+    """`before` is the code that leads up to `word`, with comments and strings blanked out.
+
+    `is_exact` says that `place` is the word's own token, which holds on every line that was not edited.
+    """
+
+    def __init__(self, snapshot: Snapshot, path: str, text: str, line: int, column: int) -> None:
+        self.snapshot, self.tree, self.index = snapshot, snapshot.tree, snapshot.index
+        lines = text.split("\n")
+        line = min(line, len(lines) - 1)
+        self.line = lines[line]
+        left = re.findall(r"\w*\Z", lines[line][:column], re.ASCII)[0]
+        right = re.findall(r"\A\w*", lines[line][column:], re.ASCII)[0]
+        self.typed, self.word = left, left + right
+        self.spot = Spot(path, line, column - len(left), column + len(right))
+        # The letter at the end stands for the word, and is blanked with the comment or string that it is in.
+        code = _NO_CODE.sub(" ", "\n".join([*lines[:line], lines[line][: self.spot.start] + "x"]))
+        self.is_in_code, self.before = code.endswith("x"), code[-_NEARBY:-1]
+        old_line, is_same = line_map(snapshot.texts.get(path, ""), text).to_old(line)
+        self.place = snapshot.place(path, old_line, self.spot.start)
+        own = Spot(path, old_line, self.spot.start, self.spot.end)
+        self.is_exact = is_same and self.place is not None and snapshot.spot(self.place) == own
+
+    def sites(self) -> list[Site]:
+        """The statements around the point, from the innermost outward."""
+        site = None if self.place is None else self.index.site_at(self.place)
+        return [site, *self.index.around(site)] if site else []
+
+    def symbols(self) -> list[Symbol]:
+        if self.is_exact and self.place is not None:
+            uses = self.index.uses_in(self.place, self.place + 1)
+            return [
+                *dict.fromkeys([self.index.symbol(use.symbol) for use in uses if use.role is not Role.LOOKUP])
+            ]
+        if not self.is_in_code or self.before.endswith(("$", "!")):
+            return []
+        named = self.index.symbols_named(self.word)
+        if self.before.endswith("."):
+            return self.among_members(named)
+        return self.among_locals(named) or [each for each in named if is_global(each)]
+
+    def records(self) -> list[Def]:
+        """The records that the word names; or on the name of a `def` or `defm`, those that it makes."""
+        defs, symbols = self.tree.database.defs, self.symbols()
+        sites = self.sites()
+        if self.is_exact and not symbols and sites and sites[0].kind in ("def", "defm"):
+            site, place = sites[0], self.place or 0
+            if place < (site.parents[0].at if site.parents else site.head_end):
+                return [defs[self.tree.names[row]] for row in self.index.products(site)]
+        is_record = any(each.kind == "record" for each in symbols) or not (symbols or self.is_exact)
+        return [defs[self.word]] if is_record and self.word in defs else []
+
+    def _with_ancestors(self, names: Iterable[str]) -> set[str]:
+        classes = self.tree.database.classes
+        return {each for name in names if name in classes for each in (name, *lineage(classes[name].parents))}
+
+    def _own_classes(self) -> set[str]:
+        """Of the record whose body this is, as it is written now or as it was evaluated."""
+        head = _HEAD.search(self.before)
+        written = re.findall(r"(?:\A|,)\s*(\w+)", head[1]) if head else []
+        sites = [site for site in self.sites()[:1] if site.kind in ("class", "def")]
+        return self._with_ancestors([*written, *(parent.name for site in sites for parent in site.parents)])
+
+    def among_locals(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        """The arguments, variables and fields that are in scope, the innermost first."""
+        place, owners = NOWHERE if self.place is None else self.place, self._own_classes()
+        bodies = [range(site.first, site.end) for site in self.sites()[:1] if site.kind in ("class", "def")]
+        return sorted(
+            [
+                each
+                for each in symbols
+                if each.at <= place < each.until
+                or (
+                    each.kind == "field" and (each.owner in owners or any(each.at in body for body in bodies))
+                )
+            ],
+            key=lambda each: -each.at,
+        )
+
+    def among_members(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        """The fields of what stands before the dot; all fields, if its type is not known."""
+        chain = re.search(r"(?:!cast<(\w+)>\([^()]*\)|(\w+)(?:<[^<>]*>)?)((?:\.\w+)*)\.\Z", self.before)
+        fields = [each for each in symbols if each.kind == "field"]
+        if chain is None:
+            return fields
+        name = chain[1] or chain[2]
+        named = self.index.symbols_named(name)
+        types = [each.type for each in self.among_locals(named)[:1] or filter(is_global, named) if each.type]
+        record = None if types else self.tree.database.defs.get(name)
+        owners = {name, *lineage(record.parents)} if record else self._with_ancestors(types or [name])
+        for member in chain[3].split(".")[1:]:
+            owners = self._with_ancestors(
+                [each.type for each in self.index.symbols_named(member) if each.owner in owners]
+            )
+        return [each for each in fields if each.owner in owners] if owners else fields
+
+
+def is_global(symbol: Symbol) -> bool:
+    return symbol.kind in _GLOBAL_KINDS and symbol.until == NOWHERE

@@ -1,0 +1,66 @@
+"""What one file says by itself, at once and with no evaluation: its outline and its first bad syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wavesmith.diagnostics import Diagnostic
+from wavesmith.explore.tools.lsp.snapshot import Spot, spot_in
+from wavesmith.tablegen.database import Request
+from wavesmith.tablegen.limits import room_to_work
+from wavesmith.tablegen.parsing import syntax
+from wavesmith.tablegen.parsing.lexer import TokenStream
+from wavesmith.tablegen.parsing.parser import parse
+from wavesmith.tablegen.source import Files, SourceFile
+
+
+class Entry(NamedTuple):
+    """`first` and `last` are its outermost tokens."""
+
+    kind: str
+    name: str
+    at: Spot
+    first: Spot
+    last: Spot
+    children: list[Entry]
+
+
+class _EmptyFiles(Files):
+    def find(self, name: str, search_path: Sequence[str]) -> str:
+        return "<included>"
+
+    def read(self, path: str) -> str:
+        return ""
+
+
+class Document:
+    def __init__(self, path: str, text: str, defines: list[str]) -> None:
+        self.faults: list[Diagnostic] = []
+        with room_to_work():
+            self._stream = TokenStream(Request(SourceFile(path, text), [], defines, files=_EmptyFiles()))
+            self.entries = list(self._entries(list(parse(self._stream))))
+
+    def _spot(self, place: int) -> Spot:
+        return spot_in(*self._stream.map.span(place))
+
+    def _entries(self, statements: list[syntax.Statement]) -> Iterator[Entry]:
+        tokens = self._stream.tokens
+        for node in statements:
+            if isinstance(node, syntax.Fault):
+                self.faults.append(self._stream.map.diagnostic(node.problem))
+                continue
+            inner = [each for part in ("body", "then", "otherwise") for each in getattr(node, part, ())]
+            children = list(self._entries(inner))
+            if isinstance(node, syntax.Def | syntax.Defm):
+                name, at = syntax.written_name(node, tokens), node.first + bool(node.name)
+                name = name or f"anonymous {node.parents[0].name if node.parents else 'record'}"
+            elif isinstance(node, syntax.Foreach | syntax.Assignment) or not hasattr(node, "name"):
+                yield from children
+                continue
+            else:
+                name, at = node.name, node.at
+            kind = "field" if isinstance(node, syntax.Declaration) else tokens[node.first]
+            yield Entry(
+                kind, name, self._spot(at), self._spot(node.first), self._spot(node.end - 1), children
+            )
