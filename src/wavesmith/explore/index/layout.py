@@ -12,8 +12,8 @@ from itertools import chain
 from typing import Any
 
 from wavesmith.explore.display import shortened, shown
-from wavesmith.explore.index.lookup.outline import NOWHERE, Role, Site
-from wavesmith.explore.index.lookup.recorder import Indexer
+from wavesmith.explore.index.outline import NOWHERE, Role, Site
+from wavesmith.explore.index.recorder import Indexer
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.storage import paged

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from wavesmith.explore.index.lookup.outline import NOWHERE, Item, Parent, Role, Site, Symbol, Use
+from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Site, Symbol, Use
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.storage import Table
 

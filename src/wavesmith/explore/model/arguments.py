@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from wavesmith.explore.index.lookup.lookup import Index
-from wavesmith.explore.index.lookup.outline import Role, Symbol
+from wavesmith.explore.index.lookup import Index
+from wavesmith.explore.index.outline import Role, Symbol
 from wavesmith.explore.model.assignments import Writes
 from wavesmith.tablegen.typesystem import lineage
 from wavesmith.tablegen.values import Def

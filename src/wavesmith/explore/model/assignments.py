@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wavesmith.explore.index.lookup.lookup import Index
-from wavesmith.explore.index.lookup.outline import Item, Site
+from wavesmith.explore.index.lookup import Index
+from wavesmith.explore.index.outline import Item, Site
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import Def

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from wavesmith.diagnostics import Diagnostic, Location, WavesmithError, did_you_mean
-from wavesmith.explore.index.lookup.lookup import Index
+from wavesmith.explore.index.lookup import Index
 from wavesmith.tablegen import cache as disk_cache
 from wavesmith.tablegen.database import Database, Progress, Request
 from wavesmith.tablegen.limits import room_to_work
@@ -114,8 +114,8 @@ def tree_of(request: Request, *, cache: bool = True, progress: Progress = None) 
 
 def partial_tree(request: Request, *, cache: bool = False) -> tuple[Tree, list[Diagnostic]]:
     """All that can be made of an input that may be broken, and its errors. Only a whole tree is cached."""
-    from wavesmith.explore.index.lookup.layout import packed_index
-    from wavesmith.explore.index.lookup.recorder import TolerantIndexer
+    from wavesmith.explore.index.layout import packed_index
+    from wavesmith.explore.index.recorder import TolerantIndexer
     from wavesmith.tablegen.evaluation import attempt
 
     with room_to_work():
@@ -134,8 +134,8 @@ def _new_tree(request: Request, database: Database, packed_index: dict[str, Any]
 
 def _indexed(request: Request, progress: Progress) -> tuple[Database, dict[str, Any]]:
     # An answer from the cache takes less time than importing the evaluator.
-    from wavesmith.explore.index.lookup.layout import packed_index
-    from wavesmith.explore.index.lookup.recorder import Indexer
+    from wavesmith.explore.index.layout import packed_index
+    from wavesmith.explore.index.recorder import Indexer
     from wavesmith.tablegen.evaluation import evaluate
 
     indexer = Indexer()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
 from wavesmith.explore.display import shown
-from wavesmith.explore.index.lookup.outline import Role, Symbol, Use
+from wavesmith.explore.index.outline import Role, Symbol, Use
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import as_source, readable

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
 from wavesmith.explore.display import bit_ranges, shown
-from wavesmith.explore.index.lookup.outline import Site
+from wavesmith.explore.index.outline import Site
 from wavesmith.explore.model.arguments import Making
 from wavesmith.explore.model.assignments import Write, Writes, bits_of, surviving_bits, width_of, writes_in
 from wavesmith.explore.model.evaluated import Tree

@@ -13,8 +13,8 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from wavesmith.explore.display import shared_length
-from wavesmith.explore.index.lookup.lookup import Index
-from wavesmith.explore.index.lookup.outline import READS, Role
+from wavesmith.explore.index.lookup import Index
+from wavesmith.explore.index.outline import READS, Role
 from wavesmith.explore.model.arguments import Making, Span, variable_sources
 from wavesmith.explore.model.assignments import Write, Writes, surviving_bits, width_of
 from wavesmith.explore.tools.diff.edits import EditedSource, Piece, SourceEdit

@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from wavesmith.explore.index.lookup.outline import NOWHERE, Site
+from wavesmith.explore.index.outline import NOWHERE, Site
 from wavesmith.explore.model.evaluated import Tree
 
 _T = TypeVar("_T")

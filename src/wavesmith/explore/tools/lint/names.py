@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wavesmith.explore.index.lookup.outline import Role
+from wavesmith.explore.index.outline import Role
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.tablegen.source import TOKEN

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from wavesmith.explore.index.lookup.outline import NOWHERE, Role, Site, Symbol
+from wavesmith.explore.index.outline import NOWHERE, Role, Site, Symbol
 from wavesmith.explore.tools.lsp.snapshot import Snapshot, Spot, line_map
 from wavesmith.tablegen.source import CODE, STRING
 from wavesmith.tablegen.typesystem import lineage

@@ -12,7 +12,7 @@ import sys
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Diagnostic, TableGenError
-from wavesmith.explore.index.lookup.lookup import Index
+from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.model.evaluated import Tree, partial_tree, request_for
 from wavesmith.tablegen import cache, storage
 from wavesmith.tablegen.database import Request

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from wavesmith.explore.display import bit_runs, shortened, shown
-from wavesmith.explore.index.lookup.outline import Role, Site, Symbol
+from wavesmith.explore.index.outline import Role, Site, Symbol
 from wavesmith.explore.model.assignments import Layer, Writes
 from wavesmith.explore.model.backend_view import Reader, encoding_of
 from wavesmith.explore.model.evaluated import Tree

@@ -19,7 +19,7 @@ from pygments.token import (
     is_token_subtype,
 )
 
-from wavesmith.explore.index.lookup.outline import Role
+from wavesmith.explore.index.outline import Role
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.site.places import Places
 from wavesmith.tablegen.interning import Memo
