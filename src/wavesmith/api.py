@@ -9,8 +9,9 @@ from __future__ import annotations
 from functools import cached_property
 
 from wavesmith.encoding import Target
+from wavesmith.files import read_file
 from wavesmith.objects import elf
-from wavesmith.objects.containers import Container, read_file
+from wavesmith.objects.containers import Container
 from wavesmith.objects.image import Image
 from wavesmith.objects.kernels import KernelEntry, find_kernel
 from wavesmith.objects.target_id import TargetId

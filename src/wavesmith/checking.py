@@ -9,9 +9,10 @@ from wavesmith.analysis.checks.report import Report
 from wavesmith.api import CodeObject, Kernel, assemble
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target
+from wavesmith.files import read_file
 from wavesmith.objects import elf
 from wavesmith.objects.bundles import is_bundle
-from wavesmith.objects.containers import Container, read_file
+from wavesmith.objects.containers import Container
 from wavesmith.objects.target_id import TargetId
 
 TYPE_CHECKING = False

@@ -13,12 +13,22 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
 
-def read_input(path: str) -> tuple[str, bytes]:
-    """Its name in messages, and its contents. `-` is standard input."""
-    if path == "-":
-        return "<stdin>", sys.stdin.buffer.read()
+_LARGEST_COPIED = 1 << 24
+
+
+def read_input(path: str) -> tuple[str, memoryview]:
+    """For a command's argument: its name in messages, and its contents. `-` is standard input."""
+    return ("<stdin>", memoryview(sys.stdin.buffer.read())) if path == "-" else (path, read_file(path))
+
+
+def read_file(path: str | os.PathLike[str]) -> memoryview:
+    """A large file is mapped, so that it costs no memory."""
     with open(path, "rb") as file:
-        return path, file.read()
+        if os.fstat(file.fileno()).st_size <= _LARGEST_COPIED:
+            return memoryview(file.read())
+        import mmap
+
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes | bytearray | memoryview]) -> None:

@@ -7,6 +7,7 @@ asked for is imported, because start-up is most of a small job's time.
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -43,6 +44,7 @@ def start() -> int:
         # It is closed. With this in its place, writing to it is an ordinary error.
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     status = main()
+    gc.freeze()  # or the collector would walk all that the job made as the process exits
     try:
         if not sys.stdout.closed:
             sys.stdout.flush()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from wavesmith import collector
 from wavesmith.assembler import Options, Program
 from wavesmith.cli import output
 from wavesmith.files import read_input
@@ -100,8 +101,8 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.version,
         arguments.system,
     )
-    with output.without_collection():
-        program = Program(text, options, name, (output.cores_for(arguments), output.at_once))
+    with collector.paused(is_kept=True):
+        program = Program(bytes(text), options, name, (output.cores_for(arguments), output.at_once))
     for remark in program.remarks:
         print(remark, file=sys.stderr)
     if kind == "null":

@@ -9,7 +9,7 @@ import stat
 import sys
 
 from wavesmith.cli import output, selecting
-from wavesmith.files import write_atomically
+from wavesmith.files import read_input, write_atomically
 from wavesmith.objects import elf
 from wavesmith.objects.containers import Container
 
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    arguments.action(arguments, *selecting.select(arguments, *selecting.read_input(arguments.file)))
+    arguments.action(arguments, *selecting.select(arguments, *read_input(arguments.file)))
     return 0
 
 
@@ -90,7 +90,8 @@ def _extract(arguments: argparse.Namespace, container: Container, entries: list[
 def _replace(arguments: argparse.Namespace, container: Container, entries: list[Entry]) -> None:
     from wavesmith.objects.replacing import replace
 
-    new = Container(*selecting.read_input(arguments.new), arguments.features, arguments.description)
+    name, data = read_input(arguments.new)
+    new = Container(data, name, arguments.features, arguments.description)
     image = new.only(new.entries, "extract one first").image()
     entry, pieces = replace(container, entries, image, arguments.force, selecting.ADVICE)
     is_new_file = arguments.output != "-" and not os.path.exists(arguments.output)

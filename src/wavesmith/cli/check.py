@@ -9,7 +9,7 @@ from collections import Counter
 
 from wavesmith.analysis.checks.report import Report
 from wavesmith.checking import Subject
-from wavesmith.objects.containers import read_file
+from wavesmith.files import read_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,9 +98,7 @@ def _as_json(findings: Iterator[Finding], report: Report) -> None:
 
 def _findings(report: Report, arguments: argparse.Namespace) -> Iterator[Finding]:
     for path in arguments.files:
-        data, name = (
-            (memoryview(sys.stdin.buffer.read()), "<stdin>") if path == "-" else (read_file(path), path)
-        )
+        name, data = read_input(path)
         subject = Subject(data, name, arguments.gpu, ",".join(arguments.features), arguments.description)
         for image in subject.images(
             arguments.kernel, arguments.include, dict(arguments.defsym), arguments.index

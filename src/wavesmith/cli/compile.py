@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.trace_rules,
     )
     done = Compilation(
-        source, arguments.gpu, ",".join(arguments.features), arguments.description, options, name
+        bytes(source), arguments.gpu, ",".join(arguments.features), arguments.description, options, name
     )
     if done.stopped is not None:
         data = done.stopped.encode()

@@ -6,11 +6,13 @@ import argparse
 import sys
 from functools import partial
 
+from wavesmith import collector
 from wavesmith.cli import output, selecting
 from wavesmith.diagnostics import ObjectError
 from wavesmith.disassembler.bare import bare_code
 from wavesmith.disassembler.listing import cut_up, extents_of, raw_extent, text_of
 from wavesmith.encoding import target
+from wavesmith.files import read_input
 from wavesmith.objects import elf
 from wavesmith.objects.containers import is_container
 
@@ -43,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     output.refuse_to_replace(arguments.file, arguments.output, arguments.refuse)
     if arguments.raw and not arguments.gpu:
         arguments.refuse("--raw needs --gpu")
-    data, name = selecting.read_input(arguments.file)
+    name, data = read_input(arguments.file)
     if arguments.raw or (data and not is_container(data)):
         if not arguments.gpu:
             cure = "if it holds bare instructions, name their GPU with --gpu"
@@ -59,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             _write_listing([raw_extent(code, gpu)], arguments)
         return 0
-    container, entries = selecting.select(arguments, data, name)
+    container, entries = selecting.select(arguments, name, data)
     if arguments.source:
         _write_source(container.only(entries, selecting.ADVICE).image(), arguments)
         return 0
@@ -71,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _write_source(image: Image, arguments: argparse.Namespace) -> None:
     from wavesmith.disassembler.source import Source
 
-    with output.without_collection(), output.opened(arguments.output) as file:
+    with collector.paused(is_kept=True), output.opened(arguments.output) as file:
         source = Source(image, arguments.kernel)
         file.writelines(map(elf.encode_text, source.text()))
     for warning in source.warnings:
@@ -83,7 +85,7 @@ def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None
     cores = output.cores_for(arguments)
     rounds = -(-total // (cores * _LARGEST_PART)) or 1
     parts = cut_up(extents, max(-(-total // (cores * rounds)), _SMALLEST_PART))
-    with output.without_collection(), output.opened(arguments.output) as file:
+    with collector.paused(is_kept=True), output.opened(arguments.output) as file:
         is_shown = arguments.progress
         if is_shown is None:
             is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()

@@ -7,6 +7,7 @@ import sys
 
 from wavesmith.cli import selecting
 from wavesmith.cli.output import table
+from wavesmith.files import read_input
 from wavesmith.objects import elf
 from wavesmith.objects.summaries import summarize
 
@@ -35,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.group_size is not None and arguments.group_size < 1) or arguments.dynamic_lds < 0:
         arguments.refuse("--group-size must be 1 or more, and --dynamic-lds 0 or more")
-    _, entries = selecting.select(arguments, *selecting.read_input(arguments.file))
+    _, entries = selecting.select(arguments, *read_input(arguments.file))
     summaries = (
         summarize(each, arguments.kernel, arguments.group_size, arguments.dynamic_lds) for each in entries
     )

@@ -6,7 +6,6 @@ so no text passes between processes. `multiprocessing` would take longer to impo
 
 from __future__ import annotations
 
-import gc
 import marshal
 import os
 import sys
@@ -35,17 +34,6 @@ def opened(path: str | None) -> Iterator[BinaryIO]:
     else:
         with replacing(path) as file:
             yield file
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """For a job that keeps nearly all that it makes, so that looking for garbage only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def refuse_to_replace(source: str, output: str | None, refuse: Callable[[str], NoReturn]) -> None:

@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from wavesmith import api, emulator
-from wavesmith.cli import selecting
 from wavesmith.diagnostics import LaunchError
-from wavesmith.files import replacing
+from wavesmith.files import read_input, replacing
 from wavesmith.objects.containers import Container, is_container
 
 _TYPED = re.compile(r"([iuf])(8|16|32|64):(.*)")
@@ -114,7 +113,7 @@ def _load_array(path: str) -> Any:
 
 
 def _kernel(arguments: argparse.Namespace) -> api.Kernel:
-    data, name = selecting.read_input(arguments.file)
+    name, data = read_input(arguments.file)
     if not is_container(data) and b"\0" not in bytes(data[:64]):
         options = {"features": arguments.features, "description": arguments.description}
         return api.assemble(bytes(data), arguments.gpu, name=name, **options).kernels[arguments.kernel]

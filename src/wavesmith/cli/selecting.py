@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
-from wavesmith.objects.containers import Container, read_file
+from wavesmith.objects.containers import Container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,11 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(refuse=parser.error)
 
 
-def read_input(path: str) -> tuple[memoryview, str]:
-    """The bytes, and the name that messages give them."""
-    return (memoryview(sys.stdin.buffer.read()), "<stdin>") if path == "-" else (read_file(path), path)
-
-
-def select(arguments: argparse.Namespace, data: memoryview, name: str) -> tuple[Container, list[Entry]]:
+def select(arguments: argparse.Namespace, name: str, data: memoryview) -> tuple[Container, list[Entry]]:
     container = Container(data, name, arguments.features, arguments.description)
     return container, container.select(arguments.gpu, arguments.kernel, arguments.index)

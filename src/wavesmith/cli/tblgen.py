@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import filecmp
-import gc
 import os
 import sys
 import tempfile
@@ -84,8 +83,6 @@ def run(arguments: argparse.Namespace) -> int:
             _write(arguments, _output(arguments, request, database, use_cache))
         except RecursionError:
             raise TableGenError("a value is nested too deeply to print") from None
-        # Otherwise the collector would walk millions of values as the process exits.
-        gc.freeze()
     if arguments.dependencies:
         rule = " ".join([f"{arguments.output}:", *sorted(set(database.includes.values()))])
         write_atomically(arguments.dependencies, [os.fsencode(rule + "\n")])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -101,8 +100,6 @@ def run(arguments: argparse.Namespace) -> int:
             status = tool(own)
         except RecursionError:
             raise TableGenError("a value is nested too deeply to show") from None
-        # Otherwise the collector would walk millions of values as the process exits.
-        gc.freeze()
     return status
 
 

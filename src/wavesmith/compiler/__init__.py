@@ -7,12 +7,11 @@ the description's rules and patterns, and `machine` turns the result into assemb
 from __future__ import annotations
 
 import contextlib
-import gc
 import os
 import re
 from collections.abc import Iterator
 
-from wavesmith import assembler
+from wavesmith import assembler, collector
 from wavesmith.compiler.emitting.source import module_source
 from wavesmith.compiler.generic import text as generic
 from wavesmith.compiler.generic.nodes import Unsupported
@@ -50,7 +49,7 @@ class Compilation:
         self._options = options or Options()
         self.features = features
         self.stopped: str | None = None
-        with self._blaming_source(), _collector_paused():
+        with self._blaming_source(), collector.paused():
             self._compile(gpu)
 
     @contextlib.contextmanager
@@ -119,7 +118,7 @@ class Compilation:
     def code_object(self) -> bytes:
         options = assembler.Options(self.gpu, self.features, self._description, metadata=self._metadata)
         try:
-            with _collector_paused():
+            with collector.paused():
                 return assembler.Program(self._source, options, f"{self._name} (compiled)").loadable()
         except AssemblyError as error:
             raise CompileError(*error.diagnostics) from None
@@ -134,15 +133,3 @@ def _decoded(source: str | bytes, name: str) -> str:
             f"{name}: this is bitcode; write it as text with `clang -S -emit-llvm` or `llvm-dis`"
         )
     return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that a compilation makes lives to its end, so looking for cycles would only repeat work."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import stat
 
 from wavesmith.diagnostics import ObjectError, TargetError
 from wavesmith.encoding import target
@@ -19,17 +18,6 @@ if TYPE_CHECKING:
     from wavesmith.objects.bundles import Bundle, Part
 
 _MOST_CHOICES_SHOWN = 12
-
-
-def read_file(path: str | os.PathLike[str]) -> memoryview:
-    """A file's bytes, mapped where that is possible so that a large library costs no memory."""
-    import mmap
-
-    with open(path, "rb") as file:
-        status = os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode) and status.st_size > 1 << 24:
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        return memoryview(file.read())
 
 
 def is_container(data: memoryview) -> bool:

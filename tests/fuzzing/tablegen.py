@@ -3,7 +3,9 @@
 import contextlib
 import random
 import re
+from functools import cache
 
+from tests.references import ROOT
 from tests.tablegen import random_programs
 from wavesmith import DescriptionError, TableGenError, explore
 from wavesmith.explore.model.evaluated import partial_tree
@@ -22,6 +24,7 @@ from wavesmith.tablegen.printing.json import json_chunks
 from wavesmith.tablegen.printing.text import text_chunks
 from wavesmith.tablegen.source import TOKEN, SourceFile, normalized, readable
 
+SUFFIX = ".td"
 _PATH = "/nowhere/Root.td"
 _ODDITIES = [
     *("?", "NAME", "-1", "0", "64", "65", "9223372036854775807", "-9223372036854775808", "0b1", "true"),
@@ -30,13 +33,11 @@ _ODDITIES = [
 ]
 
 
-def samples(paths):
-    """The valid pieces of some files, cut at each `//---`, and some random programs; each as its tokens."""
-    texts = [
-        piece
-        for path in paths
-        for piece in re.split("^(?=//--- )", normalized(path.read_bytes()), flags=re.M)
-    ]
+@cache
+def samples():
+    """The valid pieces of a file, cut at each `//---`, and some random programs; each as its tokens."""
+    corners = normalized((ROOT / "tests/tablegen/corners.td").read_bytes())
+    texts = re.split("^(?=//--- )", corners, flags=re.M)
     texts += map(random_programs.program, range(20))
     small = [tokens for text in texts if 3 < len(tokens := TOKEN.findall(text)) < 1500]
     return [tokens for tokens in small if not partial_tree(_request(_text(tokens)))[1]]
@@ -54,9 +55,14 @@ def _is_alike(first, second):
     )
 
 
-def mutated(samples, seed):
+def damaged(rng):
+    original, text = mutated(samples(), rng)
+    with_tools = rng.random() < 0.25
+    return text.encode("latin-1"), lambda: exercise(original, text, with_tools=with_tools)
+
+
+def mutated(samples, rng):
     """A sample's text, and that text damaged. Half of the changes keep the syntax, and so reach further."""
-    rng = random.Random(seed)
     original = rng.choice(samples)
     tokens = original.copy()
     for _ in range(rng.choice([1, 1, 1, 2, 4])):
@@ -86,24 +92,24 @@ def _request(text):
 
 
 def exercise(original, damaged, *, with_tools):
-    """Says whether the input was accepted or refused."""
     try:
         database = evaluate(_request(damaged))
         restored = storage.from_bytes(storage.to_bytes(database), database.includes, database.texts)
         for chunks in (text_chunks, json_chunks):
             assert list(chunks(database)) == list(chunks(restored))
-        outcome = "accepted"
+        refusal = None
     except TableGenError as error:
         assert error.location, error.report()
-        outcome = "refused"
+        refusal = error
     if with_tools:
         tree, errors = partial_tree(_request(damaged))
-        assert bool(errors) == (outcome == "refused")
+        assert bool(errors) == bool(refusal)
         _edit(tree, original, damaged)
         explore.lint(tree, ["shadowed-record"])
         if not errors:
             _explore(tree, original)
-    return outcome
+    if refusal:
+        raise refusal
 
 
 def _edit(tree, *texts):
