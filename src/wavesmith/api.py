@@ -78,7 +78,7 @@ class CodeObject(Image):
         """Itself if it is loadable already."""
         if self.type != elf.ET_REL:
             return self
-        from wavesmith.objects.loading import link_relocatable
+        from wavesmith.objects.linking.loading import link_relocatable
 
         data = memoryview(link_relocatable(self.data, self.name))
         return CodeObject(data, self.name, self.features, self.description)
@@ -215,7 +215,7 @@ def replace(
 ) -> None:
     """Write a copy of a library or bundle with `code` in place of the object with its GPU and kernels."""
     from wavesmith.files import write_atomically
-    from wavesmith.objects import replacing
+    from wavesmith.objects.containers import replacing
 
     container = _container(source, code.features, code.description)
     entries = container.select(gpu, index=index)

@@ -11,8 +11,8 @@ from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target
 from wavesmith.files import read_file
 from wavesmith.objects import elf
-from wavesmith.objects.bundles import is_bundle
 from wavesmith.objects.containers import Container
+from wavesmith.objects.containers.bundles import is_bundle
 from wavesmith.objects.target_id import TargetId
 
 TYPE_CHECKING = False

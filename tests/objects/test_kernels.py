@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import wavesmith
 from tests import kernels
 from tests.objects.samples import compiled, saxpy
-from wavesmith.objects import legacy_metadata
+from wavesmith.objects.metadata import legacy
 
 
 @pytest.mark.parametrize("gpu", ["gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201"])
@@ -82,7 +82,7 @@ def test_the_arguments_of_version_2_are_laid_out_by_their_alignment():
         "[{Size: 1, Align: 1, ValueKind: ByValue}, {Name: p, Size: 8, Align: 8, ValueKind: GlobalBuffer}]"
     )
     text = f"Kernels: [{{Name: k, Args: {arguments}, CodeProps: {{NumVGPRs: 7}}}}]"
-    (kernel,) = legacy_metadata.read(text.encode(), "old.co")["amdhsa.kernels"]
+    (kernel,) = legacy.read(text.encode(), "old.co")["amdhsa.kernels"]
     assert kernel[".vgpr_count"] == 7
     assert kernel[".args"][1] == {".name": "p", ".size": 8, ".offset": 8, ".value_kind": "global_buffer"}
 

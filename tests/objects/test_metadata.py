@@ -1,13 +1,14 @@
 """Metadata as YAML: the quick reader agrees with PyYAML, and what is written reads back."""
 
-from functools import partial
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.references import ROOT
-from wavesmith.objects import metadata, metadata_yaml
-from wavesmith.objects.plain_yaml import read_plain
+from wavesmith.objects import metadata
+from wavesmith.objects.metadata import yaml_reader
+from wavesmith.objects.metadata.plain_yaml import read_plain
+from wavesmith.objects.metadata.scalars import Scalars
+from wavesmith.objects.metadata.yaml_writer import Writer
 
 KEYS = st.sampled_from([".name", ".size", ".args", "amdhsa.version", ".a"])
 WORDS = [
@@ -62,12 +63,12 @@ DOCUMENTS = st.dictionaries(
 
 
 def quickly(lines):
-    return read_plain(lines, partial(metadata_yaml._untagged, metadata_yaml._Scalars()))
+    return read_plain(lines, Scalars().under)
 
 
 def assert_agrees_with_pyyaml(lines):
     if (document := quickly(lines)) is not None:
-        assert metadata.pack(document) == metadata.pack(metadata_yaml.build("\n".join(lines)))
+        assert metadata.pack(document) == metadata.pack(yaml_reader.build("\n".join(lines)))
 
 
 @settings(max_examples=600)
@@ -80,8 +81,8 @@ def test_the_quick_reader_agrees_or_declines(lines):
 @settings(max_examples=150)
 @given(DOCUMENTS)
 def test_what_is_written_reads_back(document):
-    text = metadata_yaml.Writer().write(document)
-    assert metadata.pack(metadata_yaml.build(text)) == metadata.pack(document)
+    text = Writer().write(document)
+    assert metadata.pack(yaml_reader.build(text)) == metadata.pack(document)
     assert_agrees_with_pyyaml(text.split("\n"))
 
 

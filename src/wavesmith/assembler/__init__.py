@@ -14,8 +14,8 @@ from wavesmith.assembler.finishing import Finisher
 from wavesmith.assembler.options import Options
 from wavesmith.assembler.source import Fatal, Source
 from wavesmith.diagnostics import AssemblyError
-from wavesmith.objects.elf_writer import write_relocatable
-from wavesmith.objects.linker import link
+from wavesmith.objects.elf.writer import write_relocatable
+from wavesmith.objects.linking.linker import link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

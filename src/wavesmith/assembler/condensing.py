@@ -13,7 +13,7 @@ from functools import partial
 
 from wavesmith.assembler.platform import Platform
 from wavesmith.assembler.source import Fatal, Source
-from wavesmith.objects.linker import branch_field
+from wavesmith.objects.linking.linker import branch_field
 from wavesmith.objects.resources import limits
 
 TYPE_CHECKING = False

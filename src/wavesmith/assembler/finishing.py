@@ -11,7 +11,7 @@ from wavesmith.expressions import ExpressionError
 from wavesmith.expressions.values import Operation, Specified, subtract
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Module, Relocation, Section, Symbol
-from wavesmith.objects.linker import branch_field, store
+from wavesmith.objects.linking.linker import branch_field, store
 from wavesmith.objects.resources import limits
 from wavesmith.objects.target_id import make_identity
 

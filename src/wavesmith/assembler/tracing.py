@@ -7,7 +7,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from wavesmith.assembler.source import Problem, diagnose, line_index
-from wavesmith.objects.linker import gather
+from wavesmith.objects.linking.gathering import gather
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -88,7 +88,7 @@ def _extract(arguments: argparse.Namespace, container: Container, entries: list[
 
 
 def _replace(arguments: argparse.Namespace, container: Container, entries: list[Entry]) -> None:
-    from wavesmith.objects.replacing import replace
+    from wavesmith.objects.containers.replacing import replace
 
     name, data = read_input(arguments.new)
     new = Container(data, name, arguments.features, arguments.description)

@@ -110,7 +110,7 @@ class Compilation:
         return machine
 
     def assembly(self) -> str:
-        from wavesmith.objects.metadata_yaml import Writer
+        from wavesmith.objects.metadata.yaml_writer import Writer
 
         document = Writer().write(self._metadata)
         return f"{self._source}\t.amdgpu_metadata\n---\n{document}...\n\t.end_amdgpu_metadata\n"

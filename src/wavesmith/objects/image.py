@@ -10,7 +10,7 @@ from wavesmith.encoding import target
 from wavesmith.objects import descriptor, elf, metadata
 from wavesmith.objects.descriptor import Descriptor
 from wavesmith.objects.elf import Relocation, Section, Symbol
-from wavesmith.objects.elf_reader import ElfFile
+from wavesmith.objects.elf.reader import ElfFile
 from wavesmith.objects.kernels import KernelEntry
 from wavesmith.objects.target_id import (
     TargetId,
@@ -82,7 +82,7 @@ class Image(ElfFile):
 
     def memory(self, base: int = 0, externals: Mapping[str, int] | None = None) -> bytearray:
         """What the loader puts at `base`. `externals` gives the addresses of undefined symbols."""
-        from wavesmith.objects.loading import load_memory
+        from wavesmith.objects.linking.loading import load_memory
 
         return load_memory(self, base, externals or {})
 
@@ -132,9 +132,9 @@ class Image(ElfFile):
                 if (owner, kind) == (metadata.NOTE_OWNER, metadata.NOTE_TYPE):
                     document = metadata.unpack(contents, self.name)
                 elif (owner, kind) == _LEGACY_METADATA_NOTE:
-                    from wavesmith.objects import legacy_metadata
+                    from wavesmith.objects.metadata import legacy
 
-                    document = legacy_metadata.read(contents, self.name)
+                    document = legacy.read(contents, self.name)
                 else:
                     continue
                 if not isinstance(document, dict):

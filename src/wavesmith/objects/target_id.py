@@ -9,7 +9,7 @@ from wavesmith.objects.elf import SHT_NOTE, Identity
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.encoding import Target
-    from wavesmith.objects.elf_reader import ElfFile
+    from wavesmith.objects.elf.reader import ElfFile
 
 HSA = "amdhsa"
 OS_ABIS = {"unknown": 0, HSA: 64, "amdpal": 65, "mesa3d": 66}

@@ -169,7 +169,7 @@ def _require_hsa(assembly: Assembly) -> None:
 
 
 def _metadata(assembly: Assembly, text: str) -> None:
-    from wavesmith.objects import metadata_yaml
+    from wavesmith.objects.metadata import yaml_reader
 
     frame = assembly.frame
     place = frame.place()
@@ -182,12 +182,12 @@ def _metadata(assembly: Assembly, text: str) -> None:
     try:
         operands.nothing(text)
         _require_hsa(assembly)
-        document = metadata_yaml.parse(lines)
+        document = yaml_reader.parse(lines)
         _write_note(assembly, document)
         assembly.postponed.append((partial(_warn_of_absent_kernels, assembly, document, place), place))
     except Problem as problem:
         assembly.report(problem, place)
-    except metadata_yaml.MetadataError as error:
+    except yaml_reader.MetadataError as error:
         for index, column, message in error.problems:
             line = lines[index] if index < len(lines) else ""
             indent = len(line) - len(line.lstrip())

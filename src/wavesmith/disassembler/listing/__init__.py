@@ -8,7 +8,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from functools import cache, lru_cache, partial
 
-from wavesmith.disassembler.lines import data_lines, lister_for
+from wavesmith.disassembler.listing.lines import data_lines, lister_for
 from wavesmith.disassembler.regions import Region, regions_of, symbols_by_section
 from wavesmith.objects import elf
 from wavesmith.objects.elf import printable
@@ -77,7 +77,7 @@ class SectionListing:
     def _lines(self, code: bytes, address: int, gpu: Target) -> bytes:
         lines = lister_for(gpu).lines(code, address, self._name_target)
         if _has_banks(gpu):
-            from wavesmith.disassembler.banks import with_banks
+            from wavesmith.disassembler.listing.banks import with_banks
 
             return with_banks(lines, gpu)
         return lines

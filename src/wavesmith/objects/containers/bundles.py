@@ -11,7 +11,7 @@ from struct import Struct
 
 from wavesmith.diagnostics import ObjectError
 from wavesmith.objects import elf
-from wavesmith.objects.elf_reader import cut
+from wavesmith.objects.elf.reader import cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from wavesmith.analysis.flow.banks import operand_offsets
 from wavesmith.analysis.model.machine import model_of
-from wavesmith.disassembler.lines import TEXT_WIDTH
+from wavesmith.disassembler.listing.lines import TEXT_WIDTH
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.register_names import Register
 

@@ -7,16 +7,16 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from wavesmith.diagnostics import ObjectError
-from wavesmith.disassembler.labels import plus, quoted
+from wavesmith.disassembler.source.labels import plus, quoted
 from wavesmith.objects import elf, metadata
-from wavesmith.objects.metadata_yaml import Writer
+from wavesmith.objects.metadata.yaml_writer import Writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from wavesmith.disassembler.labels import Labels
+    from wavesmith.disassembler.source.labels import Labels
     from wavesmith.objects.elf import Relocation, Section
     from wavesmith.objects.kernels import KernelEntry
 

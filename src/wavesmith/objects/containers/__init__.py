@@ -7,7 +7,7 @@ import os
 from wavesmith.diagnostics import ObjectError, TargetError
 from wavesmith.encoding import target
 from wavesmith.objects import elf
-from wavesmith.objects.elf_reader import ElfFile
+from wavesmith.objects.elf.reader import ElfFile
 from wavesmith.objects.image import Image
 from wavesmith.objects.target_id import TargetId, stated_target
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from wavesmith.objects.bundles import Bundle, Part
+    from wavesmith.objects.containers.bundles import Bundle, Part
 
 _MOST_CHOICES_SHOWN = 12
 
@@ -23,7 +23,7 @@ _MOST_CHOICES_SHOWN = 12
 def is_container(data: memoryview) -> bool:
     if data[:4] == elf.MAGIC:
         return True
-    from wavesmith.objects.bundles import is_bundle
+    from wavesmith.objects.containers.bundles import is_bundle
 
     return is_bundle(data)
 
@@ -91,7 +91,7 @@ class Container:
             raise ObjectError(f"{name} holds no GPU code: it is a host binary with no .hip_fatbin section")
 
     def _read_bundles(self, start: int, end: int) -> None:
-        from wavesmith.objects.bundles import is_bundle, read_bundles
+        from wavesmith.objects.containers.bundles import is_bundle, read_bundles
 
         if self._end is None and not is_bundle(self.data):
             kind = "is no code object, offload bundle or host library" if self.data else "is empty"

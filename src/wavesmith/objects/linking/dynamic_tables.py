@@ -7,7 +7,7 @@ from struct import pack
 from wavesmith.expressions.values import wrap
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Section, Symbol
-from wavesmith.objects.elf_writer import StringTable, pack_symbols
+from wavesmith.objects.elf.writer import StringTable, pack_symbols
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

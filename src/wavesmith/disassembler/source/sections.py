@@ -6,10 +6,10 @@ import re
 from bisect import bisect_left, bisect_right
 
 from wavesmith.diagnostics import ObjectError
-from wavesmith.disassembler import data
-from wavesmith.disassembler.code import Code
-from wavesmith.disassembler.labels import plus
 from wavesmith.disassembler.regions import Region, regions_of
+from wavesmith.disassembler.source import data
+from wavesmith.disassembler.source.code import Code
+from wavesmith.disassembler.source.labels import plus
 from wavesmith.objects import descriptor, elf
 from wavesmith.objects.descriptor import ENTRY_ALIGNMENT
 from wavesmith.objects.resources import idioms
@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from wavesmith.disassembler.labels import Labels
+    from wavesmith.disassembler.source.labels import Labels
     from wavesmith.objects.elf import Section, Symbol
     from wavesmith.objects.image import Image
     from wavesmith.objects.kernels import KernelEntry

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding.syntaxes.register_names import register_names
 from wavesmith.objects import elf
-from wavesmith.objects.dynamic_tables import can_be_overridden
+from wavesmith.objects.linking.dynamic_tables import can_be_overridden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ linker's own sections and debug data are left out.
 from __future__ import annotations
 
 from wavesmith.diagnostics import Diagnostic, ObjectError
-from wavesmith.disassembler import data
-from wavesmith.disassembler.code import FIXED_OFFSET
-from wavesmith.disassembler.labels import Labels, quoted
 from wavesmith.disassembler.regions import symbols_by_section
-from wavesmith.disassembler.sections import Mode, SectionSource
+from wavesmith.disassembler.source import data
+from wavesmith.disassembler.source.code import FIXED_OFFSET
+from wavesmith.disassembler.source.labels import Labels, quoted
+from wavesmith.disassembler.source.sections import Mode, SectionSource
 from wavesmith.objects import elf, metadata
-from wavesmith.objects.elf_writer import write_relocatable
+from wavesmith.objects.elf.writer import write_relocatable
 from wavesmith.objects.image import Image
 from wavesmith.objects.target_id import (
     HSA,

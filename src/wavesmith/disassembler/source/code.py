@@ -5,15 +5,23 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress, count
 
-from wavesmith.disassembler.addresses import HIGH, LOW, WHOLE, Sum, literal_distance, signed, sums_after
-from wavesmith.disassembler.data import Statements, relocation_line
-from wavesmith.disassembler.labels import plus
-from wavesmith.disassembler.spelling import RAW, speller_for
+from wavesmith.disassembler.source.addresses import (
+    HIGH,
+    LOW,
+    WHOLE,
+    Sum,
+    literal_distance,
+    signed,
+    sums_after,
+)
+from wavesmith.disassembler.source.data import Statements, relocation_line
+from wavesmith.disassembler.source.labels import plus
+from wavesmith.disassembler.source.spelling import RAW, speller_for
 from wavesmith.objects import elf
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.disassembler.labels import Labels
+    from wavesmith.disassembler.source.labels import Labels
     from wavesmith.encoding import Target
     from wavesmith.objects.elf import Relocation, Section
 

@@ -1,16 +1,10 @@
-"""Code object metadata as the YAML of an `.amdgpu_metadata` block.
-
-Scalars are typed as llvm-mc types them, which is not as YAML does: `n` and `yes` are text, quotes do not
-stop `"5"` from being a number, and tags such as `!str` are local. Where the schema wants text, it is text.
-"""
+"""Reads the YAML of an `.amdgpu_metadata` block, and places its faults."""
 
 from __future__ import annotations
 
-import re
-from functools import partial
-
 from wavesmith.objects import metadata
-from wavesmith.objects.plain_yaml import read_plain
+from wavesmith.objects.metadata.plain_yaml import read_plain
+from wavesmith.objects.metadata.scalars import TEXT_KEYS, Scalars
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,13 +13,7 @@ if TYPE_CHECKING:
 
     from wavesmith.objects.metadata import Path
 
-_INTEGER = r"-?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0o?[0-7]+|0|[1-9][0-9]{0,19})"
-_FLOAT = r"(?i)[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)"
-_BOOLEANS = {"true": True, "false": False}
-_LARGEST_FLOAT = 3.4028234663852886e38
 _TAGGED_TYPES = {"!int": int, "!bool": bool, "!float": float}
-# Keys whose values stay text whatever they look like.
-_TEXT_KEYS = frozenset((".name", ".symbol", ".type_name", ".vec_type_hint", ".device_enqueue_symbol"))
 
 
 class MetadataError(Exception):
@@ -34,25 +22,6 @@ class MetadataError(Exception):
     def __init__(self, *problems: tuple[int, int, str]) -> None:
         super().__init__(*problems)
         self.problems = problems
-
-
-class _Scalars(dict[str, "Any"]):
-    """The value of each distinct untagged scalar."""
-
-    def __missing__(self, text: str) -> Any:
-        value: Any = _BOOLEANS.get(text, text)
-        if re.fullmatch(_INTEGER, text):
-            value = int(text, 8 if re.match(r"-?0[0-7]", text) else 0)
-            if not -(1 << 63) <= value < 1 << 64:
-                value = float(value)
-        elif re.fullmatch(_FLOAT, text) and not _LARGEST_FLOAT < abs(float(text)) < float("inf"):
-            value = float(text)
-        self[text] = value
-        return value
-
-
-def _untagged(scalars: _Scalars, key: str, text: str) -> Any:
-    return text if key in _TEXT_KEYS else scalars[text]
 
 
 def _events(text: str) -> Iterator[Any]:
@@ -80,7 +49,7 @@ def _error(event: Any, message: str) -> MetadataError:
 def parse(lines: list[str]) -> Any:
     """The document, checked against the schema and with its keys in order."""
     text = "\n".join(lines)
-    document = read_plain(lines, partial(_untagged, _Scalars())) or build(text)
+    document = read_plain(lines, Scalars().under) or build(text)
     if breaches := list(metadata.violations(document)):
         places = _places(text)
         raise MetadataError(*((*places.get(path, (0, 0)), message) for path, message in breaches))
@@ -91,7 +60,7 @@ def build(text: str) -> Any:
     import yaml
 
     scalar_event, starts = yaml.ScalarEvent, (yaml.MappingStartEvent, yaml.SequenceStartEvent)
-    scalars = _Scalars()
+    scalars = Scalars()
     # The items of each open collection. A mapping's keys and values alternate.
     items: list[Any] = []
     enclosing: list[tuple[list[Any], Any]] = []
@@ -103,7 +72,7 @@ def build(text: str) -> Any:
                 items.append(_tagged(event, scalars))
             elif not value:
                 items.append("" if event.style else [])
-            elif len(items) & 1 and type(items[-1]) is str and items[-1] in _TEXT_KEYS:
+            elif len(items) & 1 and type(items[-1]) is str and items[-1] in TEXT_KEYS:
                 items.append(value)
             else:
                 items.append(scalars[value])
@@ -123,7 +92,7 @@ def build(text: str) -> Any:
     return items[0] if items else None
 
 
-def _tagged(event: Any, scalars: _Scalars) -> Any:
+def _tagged(event: Any, scalars: Scalars) -> Any:
     if event.tag in ("!str", "tag:yaml.org,2002:str"):
         return event.value
     if event.tag == "!nil":
@@ -173,70 +142,3 @@ def _places(text: str) -> dict[Path, tuple[int, int]]:
     if root := yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         visit(root, ())
     return places
-
-
-class Writer:
-    """Writes documents that `parse` reads back unchanged. TypeError for what it cannot."""
-
-    def __init__(self) -> None:
-        self._scalars = _Scalars()
-        self._spellings: dict[str, str] = {}
-
-    def write(self, document: Any) -> str:
-        lines: list[str] = []
-        self._block(document, "", "", lines)
-        return "".join(lines)
-
-    def _block(self, value: Any, first: str, indent: str, lines: list[str]) -> None:
-        """`first` starts the first line, and `indent` the others."""
-        if len(indent) > 2 * metadata.DEEPEST_NESTING - 2:
-            raise TypeError("too deeply nested")
-        if type(value) is dict and value:
-            if list(value) != sorted(value):
-                raise TypeError("keys out of order")
-            for key, item in value.items():
-                if type(item) in (dict, list) and item and not _is_flat(item):
-                    lines.append(f"{first}{self._inline(key)}:\n")
-                    self._block(item, f"{indent}  ", f"{indent}  ", lines)
-                else:
-                    lines.append(f"{first}{self._inline(key)}: {self._inline(item, key in _TEXT_KEYS)}\n")
-                first = indent
-        elif type(value) is list and value:
-            for item in value:
-                self._block(item, f"{first}- ", f"{indent}  ", lines)
-                first = indent
-        else:
-            lines.append(f"{first}{self._inline(value)}\n")
-
-    def _inline(self, value: Any, as_text: bool = False) -> str:
-        kind = type(value)
-        if kind is str:
-            if value not in self._spellings:
-                self._spellings[value] = self._text(value)
-            return self._spellings[value]
-        if kind is list:
-            return f"[{', '.join(map(self._inline, value))}]"
-        if as_text or kind not in (int, bool, float, dict, type(None)):
-            raise TypeError(kind.__name__)
-        return "!nil ''" if value is None else repr(value).lower()
-
-    def _text(self, text: str) -> str:
-        tag = "" if text and type(self._scalars[text]) is str else "!str "
-        if re.fullmatch(r"(?a)(?!\.\.\.|\.end_)[\w.$](?:[\w.$ -]*[\w.$])?", text):
-            return tag + text
-        if re.search("[\ud800-\udfff]", text):
-            raise TypeError("not UTF-8")
-        # Only double quotes hide comment marks from llvm-mc.
-        escaped = re.sub(r'[^ -~]|["\\]', _escape, text)
-        return f'{tag}"{escaped}"'
-
-
-def _is_flat(value: Any) -> bool:
-    return type(value) is list and all(type(item) is int for item in value)
-
-
-def _escape(match: re.Match[str]) -> str:
-    char = match[0]
-    if char in '"\\':
-        return f"\\{char}"
-    return f"\\x{ord(char):02x}" if char.isascii() else f"\\U{ord(char):08x}"

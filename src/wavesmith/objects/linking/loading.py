@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from wavesmith.diagnostics import AssemblyError, ObjectError
 from wavesmith.objects import elf
-from wavesmith.objects.elf_reader import ElfFile
-from wavesmith.objects.linker import link, store
+from wavesmith.objects.elf.reader import ElfFile
+from wavesmith.objects.linking.linker import link, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from wavesmith.diagnostics import ObjectError
-from wavesmith.objects import elf, metadata_yaml
+from wavesmith.objects import elf
+from wavesmith.objects.metadata import yaml_reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ _WORDS = (".value_kind", ".address_space", ".access")
 
 def read(contents: bytes, file: str) -> dict[str, Any]:
     try:
-        document = metadata_yaml.build(elf.decode_text(contents).rstrip("\0"))
+        document = yaml_reader.build(elf.decode_text(contents).rstrip("\0"))
         return {"amdhsa.kernels": list(map(_kernel, document.get("Kernels", [])))}
-    except (metadata_yaml.MetadataError, AttributeError, KeyError, TypeError, ZeroDivisionError):
+    except (yaml_reader.MetadataError, AttributeError, KeyError, TypeError, ZeroDivisionError):
         raise ObjectError(f"{file} is damaged: its metadata is not that of code object version 2") from None
 
 
