@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 from wavesmith.explore.display import shortened, shown
-from wavesmith.explore.index.outline import NOWHERE, Role, Site
+from wavesmith.explore.index.outline import NOWHERE, Role, Statement
 from wavesmith.explore.index.recorder import Indexer
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
@@ -27,8 +27,15 @@ def packed_index(indexer: Indexer) -> dict[str, Any]:
     by_symbol: list[list[int]] = [[] for _ in indexer.symbols]
     for position, (_, symbol, _) in enumerate(uses):
         by_symbol[symbol].append(position)
-    products = _products(indexer.sites, records)
-    defined = sorted({row for site in indexer.sites if site.kind == "def" for row in products[site.number]})
+    products = _products(indexer.statements, records)
+    defined = sorted(
+        {
+            row
+            for statement in indexer.statements
+            if statement.kind == "def"
+            for row in products[statement.number]
+        }
+    )
     holders, kept = _holders(records, defined)
     return {
         "symbol names": [symbol.name for symbol in indexer.symbols],
@@ -36,10 +43,13 @@ def packed_index(indexer: Indexer) -> dict[str, Any]:
         "families": _numbers(_field_families(indexer)),
         "uses": [_numbers([use[column] for use in uses]) for column in range(3)],
         "uses by symbol": paged([_numbers(each) for each in by_symbol]),
-        "site firsts": _numbers([site.first for site in indexer.sites]),
-        "site names": [site.name for site in indexer.sites],
-        "sites": paged(
-            [(*site[:-2], [*map(tuple, site.parents)], [*map(tuple, site.items)]) for site in indexer.sites]
+        "statement firsts": _numbers([statement.first for statement in indexer.statements]),
+        "statement names": [statement.name for statement in indexer.statements],
+        "statements": paged(
+            [
+                (*statement[:-2], [*map(tuple, statement.parents)], [*map(tuple, statement.items)])
+                for statement in indexer.statements
+            ]
         ),
         "products": paged([_numbers(rows) for rows in products]),
         "holders": paged([_numbers(holders.get(record, ())) for record in records]),
@@ -74,12 +84,17 @@ def _note_lookups(indexer: Indexer) -> None:
                 seen |= steps[value]
 
 
-def _products(sites: list[Site], records: list[Def]) -> list[list[int]]:
+def _products(statements: list[Statement], records: list[Def]) -> list[list[int]]:
     """For each `def`, `defm` and multiclass with parents, the records that came through it."""
-    products: list[list[int]] = [[] for _ in sites]
-    by_place = {site.at: products[site.number] for site in sites if site.kind == "def"}
+    products: list[list[int]] = [[] for _ in statements]
+    by_place = {
+        statement.at: products[statement.number] for statement in statements if statement.kind == "def"
+    }
     by_place |= {
-        each.at: products[site.number] for site in sites for each in site.parents if not each.is_class
+        each.at: products[statement.number]
+        for statement in statements
+        for each in statement.parents
+        if not each.is_class
     }
     for row, record in enumerate(records):
         for place in places(record.trail):

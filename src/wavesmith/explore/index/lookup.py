@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Site, Symbol, Use
+from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Statement, Symbol, Use
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.storage import Table
 
@@ -23,36 +23,36 @@ def _by_name(names: list[str]) -> dict[str, list[int]]:
 
 
 class Index:
-    """Reads what `layout` made. Symbols and sites are unpacked as they are asked for."""
+    """Reads what `layout` made. Symbols and statements are unpacked as they are asked for."""
 
     def __init__(self, packed: dict[str, Any]) -> None:
         self.packed = packed
         self.symbol_names: list[str] = packed["symbol names"]
-        self.site_names: list[str] = packed["site names"]
+        self.statement_names: list[str] = packed["statement names"]
         self.is_temporary: bytes = packed["is temporary"]
         self.is_from_def: bytes = packed["is from def"]
         self.variable_values: dict[int, str] = packed["variable values"]
         self.families = array("i", packed["families"])
         self.operand_lists = array("i", packed["operand lists"])
         self._places, self._used, self._roles = [array("i", column) for column in packed["uses"]]
-        self._site_firsts = array("i", packed["site firsts"])
+        self._statement_firsts = array("i", packed["statement firsts"])
         self._uses_by_symbol = Table(packed["uses by symbol"])
         self._products, self._holders = Table(packed["products"]), Table(packed["holders"])
-        symbol_rows, self._site_rows = Table(packed["symbols"]), Table(packed["sites"])
+        symbol_rows, self._statement_rows = Table(packed["symbols"]), Table(packed["statements"])
         self.symbol = Memo[int, Symbol](lambda number: Symbol(*symbol_rows[number])).__getitem__
-        self.site = Memo(self._unpacked_site).__getitem__
+        self.statement = Memo(self._unpacked_statement).__getitem__
 
-    def _unpacked_site(self, number: int) -> Site:
-        *head, parents, items = self._site_rows[number]
-        return Site._make([*head, tuple(map(Parent._make, parents)), tuple(map(Item._make, items))])
+    def _unpacked_statement(self, number: int) -> Statement:
+        *head, parents, items = self._statement_rows[number]
+        return Statement._make([*head, tuple(map(Parent._make, parents)), tuple(map(Item._make, items))])
 
     @cached_property
     def _symbols_by_name(self) -> dict[str, list[int]]:
         return _by_name(self.symbol_names)
 
     @cached_property
-    def _sites_by_name(self) -> dict[str, list[int]]:
-        return _by_name(self.site_names)
+    def _statements_by_name(self) -> dict[str, list[int]]:
+        return _by_name(self.statement_names)
 
     def symbols(self) -> Iterator[Symbol]:
         return map(self.symbol, range(len(self.symbol_names)))
@@ -60,33 +60,37 @@ class Index:
     def symbols_named(self, name: str) -> list[Symbol]:
         return [self.symbol(number) for number in self._symbols_by_name.get(name, ())]
 
-    def sites(self, first: int = 0, end: int | None = None) -> Iterator[Site]:
+    def statements(self, first: int = 0, end: int | None = None) -> Iterator[Statement]:
         """The statements that start in a range, each before those inside it."""
-        firsts = self._site_firsts
+        firsts = self._statement_firsts
         return map(
-            self.site,
+            self.statement,
             range(bisect_left(firsts, first), len(firsts) if end is None else bisect_left(firsts, end)),
         )
 
-    def sites_named(self, name: str, kind: str) -> list[Site]:
-        return [site for site in map(self.site, self._sites_by_name.get(name, ())) if site.kind == kind]
+    def statements_named(self, name: str, kind: str) -> list[Statement]:
+        return [
+            statement
+            for statement in map(self.statement, self._statements_by_name.get(name, ()))
+            if statement.kind == kind
+        ]
 
-    def class_site(self, name: str) -> Site:
+    def class_statement(self, name: str) -> Statement:
         """The definition, which follows any declaration ahead."""
-        return self.sites_named(name, "class")[-1]
+        return self.statements_named(name, "class")[-1]
 
-    def site_at(self, place: int) -> Site | None:
+    def statement_at(self, place: int) -> Statement | None:
         """The innermost statement around a place."""
-        number = bisect_right(self._site_firsts, place) - 1
-        while number != NOWHERE and self.site(number).end <= place:
-            number = self.site(number).outer
-        return None if number == NOWHERE else self.site(number)
+        number = bisect_right(self._statement_firsts, place) - 1
+        while number != NOWHERE and self.statement(number).end <= place:
+            number = self.statement(number).outer
+        return None if number == NOWHERE else self.statement(number)
 
-    def around(self, site: Site) -> list[Site]:
+    def around(self, statement: Statement) -> list[Statement]:
         """The statements around one, from the innermost outward."""
         outers = []
-        while site.outer != NOWHERE:
-            outers.append(site := self.site(site.outer))
+        while statement.outer != NOWHERE:
+            outers.append(statement := self.statement(statement.outer))
         return outers
 
     def _use(self, position: int) -> Use:
@@ -103,9 +107,9 @@ class Index:
         family = self.families[symbol.number]
         return [each for each in self.symbols_named(symbol.name) if self.families[each.number] == family]
 
-    def products(self, site: Site) -> Sequence[int]:
+    def products(self, statement: Statement) -> Sequence[int]:
         """The rows of the records that came through a `def` or `defm`."""
-        return array("i", self._products[site.number])
+        return array("i", self._products[statement.number])
 
     def holders(self, row: int) -> Sequence[int]:
         """The rows of the records whose fields mention this one."""

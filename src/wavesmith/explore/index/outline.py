@@ -83,7 +83,7 @@ class Parent(NamedTuple):
     arguments: tuple[tuple[int, int, int], ...]
 
 
-class Site(NamedTuple):
+class Statement(NamedTuple):
     """A statement. `kind` is its keyword, and `outer` the number of the one around it.
 
     `name` is as it was written, which for a `def` or `defm` may be an expression, or nothing.

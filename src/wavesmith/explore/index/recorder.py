@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Site, Symbol
+from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Statement, Symbol
 from wavesmith.tablegen.database import Progress
 from wavesmith.tablegen.evaluation.analysis import Scope
 from wavesmith.tablegen.evaluation.expansion import Entry, Loop
@@ -36,7 +36,7 @@ class Indexer(Interpreter):
         self.world.lookups = defaultdict(set)
         self.symbols: list[Symbol] = []
         self.uses: set[tuple[int, int, int]] = set()
-        self.sites: list[Site] = []
+        self.statements: list[Statement] = []
         self.casts: defaultdict[Value, list[int]] = defaultdict(list)
         self.variable_values: dict[int, Value] = {}
         self._tokens: list[str] = []
@@ -118,17 +118,17 @@ class Indexer(Interpreter):
         super().run_all(stream, progress, problems)
 
     def run(self, statement: syntax.Statement) -> None:
-        number, outer = len(self.sites), self._open[-1][0] if self._open else NOWHERE
+        number, outer = len(self.statements), self._open[-1][0] if self._open else NOWHERE
         kind, name = self._tokens[statement.first], syntax.written_name(statement, self._tokens)
         extent = statement.at, statement.first, statement.head_end, statement.end
-        self.sites.append(Site(number, kind, name, *extent, outer, (), ()))
+        self.statements.append(Statement(number, kind, name, *extent, outer, (), ()))
         self._open.append((number, statement))
         try:
             super().run(statement)
         finally:
             self._open.pop()
             parents = [self._parents.pop(each.at, None) for each in getattr(statement, "parents", ())]
-            self.sites[number] = Site(
+            self.statements[number] = Statement(
                 number, kind, name, *extent, outer, tuple(filter(None, parents)), self._items(statement)
             )
 
@@ -178,7 +178,7 @@ class Indexer(Interpreter):
         if self.scope is None:
             self._define_global_variable(node)
         else:
-            around = next(statement for _, statement in reversed(self._open) if statement is not node)
+            around = next(each for _, each in reversed(self._open) if each is not node)
             self._define_variable(self.scope.variables, node.name, node.at, around.end)
 
     def _loop(self, loop: Loop, scope: Scope, body: list[syntax.Statement]) -> None:
@@ -187,12 +187,12 @@ class Indexer(Interpreter):
         super()._loop(loop, scope, body)
 
     def _parameters(self, signature: Signature, nodes: list[syntax.Declaration], scope: Scope) -> None:
-        table, statement = scope.arguments, self._open[-1][1]
-        own_name = self._new_symbol("argument", "NAME", statement.at, signature.name, STRING, statement.end)
+        table, owner = scope.arguments, self._open[-1][1]
+        own_name = self._new_symbol("argument", "NAME", owner.at, signature.name, STRING, owner.end)
         self._locals[id(table), "NAME"] = own_name, table
         for node in nodes:
             symbol = self._define(
-                "argument", node.name, node.at, signature.name, self.type(node.type), statement.end
+                "argument", node.name, node.at, signature.name, self.type(node.type), owner.end
             )
             self._locals[id(table), node.name] = symbol, table
             self._arguments[signature.prefix + node.name] = symbol
@@ -202,7 +202,7 @@ class Indexer(Interpreter):
         if node.name in prototype.shape.index:
             self._use_fields(node.at, self._fields(prototype, node.name), Role.REDECLARATION)
         else:
-            owner = self.sites[self._open[-1][0]].name
+            owner = self.statements[self._open[-1][0]].name
             symbol = self._define("field", node.name, node.at, owner, self.type(node.type))
             self._declared[prototype.trail[0], node.name] = symbol
         super()._field(prototype, node)

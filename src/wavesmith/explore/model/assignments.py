@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
-from wavesmith.explore.index.outline import Item, Site
+from wavesmith.explore.index.outline import Item, Statement
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import Def
@@ -23,7 +23,7 @@ class Write(NamedTuple):
     """A declaration or a `let`, the number of its statement, and the bits that it sets."""
 
     item: Item
-    site: int
+    statement: int
     mask: int
 
 
@@ -35,36 +35,48 @@ class Writes:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._layers = Memo(self._layer)
-        self._class_layers: Memo[str, Layer] = Memo(lambda name: self._layers[index.class_site(name).number])
-        self._sites_at = Memo(index.site_at)
+        self._class_layers: Memo[str, Layer] = Memo(
+            lambda name: self._layers[index.class_statement(name).number]
+        )
+        self._statements_at = Memo(index.statement_at)
 
-    def sites(self, record: Def) -> list[Site]:
+    def statements(self, record: Def) -> list[Statement]:
         """The `def`, then each `defm` or multiclass that led to it. None at all for a `Class<...>` value."""
-        sites = [site for place in places(record.trail) if (site := self._sites_at[place])]
-        return sites if sites and sites[0].kind == "def" and sites[0].at == record.trail[0] else []
+        statements = [
+            statement for place in places(record.trail) if (statement := self._statements_at[place])
+        ]
+        return (
+            statements
+            if statements and statements[0].kind == "def" and statements[0].at == record.trail[0]
+            else []
+        )
 
     def layers(self, record: Def) -> list[Layer]:
-        if sites := self.sites(record):
-            return [self._layers[site.number] for site in sites if site.kind != "multiclass"]
+        if statements := self.statements(record):
+            return [
+                self._layers[statement.number] for statement in statements if statement.kind != "multiclass"
+            ]
         return [self._class_layers[parent.name] for parent in record.parents]
 
     def of(self, record: Def, field: str) -> list[Write]:
         return writes_in(self.layers(record), field)
 
     def _layer(self, number: int) -> Layer:
-        site, layer = self._index.site(number), Layer()
-        for parent in site.parents:
+        statement, layer = self._index.statement(number), Layer()
+        for parent in statement.parents:
             if parent.is_class:
                 # A class that is only declared ahead when it is inherited gives nothing.
                 known = [
-                    each for each in self._index.sites_named(parent.name, "class") if each.first < site.first
+                    each
+                    for each in self._index.statements_named(parent.name, "class")
+                    if each.first < statement.first
                 ]
                 inherited = self._layers[known[-1].number] if known else {}
                 layer |= inherited | {
                     name: layer[name] + inherited[name] for name in layer.keys() & inherited
                 }
-        lets = [each for each in reversed(self._index.around(site)) if each.kind == "let"]
-        for holder in (*lets, site):
+        lets = [each for each in reversed(self._index.around(statement)) if each.kind == "let"]
+        for holder in (*lets, statement):
             for item in holder.items:
                 if item.kind in ("field", "let"):
                     mask = sum(1 << bit for bit in item.bits) or ALL_BITS

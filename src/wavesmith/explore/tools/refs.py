@@ -55,10 +55,10 @@ def references(tree: Tree, name: str) -> list[Meaning]:
     """`name` may be qualified, as `Class.field`, `Record.field` or `Class:argument`."""
     meanings = [_record(tree, tree.record(name))] if name in tree.records else []
     meanings += [_symbol(tree, symbol) for symbol in _symbols(tree, name) if symbol.kind != "record"]
-    for site in tree.index.sites_named(name, "defm"):
-        made = _names(tree, tree.index.products(site))
+    for statement in tree.index.statements_named(name, "defm"):
+        made = _names(tree, tree.index.products(statement))
         meanings.append(
-            _meaning("defm", name, [_reference(tree, site.first + 1, "definition")], records=made)
+            _meaning("defm", name, [_reference(tree, statement.first + 1, "definition")], records=made)
         )
     if not meanings:
         raise tree.unknown("record, class, field or variable", name, {*tree.index.symbol_names, *tree.names})
@@ -82,25 +82,27 @@ def _symbols(tree: Tree, name: str) -> list[Symbol]:
     if owner in tree.database.classes:
         owners.update(lineage(tree.database.classes[owner].parents))
     if record := tree.database.defs.get(as_source(owner)):
-        site = tree.index.site_at(record.trail[0])
+        statement = tree.index.statement_at(record.trail[0])
         owners.update(lineage(record.parents))
     else:
-        site = None
+        statement = None
     return [
         symbol
         for symbol in tree.index.symbols_named(member)
         if symbol.owner == owner
         or (
             symbol.kind == "field"
-            and (symbol.owner in owners or (site and site.first < symbol.at < site.end))
+            and (symbol.owner in owners or (statement and statement.first < symbol.at < statement.end))
         )
     ]
 
 
 def _reference(tree: Tree, place: int, role: object) -> Reference:
-    site = tree.index.site_at(place)
+    statement = tree.index.statement_at(place)
     holders = [
-        each for each in ([site, *tree.index.around(site)] if site else []) if each.kind not in _BLOCKS
+        each
+        for each in ([statement, *tree.index.around(statement)] if statement else [])
+        if each.kind not in _BLOCKS
     ]
     return Reference(str(role), tree.location(place), readable(" in ".join([each.title for each in holders])))
 
@@ -124,10 +126,14 @@ def _symbol(tree: Tree, symbol: Symbol) -> Meaning:
         ]
         records = [readable(name) for name in tree.database.instances(symbol.name)]
     elif symbol.kind == "multiclass":
-        (site,) = tree.index.sites_named(symbol.name, "multiclass")
+        (statement,) = tree.index.statements_named(symbol.name, "multiclass")
         records = _names(
             tree,
-            [row for each in tree.index.sites(site.first, site.end) for row in tree.index.products(each)],
+            [
+                row
+                for each in tree.index.statements(statement.first, statement.end)
+                for row in tree.index.products(each)
+            ],
         )
     return _meaning(
         symbol.kind,

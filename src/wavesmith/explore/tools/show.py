@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
 from wavesmith.explore.display import bit_ranges, shown
-from wavesmith.explore.index.outline import Site
-from wavesmith.explore.model.arguments import Making
+from wavesmith.explore.index.outline import Statement
 from wavesmith.explore.model.assignments import Write, Writes, bits_of, surviving_bits, width_of, writes_in
 from wavesmith.explore.model.evaluated import Tree
+from wavesmith.explore.model.origins import Origins
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import lineage
@@ -87,7 +87,11 @@ def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
 
 
 def made_by_defm(tree: Tree, name: str) -> list[str]:
-    rows = {row for site in tree.index.sites_named(name, "defm") for row in tree.index.products(site)}
+    rows = {
+        row
+        for statement in tree.index.statements_named(name, "defm")
+        for row in tree.index.products(statement)
+    }
     return [readable(tree.names[row]) for row in sorted(rows)]
 
 
@@ -112,26 +116,28 @@ def trace(tree: Tree, name: str) -> Trace:
 
 def steps_to(tree: Tree, writes: Writes, record: Def) -> list[Step]:
     steps = [
-        Step(site.kind, head_text(tree, site), tree.location(place), shown(turn) if turn else None)
-        for site, place, turn in statements_to(tree, writes, record)
+        Step(statement.kind, head_text(tree, statement), tree.location(place), shown(turn) if turn else None)
+        for statement, place, turn in statements_to(tree, writes, record)
     ]
     location = tree.location(record.trail[0])
     return steps or [Step("value", location.text.strip(), location)]
 
 
-def statements_to(tree: Tree, writes: Writes, record: Def) -> Iterator[tuple[Site, int, Value | None]]:
+def statements_to(tree: Tree, writes: Writes, record: Def) -> Iterator[tuple[Statement, int, Value | None]]:
     """From the outermost in, each with the place to point at, and for a `foreach` its variable's value."""
     turns = list(record.turns)
-    for site, place in reversed(list(zip(writes.sites(record), places(record.trail), strict=False))):
-        for each in (*reversed(tree.index.around(site)), site):
+    for statement, place in reversed(
+        list(zip(writes.statements(record), places(record.trail), strict=False))
+    ):
+        for each in (*reversed(tree.index.around(statement)), statement):
             turn = next((turn for turn in reversed(turns) if turn[0] == each.at), None)
             if turn:
                 turns.remove(turn)
-            yield each, place if each is site else each.first, turn and turn[1]
+            yield each, place if each is statement else each.first, turn and turn[1]
 
 
-def head_text(tree: Tree, site: Site) -> str:
-    return tree.excerpt(site.first, site.head_end).removesuffix(";")
+def head_text(tree: Tree, statement: Statement) -> str:
+    return tree.excerpt(statement.first, statement.head_end).removesuffix(";")
 
 
 def history(tree: Tree, name: str, field: str) -> History:
@@ -140,17 +146,17 @@ def history(tree: Tree, name: str, field: str) -> History:
     if field not in record.shape.index:
         raise tree.unknown(f"field of '{name}'", field, record.shape.index)
     all_writes, width = Writes(tree.index), width_of(record, field)
-    writes, making = all_writes.of(record, field), Making(tree.index, all_writes, record)
+    writes, origins = all_writes.of(record, field), Origins(tree.index, all_writes, record)
     assignments = []
     for write, kept in zip(writes, surviving_bits(writes, width), strict=True):
         is_partial = width and kept not in (0, write.mask & (1 << width) - 1)
-        site = tree.index.site(write.site)
-        behind = making.arguments_behind([(write.item.first, write.item.end)] if kept else [])
+        statement = tree.index.statement(write.statement)
+        behind = origins.arguments_behind([(write.item.first, write.item.end)] if kept else [])
         assignments.append(
             Assignment(
                 write_text(tree, write),
                 tree.location(write.item.at),
-                "" if site.kind == "let" else readable(site.title),
+                "" if statement.kind == "let" else readable(statement.title),
                 kept != 0,
                 bit_ranges(bits_of(kept)) if is_partial else None,
                 [

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from wavesmith.explore.display import shared_length
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import READS, Role
-from wavesmith.explore.model.arguments import Making, Span, variable_sources
 from wavesmith.explore.model.assignments import Write, Writes, surviving_bits, width_of
+from wavesmith.explore.model.origins import Origins, Span, variable_sources
 from wavesmith.explore.tools.diff.edits import EditedSource, Piece, SourceEdit
 from wavesmith.explore.tools.diff.matching import Matching
 from wavesmith.tablegen.interning import Memo
@@ -43,15 +43,15 @@ class _Tracer:
 
     def __init__(self, index: Index, writes: Writes, source: EditedSource) -> None:
         self._index, self._writes, self._source = index, writes, source
-        self._makings: dict[Hashable, Making] = {}
+        self._origins: dict[Hashable, Origins] = {}
         self._reaches: dict[Hashable, _Reach] = {}
         self._classes: dict[str, _Reach] = {}
         self._uses = Memo(self._uses_in)
 
-    def _making(self, record: Def) -> Making:
-        if record.trail not in self._makings:
-            self._makings[record.trail] = Making(self._index, self._writes, record)
-        return self._makings[record.trail]
+    def _origins_of(self, record: Def) -> Origins:
+        if record.trail not in self._origins:
+            self._origins[record.trail] = Origins(self._index, self._writes, record)
+        return self._origins[record.trail]
 
     def winners(self, record: Def, field: str) -> list[Write]:
         writes = self._writes.of(record, field)
@@ -76,11 +76,13 @@ class _Tracer:
         """What decides whether the record is made, and under which name."""
         key = record.trail
         if key not in self._reaches:
-            heads = [(site.first, site.head_end) for site in self._making(record).statements]
+            heads = [
+                (statement.first, statement.head_end) for statement in self._origins_of(record).statements
+            ]
             steering = [
-                (site.first, site.parents[0].at if site.parents else site.head_end)
-                for site in self._making(record).statements
-                if site.kind not in ("let", "multiclass", "defset")
+                (statement.first, statement.parents[0].at if statement.parents else statement.head_end)
+                for statement in self._origins_of(record).statements
+                if statement.kind not in ("let", "multiclass", "defset")
             ]
             reach = self._reaches[key] = self._follow(steering, record)
             reach.edits.update(() if reach.edits else self._edits_in(heads))
@@ -88,10 +90,14 @@ class _Tracer:
 
     def in_heads(self, record: Def) -> set[SourceEdit]:
         """The edits to the lists of parents that the record came through."""
-        making = self._making(record)
-        sites = (*making.statements, *making.classes)
+        origins = self._origins_of(record)
+        statements = (*origins.statements, *origins.classes)
         # The last token of a head stands for it even where its parents were all taken away.
-        ends = [site.head_end - (site.kind == "defm") for site in sites if site.kind != "let"]
+        ends = [
+            statement.head_end - (statement.kind == "defm")
+            for statement in statements
+            if statement.kind != "let"
+        ]
         return self._edits_in([(end - 1, end) for end in ends])
 
     def _edits_in(self, spans: Iterable[Span]) -> set[SourceEdit]:
@@ -122,7 +128,7 @@ class _Tracer:
                 elif symbol.kind == "field":
                     spans += self._spans_of(record, symbol.name) if record else []
                 elif record and symbol.kind == "argument":
-                    spans += self._making(record).sources(symbol) or [(symbol.at, symbol.at + 1)]
+                    spans += self._origins_of(record).sources(symbol) or [(symbol.at, symbol.at + 1)]
                 elif symbol.kind == "variable":
                     spans += variable_sources(self._index, symbol)
         return reach
@@ -131,9 +137,9 @@ class _Tracer:
         if name not in self._classes:
             # It is entered first, since a class may call itself.
             reach = self._classes[name] = _Reach(set(), set(), set())
-            site = self._index.class_site(name)
-            lets = [(each.first, each.head_end) for each in self._index.around(site)]
-            self._follow([(site.first, site.end), *lets], None, reach)
+            statement = self._index.class_statement(name)
+            lets = [(each.first, each.head_end) for each in self._index.around(statement)]
+            self._follow([(statement.first, statement.end), *lets], None, reach)
         return self._classes[name]
 
 

@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from wavesmith.explore.index.outline import NOWHERE, Site
+from wavesmith.explore.index.outline import NOWHERE, Statement
 from wavesmith.explore.model.evaluated import Tree
 
 _T = TypeVar("_T")
@@ -56,37 +56,44 @@ def pair_off(
 
 
 def _pieces(tree: Tree) -> Iterator[Piece]:
-    tokens, sites = tuple(tree.database.source_map.tokens()), list(tree.index.sites())
-    heads = [tokens[site.first : _head_end(site)] for site in sites]
+    tokens, statements = tuple(tree.database.source_map.tokens()), list(tree.index.statements())
+    heads = [tokens[statement.first : _head_end(statement)] for statement in statements]
     paths: dict[int, tuple[str, ...]] = {NOWHERE: ()}
     contexts: dict[int, tuple[Hashable, ...]] = {NOWHERE: ()}
-    for site in sites:
-        path, context = paths[site.outer], contexts[site.outer]
-        if site.kind in _RECORDS:
-            paths[site.number], contexts[site.number] = (*path, site.title), (*context, heads[site.number])
-            own_context = contexts[site.number]
+    for statement in statements:
+        path, context = paths[statement.outer], contexts[statement.outer]
+        if statement.kind in _RECORDS:
+            paths[statement.number], contexts[statement.number] = (
+                (*path, statement.title),
+                (*context, heads[statement.number]),
+            )
+            own_context = contexts[statement.number]
         else:
-            paths[site.number], contexts[site.number] = path, context
+            paths[statement.number], contexts[statement.number] = path, context
             inside = (
-                heads[each.number] for each in tree.index.sites(site.first, site.end) if each.kind in _RECORDS
+                heads[each.number]
+                for each in tree.index.statements(statement.first, statement.end)
+                if each.kind in _RECORDS
             )
             own_context = (*context, next(inside, ()))
-        arguments = [item for item in site.items if item.kind == "argument"]
-        if site.kind != "let":
+        arguments = [item for item in statement.items if item.kind == "argument"]
+        if statement.kind != "let":
             # A head goes on after its template arguments, which are pieces of their own.
-            first = arguments[-1].end if arguments else site.first
-            text = tokens[first : _head_end(site)]
-            name = site.name or (site.parents[0].name if site.parents else "")
-            yield Piece(first, _head_end(site), site.kind, name, text, path, own_context)
-        for item in site.items:
+            first = arguments[-1].end if arguments else statement.first
+            text = tokens[first : _head_end(statement)]
+            name = statement.name or (statement.parents[0].name if statement.parents else "")
+            yield Piece(first, _head_end(statement), statement.kind, name, text, path, own_context)
+        for item in statement.items:
             if item.kind in ("argument", "field", "let"):
                 text = tokens[item.first : item.end]
-                yield Piece(item.first, item.end, item.kind, item.name, text, paths[site.number], own_context)
+                yield Piece(
+                    item.first, item.end, item.kind, item.name, text, paths[statement.number], own_context
+                )
 
 
-def _head_end(site: Site) -> int:
+def _head_end(statement: Statement) -> int:
     """Without the `;` of a `defm`, so that all heads end alike."""
-    return site.head_end - (site.kind == "defm")
+    return statement.head_end - (statement.kind == "defm")
 
 
 def _without_name(piece: Piece) -> Hashable:

@@ -38,7 +38,9 @@ def counted_classes(old: Tree, new: Tree) -> set[str]:
     """
     emptied = _record_counts(old).keys() - _record_counts(new).keys()
     folded = {
-        name for name in emptied if old.index.class_site(name).items or old.database.classes[name].parents
+        name
+        for name in emptied
+        if old.index.class_statement(name).items or old.database.classes[name].parents
     }
     return (old.database.classes.keys() & new.database.classes.keys()) - folded
 
@@ -83,8 +85,8 @@ def _definitions(tree: Tree) -> Callable[[str], Hashable]:
     counts = _record_counts(tree)
 
     def definition(name: str) -> Hashable:
-        site = tree.index.class_site(name)
-        return len(site.parents), counts[name], *[item.name for item in site.items]
+        statement = tree.index.class_statement(name)
+        return len(statement.parents), counts[name], *[item.name for item in statement.items]
 
     return definition
 

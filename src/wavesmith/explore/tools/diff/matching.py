@@ -74,8 +74,10 @@ class Matching:
     def _origin(self, side: int, record: Def) -> Hashable:
         """Equal for the records that the same statements made in the same turn of their loops."""
         counterparts = self.sources[side].counterparts
-        sites = [site for site in self.writes[side].sites(record) if site.kind != "multiclass"]
-        numbers = tuple([counterparts.get(site.first) for site in sites])
+        statements = [
+            statement for statement in self.writes[side].statements(record) if statement.kind != "multiclass"
+        ]
+        numbers = tuple([counterparts.get(statement.first) for statement in statements])
         return None if None in numbers else (numbers, *[unnumbered(str(value)) for _, value in record.turns])
 
     def _find_renames(self) -> None:

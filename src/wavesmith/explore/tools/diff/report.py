@@ -105,9 +105,13 @@ def _edit(matching: Matching, edit: SourceEdit) -> Edit:
     def excerpt(tree: Tree, piece: Piece | None) -> Excerpt | None:
         if piece is None:
             return None
-        site, first = tree.index.site_at(piece.first - 1), piece.first
-        if site and site.kind == piece.kind != "let" and site.first < first < site.head_end:
-            first = site.first
+        statement, first = tree.index.statement_at(piece.first - 1), piece.first
+        if (
+            statement
+            and statement.kind == piece.kind != "let"
+            and statement.first < first < statement.head_end
+        ):
+            first = statement.first
         owner = f"  // in {piece.path[-1]}" if piece.path else ""
         return Excerpt(
             "let " * (piece.kind == "let") + tree.excerpt(first, piece.end) + owner, tree.location(first)

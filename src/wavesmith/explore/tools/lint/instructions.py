@@ -42,9 +42,9 @@ def unset_bits(tree: Tree) -> Iterator[Suspicion]:
         bits = encoding_of(instruction)
         if UNSET in bits:
             key = instruction.trail, len(bits)
-            site, mask = gaps[key] = gaps.get(key) or _gap(writes.of(instruction, "Inst"), len(bits))
+            statement, mask = gaps[key] = gaps.get(key) or _gap(writes.of(instruction, "Inst"), len(bits))
             if mask:
-                found[tree.index.site(site).at, mask].append(instruction.name)
+                found[tree.index.statement(statement).at, mask].append(instruction.name)
     for (at, mask), records in found.items():
         ranges = bit_ranges(bits_of(mask))
         yield Suspicion(
@@ -57,6 +57,8 @@ def _gap(writes: list[Write], width: int) -> tuple[int, int]:
     surviving = list(zip(writes, surviving_bits(writes, width), strict=True))
     mask = sum(kept for write, kept in surviving if not write.item.has_value)
     beside = [
-        write.site for write, kept in surviving if write.item.has_value and kept & (mask << 1 | mask >> 1)
+        write.statement
+        for write, kept in surviving
+        if write.item.has_value and kept & (mask << 1 | mask >> 1)
     ]
-    return max(beside, key=beside.count, default=writes[-1].site), mask
+    return max(beside, key=beside.count, default=writes[-1].statement), mask

@@ -53,10 +53,10 @@ def unused_classes(tree: Tree) -> Iterator[Suspicion]:
         if (
             symbol.kind in ("class", "multiclass")
             and symbol.name not in elsewhere
-            and (site := tree.index.site_at(symbol.at))
+            and (statement := tree.index.statement_at(symbol.at))
         ):
             uses = [use for use in tree.index.uses_of(symbol.number) if use.role is not Role.REDECLARATION]
-            if all(site.first <= use.at < site.end for use in uses):
+            if all(statement.first <= use.at < statement.end for use in uses):
                 yield Suspicion(f"{symbol.kind} '{symbol.name}' is never used", symbol.at)
 
 

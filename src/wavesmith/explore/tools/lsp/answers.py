@@ -117,11 +117,11 @@ def _record_lines(cursor: Cursor, record: Def) -> Iterator[str]:
 
 
 def _symbol_lines(cursor: Cursor, symbol: Symbol) -> Iterator[str]:
-    tree, site = cursor.tree, cursor.index.site_at(symbol.at)
-    if site and site.at == symbol.at and symbol.name != "NAME":
-        yield shortened(head_text(tree, site), 400)
+    tree, statement = cursor.tree, cursor.index.statement_at(symbol.at)
+    if statement and statement.at == symbol.at and symbol.name != "NAME":
+        yield shortened(head_text(tree, statement), 400)
     else:
-        items = [item for item in (site.items if site else ()) if item.at == symbol.at]
+        items = [item for item in (statement.items if statement else ()) if item.at == symbol.at]
         declared = (
             shortened(tree.excerpt(items[0].first, items[0].end)) if items else f"{symbol.type} {symbol.name}"
         )
@@ -136,15 +136,15 @@ def _symbol_lines(cursor: Cursor, symbol: Symbol) -> Iterator[str]:
 
 def _field_values(cursor: Cursor, field: Symbol) -> Iterator[str]:
     """The values that it ends up with in the records that this very statement reaches."""
-    tree, sites = cursor.tree, cursor.sites()
+    tree, statements = cursor.tree, cursor.statements()
     subject = re.search(r"(\w+)\.\Z", cursor.before)
     if subject:
         names = [subject[1]] if subject[1] in tree.database.defs else []
-    elif sites and sites[0].kind == "class":
-        names = tree.database.instances(sites[0].name)
+    elif statements and statements[0].kind == "class":
+        names = tree.database.instances(statements[0].name)
     else:
-        inside = cursor.index.sites(sites[0].first, sites[0].end) if sites else ()
-        names = [tree.names[row] for site in inside for row in cursor.index.products(site)]
+        inside = cursor.index.statements(statements[0].first, statements[0].end) if statements else ()
+        names = [tree.names[row] for statement in inside for row in cursor.index.products(statement)]
     by_value: dict[str, list[str]] = {}
     for name in names[:_MOST_SAMPLES]:
         if value := tree.database.defs[name].get(field.name):
@@ -230,5 +230,5 @@ def check_new_name(cursor: Cursor, new_name: str) -> None:
 
 
 def _scope_start(cursor: Cursor, symbol: Symbol) -> int:
-    site = cursor.index.site_at(symbol.at)
-    return site.first if site else symbol.at
+    statement = cursor.index.statement_at(symbol.at)
+    return statement.first if statement else symbol.at

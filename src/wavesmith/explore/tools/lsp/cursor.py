@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from wavesmith.explore.index.outline import NOWHERE, Role, Site, Symbol
+from wavesmith.explore.index.outline import NOWHERE, Role, Statement, Symbol
 from wavesmith.explore.tools.lsp.snapshot import Snapshot, Spot, line_map
 from wavesmith.tablegen.source import CODE, STRING
 from wavesmith.tablegen.typesystem import lineage
@@ -40,10 +40,10 @@ class Cursor:
         own = Spot(path, old_line, self.spot.start, self.spot.end)
         self.is_exact = is_same and self.place is not None and snapshot.spot(self.place) == own
 
-    def sites(self) -> list[Site]:
+    def statements(self) -> list[Statement]:
         """The statements around the point, from the innermost outward."""
-        site = None if self.place is None else self.index.site_at(self.place)
-        return [site, *self.index.around(site)] if site else []
+        statement = None if self.place is None else self.index.statement_at(self.place)
+        return [statement, *self.index.around(statement)] if statement else []
 
     def symbols(self) -> list[Symbol]:
         if self.is_exact and self.place is not None:
@@ -61,11 +61,11 @@ class Cursor:
     def records(self) -> list[Def]:
         """The records that the word names; or on the name of a `def` or `defm`, those that it makes."""
         defs, symbols = self.tree.database.defs, self.symbols()
-        sites = self.sites()
-        if self.is_exact and not symbols and sites and sites[0].kind in ("def", "defm"):
-            site, place = sites[0], self.place or 0
-            if place < (site.parents[0].at if site.parents else site.head_end):
-                return [defs[self.tree.names[row]] for row in self.index.products(site)]
+        statements = self.statements()
+        if self.is_exact and not symbols and statements and statements[0].kind in ("def", "defm"):
+            statement, place = statements[0], self.place or 0
+            if place < (statement.parents[0].at if statement.parents else statement.head_end):
+                return [defs[self.tree.names[row]] for row in self.index.products(statement)]
         is_record = any(each.kind == "record" for each in symbols) or not (symbols or self.is_exact)
         return [defs[self.word]] if is_record and self.word in defs else []
 
@@ -77,13 +77,19 @@ class Cursor:
         """Of the record whose body this is, as it is written now or as it was evaluated."""
         head = _HEAD.search(self.before)
         written = re.findall(r"(?:\A|,)\s*(\w+)", head[1]) if head else []
-        sites = [site for site in self.sites()[:1] if site.kind in ("class", "def")]
-        return self._with_ancestors([*written, *(parent.name for site in sites for parent in site.parents)])
+        statements = [statement for statement in self.statements()[:1] if statement.kind in ("class", "def")]
+        return self._with_ancestors(
+            [*written, *(parent.name for statement in statements for parent in statement.parents)]
+        )
 
     def among_locals(self, symbols: Iterable[Symbol]) -> list[Symbol]:
         """The arguments, variables and fields that are in scope, the innermost first."""
         place, owners = NOWHERE if self.place is None else self.place, self._own_classes()
-        bodies = [range(site.first, site.end) for site in self.sites()[:1] if site.kind in ("class", "def")]
+        bodies = [
+            range(statement.first, statement.end)
+            for statement in self.statements()[:1]
+            if statement.kind in ("class", "def")
+        ]
         return sorted(
             [
                 each

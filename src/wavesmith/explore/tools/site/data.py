@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from wavesmith.explore.display import bit_runs, shortened, shown
-from wavesmith.explore.index.outline import Role, Site, Symbol
+from wavesmith.explore.index.outline import Role, Statement, Symbol
 from wavesmith.explore.model.assignments import Layer, Writes
 from wavesmith.explore.model.backend_view import Reader, encoding_of
 from wavesmith.explore.model.evaluated import Tree
@@ -49,7 +49,7 @@ class SiteData:
         self._writes, self._reader = Writes(tree.index), Reader(tree)
         self._texts = Memo(_linked)
         self._heads: Memo[int, str] = Memo(
-            lambda number: shortened(head_text(tree, tree.index.site(number)), 300)
+            lambda number: shortened(head_text(tree, tree.index.statement(number)), 300)
         )
         self._names = [*map(readable, tree.names)]
         self._symbols = {
@@ -103,7 +103,7 @@ class SiteData:
         for number, start in enumerate(range(0, len(records), _PART_SIZE)):
             yield f"records-{number}", self._records(records[start : start + _PART_SIZE])
         yield from self._numbered("symbols", [*map(self._symbol, index.symbols())])
-        yield from self._numbered("statements", [*map(self._statement, index.sites())])
+        yield from self._numbered("statements", [*map(self._statement, index.statements())])
 
     @staticmethod
     def _numbered(name: str, entries: list[Any]) -> Iterator[tuple[str, Any]]:
@@ -135,7 +135,7 @@ class SiteData:
                 "name": readable(record.name),
                 "at": self._places.of(record.trail[0]),
                 "classes": classes(record.parents),
-                "steps": [step((site.number, place, turn)) for site, place, turn in steps],
+                "steps": [step((statement.number, place, turn)) for statement, place, turn in steps],
                 "shape": shape(record.shape),
                 "values": [*map(value, record.values)],
                 "setAt": [*map(set_at, own_layers)],
@@ -168,10 +168,10 @@ class SiteData:
             entry["records"] = self._instances.get(symbol.name)
         return entry
 
-    def _statement(self, site: Site) -> dict[str, Any] | None:
-        names = [self._names[row] for row in self._index.products(site)]
+    def _statement(self, statement: Statement) -> dict[str, Any] | None:
+        names = [self._names[row] for row in self._index.products(statement)]
         return (
-            {"text": self._heads[site.number], "at": self._places.of(site.first), "records": names}
+            {"text": self._heads[statement.number], "at": self._places.of(statement.first), "records": names}
             if names
             else None
         )

@@ -56,10 +56,10 @@ def _links(tree: Tree, places: Places, path: str) -> dict[int, str]:
                 file, line = places.of(symbol.at)
                 link = f"../{places.pages[file]}#L{line}"
             links[source_map.span(use.at)[1]] = link
-        for site in index.sites(first, end):
-            if site.kind in ("def", "defm") and index.products(site):
-                for place in range(site.first, site.first + 1 + site.name.isidentifier()):
-                    links.setdefault(source_map.span(place)[1], f"../index.html#statement/{site.number}")
+        for statement in index.statements(first, end):
+            if statement.kind in ("def", "defm") and index.products(statement):
+                for place in range(statement.first, statement.first + 1 + statement.name.isidentifier()):
+                    links.setdefault(source_map.span(place)[1], f"../index.html#statement/{statement.number}")
     return links
 
 

@@ -14,17 +14,19 @@ from wavesmith.tablegen.values import Def
 Span = tuple[int, int]
 
 
-class Making:
+class Origins:
     """`statements` are the record's `def` and `defm`s with all around them, and `classes` its ancestors."""
 
     def __init__(self, index: Index, writes: Writes, record: Def) -> None:
         self._index = index
-        self.statements = [each for site in writes.sites(record) for each in (site, *index.around(site))]
-        self.classes = [index.class_site(name) for name in dict.fromkeys(lineage(record.parents))]
-        multiclasses = {site.name for site in self.statements if site.kind == "multiclass"}
+        self.statements = [
+            each for statement in writes.statements(record) for each in (statement, *index.around(statement))
+        ]
+        self.classes = [index.class_statement(name) for name in dict.fromkeys(lineage(record.parents))]
+        multiclasses = {statement.name for statement in self.statements if statement.kind == "multiclass"}
         self._given: dict[int, list[Span]] = {}
-        for site in (*self.statements, *self.classes):
-            for parent in site.parents:
+        for statement in (*self.statements, *self.classes):
+            for parent in statement.parents:
                 if parent.is_class or parent.name in multiclasses:
                     for symbol, first, end in parent.arguments:
                         self._given.setdefault(symbol, []).append((first, end))
@@ -35,8 +37,10 @@ class Making:
             return variable_sources(self._index, symbol)
         if symbol.number in self._given:
             return self._given[symbol.number]
-        site = self._index.site_at(symbol.at)
-        defaults = [item for item in (site.items if site else ()) if item.at == symbol.at and item.has_value]
+        statement = self._index.statement_at(symbol.at)
+        defaults = [
+            item for item in (statement.items if statement else ()) if item.at == symbol.at and item.has_value
+        ]
         return [(item.at + 2, item.end) for item in defaults]
 
     def arguments_behind(self, spans: Iterable[Span]) -> Iterator[tuple[Symbol, Span]]:
@@ -56,7 +60,7 @@ class Making:
 
 def variable_sources(index: Index, variable: Symbol) -> list[Span]:
     """What follows the `=` of its `defvar`, `foreach` or `defset`. That of a bang operator has none."""
-    site = index.site_at(variable.at)
-    if site is None or site.at != variable.at:
+    statement = index.statement_at(variable.at)
+    if statement is None or statement.at != variable.at:
         return []
-    return [(site.at + 2, site.end if site.kind == "defset" else site.head_end - 1)]
+    return [(statement.at + 2, statement.end if statement.kind == "defset" else statement.head_end - 1)]
