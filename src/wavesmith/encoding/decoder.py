@@ -6,6 +6,8 @@ that opcode the first whose constant bits and operands fit is the instruction.
 
 from __future__ import annotations
 
+from functools import cache
+
 from wavesmith.diagnostics import DecodeError
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.base import Undecodable
@@ -22,19 +24,18 @@ if TYPE_CHECKING:
 
 LONGEST_INSTRUCTION = 20
 _DWORD = 0xFFFFFFFF
+_TOP_BITS = _DWORD >> GROUP_SHIFT << GROUP_SHIFT
 _from_bytes = int.from_bytes
 
 
-_joiners: dict[int, Callable[..., Callable[[int], str]]] = {}
-
-
+@cache
 def _joiner(count: int) -> Callable[..., Callable[[int], str]]:
     """Makes functions that join a mnemonic and `count` printers' texts, twice as fast as a loop would."""
-    if count not in _joiners:
-        parameters = "".join(f", printer{index}, mask{index}" for index in range(count))
-        fields = "".join(f"{{printer{index}[word & mask{index}]}}" for index in range(count))
-        _joiners[count] = eval(f"lambda mnemonic{parameters}: lambda word: f'{{mnemonic}}{fields}'")
-    return _joiners[count]
+    parameters = "".join(f", text{index}, mask{index}" for index in range(count))
+    fields = "".join(f"{{text{index}(word & mask{index})}}" for index in range(count))
+    maker: Callable[..., Callable[[int], str]]
+    maker = eval(f"lambda mnemonic{parameters}: lambda word: f'{{mnemonic}}{fields}'")
+    return maker
 
 
 class Reader:
@@ -54,13 +55,13 @@ class Reader:
 
     def _show_first(self, word: int) -> str:
         printers = self.form.plan.printers()
-        arguments = [each for printer in printers for each in (printer, printer.mask)]
+        arguments = [each for printer in printers for each in (printer.__getitem__, printer.mask)]
         self.show = _joiner(len(printers))(self.form.mnemonic, *arguments)
         return self.show(word)
 
 
-class _Group(dict[int, list[Reader]]):
-    """From a first dword under `mask` to the forms with that opcode, the most particular first."""
+class _Group:
+    """The forms that start with the same top bits. A first dword's bits under `mask` are its opcode."""
 
     def __init__(self, forms: Forms, top_bits: int) -> None:
         self._forms = forms
@@ -79,8 +80,9 @@ class _Group(dict[int, list[Reader]]):
             for number in self._partners:
                 self.mask |= forms.tables.layout(forms.row(number).layout)[0] & _DWORD
 
-    def __missing__(self, key: int) -> list[Reader]:
-        forms = self._forms
+    def readers(self, first: int) -> list[Reader]:
+        """Those with the opcode of this first dword, the most particular first."""
+        forms, key = self._forms, first & self.mask
         opcode = key & self._opcode_mask
         if opcode in self._halves:
             chosen = [
@@ -94,23 +96,16 @@ class _Group(dict[int, list[Reader]]):
         readers = sorted(map(Reader, chosen), key=lambda reader: -reader.mask.bit_count())
         for reader in readers:
             reader.is_prefix = any(other.bits >> 8 * reader.size for other in readers)
-        self[key] = readers
         return readers
-
-
-class _Groups(dict[int, _Group]):
-    def __init__(self, forms: Forms) -> None:
-        self._forms = forms
-
-    def __missing__(self, top_bits: int) -> _Group:
-        self[top_bits] = _Group(self._forms, top_bits)
-        return self[top_bits]
 
 
 class Decoder:
     def __init__(self, forms: Forms) -> None:
         self._forms = forms
-        self._groups = _Groups(forms)
+        self._groups: dict[int, _Group] = {}
+        # By a first dword's top bits, the mask of its key in `_readers`. Plain tables are the quickest.
+        self._masks = [_DWORD] * (_DWORD + 1 >> GROUP_SHIFT)
+        self._readers: dict[int, list[Reader]] = {}
         # The instructions that `split` has met, which are the same whatever follows them.
         self._texts: dict[bytes, str] = {}
         self._branches: set[bytes] = set()
@@ -118,8 +113,7 @@ class Decoder:
     def read(self, word: int) -> tuple[str, int, Reader] | None:
         """The text, size and form of the instruction that `word` starts with."""
         first = word & _DWORD
-        group = self._groups[first >> GROUP_SHIFT]
-        for reader in group[first & group.mask]:
+        for reader in self._readers.get(first & self._masks[first >> GROUP_SHIFT]) or self._readers_of(first):
             if word & reader.mask == reader.bits:
                 try:
                     text = reader.show(word)
@@ -130,6 +124,16 @@ class Decoder:
                     continue
                 return text, reader.size + more, reader
         return None
+
+    def _readers_of(self, first: int) -> list[Reader]:
+        top_bits = first >> GROUP_SHIFT
+        if top_bits not in self._groups:
+            self._groups[top_bits] = _Group(self._forms, top_bits)
+            self._masks[top_bits] = self._groups[top_bits].mask | _TOP_BITS
+        key = first & self._masks[top_bits]
+        if key not in self._readers:
+            self._readers[key] = self._groups[top_bits].readers(first)
+        return self._readers[key]
 
     def decode(self, data: bytes | bytearray | memoryview, offset: int = 0) -> Instruction:
         from wavesmith.encoding.instruction import Instruction
@@ -147,8 +151,7 @@ class Decoder:
     def _failure(self, window: bytes, word: int) -> DecodeError:
         if len(window) < 4:
             return _cut_short("any instruction", 4, len(window))
-        group = self._groups[(word & _DWORD) >> GROUP_SHIFT]
-        readers = group[word & group.mask]
+        readers = self._readers_of(word & _DWORD)
         gpu = self._forms.tables.processor.name
         if not readers:
             return DecodeError(

@@ -9,8 +9,8 @@ dwords are kept out of the table, and take the slow way.
 from __future__ import annotations
 
 import re
+from array import array
 from functools import cache
-from struct import Struct
 
 from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
 
@@ -26,13 +26,15 @@ if TYPE_CHECKING:
 
 _PAGE = 0x1000
 TEXT_WIDTH = 59
-_SHORTEST_SKIPPED = 8
+_FEWEST_SKIPPED = 2
 _MOST_REMEMBERED = 400_000
 _LONGEST_SEARCH = 1024
 _UNUSED = "%.0b"
+_ENDINGS = {size: "\n" + _UNUSED * (size // 4 - 1) for size in range(4, 2 * LONGEST_INSTRUCTION, 4)}
 _END = -1
+# In place of a line: these two dwords start an instruction of three.
+_LONGER = b""
 _from_bytes = int.from_bytes
-_pack_two = Struct(">II").pack
 
 
 @cache
@@ -67,69 +69,73 @@ class Lister:
             self._quick.clear()
             self._long.clear()
         count = len(code) // 4
-        arguments = _addresses(address, count)
-        unread: Any = iter([*memoryview(code)[: 4 * count].cast("I").tolist(), _END])
+        dwords = array("I", code[: 4 * count])
+        unread: Any = iter([*dwords, _END])
         left, seek = unread.__length_hint__, unread.__setstate__
+        dwords.byteswap()
+        digits = dwords.tobytes().hex(" ", 4).upper()
+        arguments = _addresses(address, count)
         lines: list[bytes] = []
-        table, branches = self._quick, self._branches
-        quick = table.get
+        look_up, branches = self._quick.get, self._branches
         for first in unread:
-            line: Any = quick(first)
-            if type(line) is bytes:
+            known: Any = look_up(first)
+            if type(known) is bytes:
+                lines.append(known)
+                continue
+            if known is None:
+                if first == _END:
+                    break
+                at = count - left()
+                if first in branches:
+                    text, distance = branches[first]
+                    label, note = name_target(address + 4 * at + distance)
+                    if label:
+                        text = (text.rstrip().rpartition(b" ")[0] + b" " + label).ljust(TEXT_WIDTH)
+                    # Names may hold a `%`, so the whole line is the argument.
+                    arguments[at] = b"\t%b// %b: %08X%b\n" % (text, arguments[at], first, note)
+                    lines.append(b"%b")
+                    continue
+            elif line := known.get(next(unread)):
                 lines.append(line)
                 continue
-            if line is not None and (line := line.get(next(unread))):
-                lines.append(line)
-                continue
-            if first == _END:
-                break
-            at = count - left() - (first in table)
-            if first not in branches:
-                line, size = self._new_line(code, 4 * at, first)
-                seek(at + size)
-            if first in branches:
-                text, distance = branches[first]
-                label, note = name_target(address + 4 * at + distance)
-                if label:
-                    text = (text.rstrip().rpartition(b" ")[0] + b" " + label).ljust(TEXT_WIDTH)
-                line, arguments[at] = b"%b", b"\t%b// %b: %08X%b\n" % (text, arguments[at], first, note)
-            lines.append(line)
+            else:
+                at = count - left() - 1
+                if line is _LONGER and (line := self._long.get(code[4 * at : 4 * at + 12])):
+                    lines.append(line)
+                    next(unread)
+                    continue
+            seek(self._add_line(lines, code, digits, at, first))
         return b"".join(lines) % tuple(arguments) + _ragged_end(code[4 * count :], address + 4 * count)
 
-    def _new_line(self, code: bytes, offset: int, first: int) -> tuple[bytes, int]:
-        """The line for what is not in the table, and how many dwords it is for."""
-        if not first and (zeros := _zeros_at(code, offset)) >= _SHORTEST_SKIPPED:
-            return f"\t\t...\n{_UNUSED * (zeros // 4)}".encode(), zeros // 4
-        if self._long and (line := self._long.get(code[offset : offset + 12])):
-            return line, 3
-        window = code[offset : offset + LONGEST_INSTRUCTION]
+    def _add_line(self, lines: list[bytes], code: bytes, digits: str, at: int, first: int) -> int:
+        """For what is not in the tables, at dword `at`. Gives the dword to go on from."""
+        if not first and (zeros := _zeros_at(code, 4 * at) // 4) >= _FEWEST_SKIPPED:
+            lines.append(f"\t\t...\n{_UNUSED * zeros}".encode())
+            return at + zeros
+        window = code[4 * at : 4 * at + LONGEST_INSTRUCTION]
         word = _from_bytes(window, "little")
         found = self._read(word)
         if found is None or found[1] > len(window):
-            return f"\t{f'.long {first:#010x}':<{TEXT_WIDTH}}// %b: {first:08X}\n".encode(), 1
+            lines.append(f"\t{f'.long {first:#010x}':<{TEXT_WIDTH}}// %b: {first:08X}\n".encode())
+            return at + 1
         text, size, reader = found
-        text = text.ljust(TEXT_WIDTH)
-        self._remembered += 1
+        text, end = text.ljust(TEXT_WIDTH), at + size // 4
+        if reader.is_branch and size == 4:
+            distance = 4 + 4 * _from_bytes(window[:2], "little", signed=True)
+            self._branches[first] = text.encode(), distance
+            return at
+        line = f"\t{text}// %b: {digits[9 * at : 9 * end - 1]}{_ENDINGS[size]}".encode()
+        lines.append(line)
         # What follows a prefix or a zero decides how it is listed.
-        is_final = first and not reader.is_prefix
-        if size == 8:
-            second = word >> 32 & 0xFFFFFFFF
-            line = f"\t{text}// %b: {_pack_two(first, second).hex(' ', 4).upper()}\n%.0b".encode()
-            if is_final and type(by_second := self._quick.setdefault(first, {})) is dict:
-                by_second[second] = line
-            return line, 2
-        if size == 4:
-            line = f"\t{text}// %b: {window[3::-1].hex().upper()}\n".encode()
-            if reader.is_branch:
-                self._branches[first] = text.encode(), 4 + 4 * _from_bytes(window[:2], "little", signed=True)
-            elif is_final:
+        if first and not reader.is_prefix:
+            self._remembered += 1
+            if size == 4:
                 self._quick.setdefault(first, line)
-            return line, 1
-        shown = " ".join(window[size - 1 :: -1].hex(" ", 4).upper().split()[::-1])
-        line = f"\t{text}// %b: {shown}\n{_UNUSED * (size // 4 - 1)}".encode()
-        if is_final and size == 12:
-            self._long[window[:size]] = line
-        return line, size // 4
+            elif size <= 12 and type(by_second := self._quick.setdefault(first, {})) is dict:
+                by_second[word >> 32 & 0xFFFFFFFF] = line if size == 8 else _LONGER
+                if size == 12:
+                    self._long[window[:size]] = line
+        return end
 
     def boundary(self, code: memoryview, offset: int) -> int | None:
         """Where an instruction is sure to start, soon after `offset`, without reading what comes before.
