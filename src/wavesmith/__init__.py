@@ -12,18 +12,18 @@ from wavesmith.diagnostics import (
     TargetError,
     WavesmithError,
 )
-from wavesmith.encoding import Target, target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.api import CodeObject, Kernel, assemble, compile, load, load_all, replace
     from wavesmith.checking import check
+    from wavesmith.encoding import Target, target
 
 # Imported on first use, so that a command pays only for what it needs.
 _LATE = dict.fromkeys(
     ("CodeObject", "Kernel", "assemble", "compile", "load", "load_all", "replace"), "wavesmith.api"
 )
-_LATE["check"] = "wavesmith.checking"
+_LATE |= {"check": "wavesmith.checking", "Target": "wavesmith.encoding", "target": "wavesmith.encoding"}
 
 __all__ = [
     "AssemblyError",

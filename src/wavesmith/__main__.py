@@ -1,7 +1,5 @@
 """`python -m wavesmith`."""
 
-import sys
-
 from wavesmith.cli import start
 
-sys.exit(start())
+start()

@@ -13,18 +13,21 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
 
-_LARGEST_COPIED = 1 << 24
+# Larger files are mapped, which takes neither time nor memory. But a mapped file must not be cut short while
+# it is in use, so programs, which may keep a code object for long, get copies of more files than commands.
+_LARGEST_COPIED, _LARGEST_COPIED_BY_COMMANDS = 1 << 24, 1 << 20
 
 
 def read_input(path: str) -> tuple[str, memoryview]:
     """For a command's argument: its name in messages, and its contents. `-` is standard input."""
-    return ("<stdin>", memoryview(sys.stdin.buffer.read())) if path == "-" else (path, read_file(path))
+    if path == "-":
+        return "<stdin>", memoryview(sys.stdin.buffer.read())
+    return path, read_file(path, _LARGEST_COPIED_BY_COMMANDS)
 
 
-def read_file(path: str | os.PathLike[str]) -> memoryview:
-    """A large file is mapped, so that it costs no memory."""
+def read_file(path: str | os.PathLike[str], largest_copied: int = _LARGEST_COPIED) -> memoryview:
     with open(path, "rb") as file:
-        if os.fstat(file.fileno()).st_size <= _LARGEST_COPIED:
+        if os.fstat(file.fileno()).st_size <= largest_copied:
             return memoryview(file.read())
         import mmap
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import wavesmith
-from tests.objects.samples import SAXPY, bundled, rocrand, saxpy
+from tests.objects.samples import SAXPY, bundled, saxpy
+from tests.references import rocrand
 from wavesmith.cli import main
 
 
@@ -68,9 +69,7 @@ def test_a_failed_run_leaves_the_old_output(run):
     ("command", "status", "cause"),
     [
         ("asm saxpy.s", 2, "-o"),
-        ("asm saxpy.s -o saxpy.s", 2, "would replace"),
         ("asm saxpy.co -o out", 1, "disasm --source"),
-        ("disasm saxpy.co -o saxpy.co", 2, "would replace"),
         ("disasm saxpy.s", 1, "--gpu"),
         ("disasm saxpy.s --gpu gfx942", 1, "is text"),
         ("disasm saxpy.gz --gpu gfx942", 1, "gzip"),

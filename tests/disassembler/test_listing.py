@@ -6,7 +6,8 @@ import pytest
 
 import wavesmith
 from tests.disassembler.oracle import llvm_objdump
-from tests.objects.samples import compiled, rocrand
+from tests.objects.samples import compiled
+from tests.references import rocrand
 from wavesmith.disassembler import listing
 
 ODDITIES = """

@@ -13,7 +13,8 @@ import wavesmith
 from tests import kernels
 from tests.assembler import oracle
 from tests.disassembler.oracle import round_trip_differences
-from tests.objects.samples import compiled, rocrand
+from tests.objects.samples import compiled
+from tests.references import rocrand
 from wavesmith.disassembler.source import image_around
 
 SOURCES = Path(oracle.__file__).with_name("sources")

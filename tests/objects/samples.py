@@ -3,18 +3,12 @@
 import functools
 import os
 import subprocess
-from pathlib import Path
 
 import wavesmith
 from tests import kernels
-from tests.references import ROOT, llvm_tool, missing
+from tests.references import ROOT, llvm_tool
 
 SAXPY = (ROOT / "examples/saxpy.s").read_text()
-
-
-def rocrand():
-    found = sorted(Path(os.environ.get("WAVESMITH_ROCM", "/opt/rocm")).rglob("librocrand.so.*"))
-    return found[-1] if found else missing("set WAVESMITH_ROCM to rocRAND's folder")
 
 
 def saxpy(gpu="gfx942", name="saxpy", padding=0):

@@ -7,7 +7,8 @@ import zlib
 import pytest
 
 import wavesmith
-from tests.objects.samples import bundle_id, bundled, bundler, rocrand, saxpy
+from tests.objects.samples import bundle_id, bundled, bundler, saxpy
+from tests.references import rocrand
 
 KINDS = {"plain": ([], 3), "zstd 2": (["--compress"], 2), "zstd 3": (["--compress"], 3)}
 

@@ -31,8 +31,8 @@ _MOST_PASSES = 50
 class Program:
     """An assembled source. Making one raises `AssemblyError`, with every bad line.
 
-    `remarks` holds warnings, and what `.print` had to say. `cores` is how many a long source may use,
-    with the way to use them.
+    `remarks` holds warnings, and what `.print` had to say. `included` has the paths of `.include`.
+    `cores` is how many a long source may use, with the way to use them.
     """
 
     def __init__(
@@ -49,6 +49,7 @@ class Program:
         assembly, module = (cores and self._assemble_on(*cores)) or self.assemble(trace=False)
         self._module: Module | None = module
         self.remarks: list[Diagnostic] = assembly.remarks
+        self.included = list(assembly.memory.files)
         self.target_id = assembly.platform.target_id
 
     def _assemble_on(self, cores: int, spread: Spreader) -> tuple[Assembly, Module] | None:

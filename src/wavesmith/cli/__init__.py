@@ -2,17 +2,29 @@
 
 A subcommand is a module here with `configure(parser)` and `run(arguments) -> int`. Only the one that was
 asked for is imported, because start-up is most of a small job's time.
+
+Every command's arguments have `refuse`, for wrong usage, and `inputs`: the arguments that name files which
+its `output` must not replace.
 """
 
 from __future__ import annotations
 
 import argparse
-import gc
+import atexit
 import importlib
+import io
 import os
+import signal
 import sys
+from contextlib import suppress
 
+from wavesmith import collector
+from wavesmith.cli.output import refuse_to_replace
 from wavesmith.diagnostics import WavesmithError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 _COMMANDS = {
     "asm": "assemble source into a code object",
@@ -34,24 +46,32 @@ class _Formatter(argparse.HelpFormatter):
         super().__init__(prog, width=100)
 
 
-def start() -> int:
+def start() -> NoReturn:
     """`main`, in a process of its own."""
-    import signal
-
-    # Unwinding removes an output that is half written.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    if sys.stdout is None:
-        # It is closed. With this in its place, writing to it is an ordinary error.
-        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
-    status = main()
-    gc.freeze()  # or the collector would walk all that the job made as the process exits
+    _prepare_process()
     try:
-        if not sys.stdout.closed:
-            sys.stdout.flush()
-    except OSError:
-        # That has been reported, and Python would flush again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return status
+        status = main()
+    except SystemExit as request:
+        status = request.code if isinstance(request.code, int) else 0
+    # Freeing all that a large job made would add a tenth to its time, so do only what exiting needs.
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):  # that has been reported, or cannot be
+            stream.flush()
+    os._exit(status)
+
+
+def _prepare_process() -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        # Unwinding removes an output that is half written. `nohup` has asked for one to be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    # With these in the place of closed streams, using one is an ordinary error and messages go nowhere.
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_WRONLY))
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -81,12 +101,17 @@ def _dispatch(argv: list[str]) -> int:
         overview.parse_args(argv[:1])
         overview.error("a command is needed")
     name = argv[0]
-    command = importlib.import_module(f"wavesmith.cli.{name}")
+    with collector.paused():
+        command = importlib.import_module(f"wavesmith.cli.{name}")
     parser = argparse.ArgumentParser(
         f"wavesmith {name}", description=_COMMANDS[name], allow_abbrev=False, formatter_class=_Formatter
     )
+    parser.set_defaults(refuse=parser.error, inputs=("file", "description"))
     command.configure(parser)
-    status: int = command.run(parser.parse_args(argv[1:]))
+    arguments = parser.parse_args(argv[1:])
+    for each in arguments.inputs:
+        refuse_to_replace(vars(arguments).get(each), vars(arguments).get("output"), arguments.refuse)
+    status: int = command.run(arguments)
     return status
 
 

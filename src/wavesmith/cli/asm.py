@@ -62,7 +62,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="print bytes",
     )
     output.add_jobs_option(parser)
-    parser.set_defaults(refuse=parser.error)
 
 
 def _definition(text: str) -> tuple[str, int]:
@@ -89,8 +88,6 @@ def run(arguments: argparse.Namespace) -> int:
     if kind not in ("asm", "null") and not arguments.output:
         arguments.refuse("name the output with -o, or ask for -show-encoding")
     name, text = read_input(arguments.file)
-    if arguments.file != "-":
-        output.refuse_to_replace(name, arguments.output, arguments.refuse)
     features = ",".join(arguments.features or ())
     options = Options(
         arguments.gpu,
@@ -103,6 +100,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
     with collector.paused(is_kept=True):
         program = Program(bytes(text), options, name, (output.cores_for(arguments), output.at_once))
+    for path in program.included:
+        output.refuse_to_replace(path, arguments.output, arguments.refuse)
     for remark in program.remarks:
         print(remark, file=sys.stderr)
     if kind == "null":

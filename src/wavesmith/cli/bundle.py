@@ -36,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="a folder; or for one object, a file whose name ends in .co, .hsaco or .o, or -",
     )
+    verbs.choices["replace"].set_defaults(inputs=("new", "description"))
     add = verbs.choices["replace"].add_argument
     add("new", metavar="NEW", help="the code object to put in; its GPU and kernels tell which it replaces")
     add("-o", "--output", metavar="OUT", required=True, help="where to write; it may be FILE itself")
@@ -72,7 +73,6 @@ def _list(arguments: argparse.Namespace, _: Container, entries: list[Entry]) -> 
 def _extract(arguments: argparse.Namespace, container: Container, entries: list[Entry]) -> None:
     path = arguments.output
     if path == "-" or (path.endswith((".co", ".hsaco", ".o")) and not os.path.isdir(path)):
-        output.refuse_to_replace(arguments.file, path, arguments.refuse)
         entry = container.only(entries, f"{selecting.ADVICE}, or name a folder")
         with output.opened(path) as file:
             file.write(entry.data())
@@ -83,6 +83,7 @@ def _extract(arguments: argparse.Namespace, container: Container, entries: list[
         # The target comes from inside the file, so only harmless characters of it reach the name.
         target = re.sub(r"[^A-Za-z0-9+-]", "_", str(entry.target_id))[:64]
         written = os.path.join(path, f"{stem}-{entry.index}-{target}.co")
+        output.refuse_to_replace(arguments.file, written, arguments.refuse)
         write_atomically(written, [entry.data()])
         print(written)
 

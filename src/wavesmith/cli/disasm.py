@@ -8,6 +8,8 @@ from functools import partial
 
 from wavesmith import collector
 from wavesmith.cli import output, selecting
+from wavesmith.cli.progress import progress_bar
+from wavesmith.cli.workers import write_in_order
 from wavesmith.diagnostics import ObjectError
 from wavesmith.disassembler.bare import bare_code
 from wavesmith.disassembler.listing import cut_up, extents_of, raw_extent, text_of
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 # In bytes of code. A part's text is about 16 times that, and waits in memory for its turn.
 _SMALLEST_PART, _LARGEST_PART = 1 << 17, 3 << 19
-_LONG_JOB = 1 << 23
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    output.refuse_to_replace(arguments.file, arguments.output, arguments.refuse)
     if arguments.raw and not arguments.gpu:
         arguments.refuse("--raw needs --gpu")
     name, data = read_input(arguments.file)
@@ -86,8 +86,6 @@ def _write_listing(extents: list[Extent], arguments: argparse.Namespace) -> None
     rounds = -(-total // (cores * _LARGEST_PART)) or 1
     parts = cut_up(extents, max(-(-total // (cores * rounds)), _SMALLEST_PART))
     with collector.paused(is_kept=True), output.opened(arguments.output) as file:
-        is_shown = arguments.progress
-        if is_shown is None:
-            is_shown = total > _LONG_JOB and sys.stderr.isatty() and not file.isatty()
-        steps = output.write_in_order([partial(text_of, part) for part in parts], file, cores)
-        output.follow(steps, len(parts), "listing", is_shown)
+        is_wanted = False if arguments.progress is None and file.isatty() else arguments.progress
+        with progress_bar("listing", is_wanted) as report:
+            write_in_order([partial(text_of, part) for part in parts], file, cores, report)

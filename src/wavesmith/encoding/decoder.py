@@ -33,8 +33,9 @@ def _joiner(count: int) -> Callable[..., Callable[[int], str]]:
     """Makes functions that join a mnemonic and `count` printers' texts, twice as fast as a loop would."""
     parameters = "".join(f", text{index}, mask{index}" for index in range(count))
     fields = "".join(f"{{text{index}(word & mask{index})}}" for index in range(count))
-    maker: Callable[..., Callable[[int], str]]
-    maker = eval(f"lambda mnemonic{parameters}: lambda word: f'{{mnemonic}}{fields}'")
+    maker: Callable[..., Callable[[int], str]] = eval(
+        f"lambda mnemonic{parameters}: lambda word: f'{{mnemonic}}{fields}'"
+    )
     return maker
 
 

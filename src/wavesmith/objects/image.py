@@ -200,8 +200,9 @@ class Image(ElfFile):
 
     def matching(self, patterns: Sequence[str]) -> list[KernelEntry]:
         """The kernels that any pattern names."""
-        from wavesmith.objects.names import matches
+        from wavesmith.objects.names import demangle_all, matches
 
+        demangle_all(kernel.name for kernel in self.kernel_entries)
         return [
             kernel for kernel in self.kernel_entries if any(matches(kernel.name, each) for each in patterns)
         ]

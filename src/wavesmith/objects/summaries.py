@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from wavesmith.objects.names import demangle_all
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -16,6 +18,7 @@ def summarize(
 ) -> dict[str, Any]:
     image = entry.image()
     kernels = image.matching(patterns) if patterns else image.kernel_entries
+    demangle_all(kernel.name for kernel in kernels)
     return {
         "name": image.name,
         "index": entry.index,

@@ -142,9 +142,9 @@ def _section_listing(open_image: Callable[[], Image], index: int, demangle: bool
     here = symbols.get(section, {})
     rename: Callable[[str], str] = str
     if demangle:
-        from wavesmith.objects import names
+        from wavesmith.objects.names import demangle_all
 
-        rename = names.demangle
+        rename = demangle_all(symbol.name for symbols in here.values() for symbol in symbols).__getitem__
     return SectionListing(section, here, regions_of(image, section, here), rename)
 
 

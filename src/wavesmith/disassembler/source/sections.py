@@ -12,6 +12,7 @@ from wavesmith.disassembler.source.code import Code
 from wavesmith.disassembler.source.labels import plus
 from wavesmith.objects import descriptor, elf
 from wavesmith.objects.descriptor import ENTRY_ALIGNMENT
+from wavesmith.objects.names import demangle, demangle_all
 from wavesmith.objects.resources import idioms
 
 TYPE_CHECKING = False
@@ -204,9 +205,9 @@ class SectionSource:
         """In order. At one offset: where symbols end, alignment, the symbols that start, generated labels."""
         labels, section = self._labels, self._section
         marks: list[tuple[int, int, str, str]] = []
-        for offset, here in self._symbols.items():
-            if not self._is_written(offset):
-                continue
+        written = {offset: here for offset, here in self._symbols.items() if self._is_written(offset)}
+        demangle_all(symbol.name for here in written.values() for symbol in here if symbol.type)
+        for offset, here in written.items():
             if (alignment := self._alignment(offset)) > 1:
                 marks.append((offset, 1, f"\t.p2align {alignment.bit_length() - 1}\n", ""))
             for symbol in here:
@@ -241,9 +242,5 @@ class SectionSource:
 
 
 def _demangled_comment(symbol: Symbol) -> str:
-    if not symbol.name.startswith("_Z"):
-        return ""
-    from wavesmith.objects.names import demangle
-
     readable = demangle(symbol.name)
-    return f"; {readable}\n" if readable.isprintable() else ""
+    return f"; {readable}\n" if symbol.name.startswith("_Z") and readable.isprintable() else ""

@@ -5,20 +5,9 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-import pycxxfilt
+from wavesmith.objects.names.demangling import demangle, demangle_all
 
-_LONGEST_DEMANGLED = 16384
-
-
-@lru_cache(maxsize=1 << 14)
-def demangle(name: str) -> str:
-    """The name itself, if it is not mangled."""
-    if not (name.startswith("_Z") and name.isascii() and len(name) <= _LONGEST_DEMANGLED):
-        return name
-    try:
-        return pycxxfilt.demangle(name) or name
-    except ValueError:
-        return name
+__all__ = ["demangle", "demangle_all", "matches"]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -41,9 +30,7 @@ def spellings(name: str) -> tuple[str, ...]:
 
 def matches(name: str, pattern: str) -> bool:
     """Whether the pattern is one of the name's spellings, or a glob for one."""
-    if name == pattern:
-        return True
-    if pattern in spellings(name):
+    if name == pattern or pattern in spellings(name):
         return True
     # A signature is full of `*`, but they mean pointers.
     return "(" not in pattern and any(fnmatchcase(each, pattern) for each in spellings(name))
