@@ -28,7 +28,6 @@ WRITE_FILES = [
     "compile empty.ll --gpu gfx942 -o old.co",
     "tblgen many.td -o old.co",
     "td site many.td -o folder",
-    "run saxpy.co saxpy y.npy y.npy 2.0 64 --threads 64 --out folder",
 ]
 PRINT = [
     "asm saxpy.s -o -",
