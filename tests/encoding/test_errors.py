@@ -39,6 +39,7 @@ CASES = [
     ("gfx1100", "v_cmp_eq_u32 ^vcc, v0, v1", "valid in a wave64"),
     ("gfx1100", "v_add_f16 v0.h, ^v1, v2.l", "`v1` needs `.l` or `.h`"),
     ("gfx1100", "v_dual_add_f32 v0, v1, v2 :: v_dual_add_f32 v3, ^v5, v7", "v1 and v5 are in the same bank"),
+    ("gfx1100", "v_dual_mov_b32 v0^ :: v_dual_add_f32 v1, v3, v4, v5", "too few operands"),
     ("gfx1030", "image_load ^v[0:3], v0, s[0:7] dmask:0x7 dim:SQ_RSRC_IMG_1D", "expected 3 registers"),
     ("gfx942", "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], ^v[0:15]", "both be VGPRs or both be AGPRs"),
     # LLVM assembles each of these to something other than what was written.

@@ -7,19 +7,20 @@ an address came from, when that is first asked.
 from __future__ import annotations
 
 from wavesmith.assembler.assembly import Assembly, Finished, Memory
-from wavesmith.assembler.condensing import condense
+from wavesmith.assembler.condensing import Condensed
 from wavesmith.assembler.directives import DIRECTIVES
 from wavesmith.assembler.directives.kernels import add_metadata
 from wavesmith.assembler.finishing import Finisher
 from wavesmith.assembler.options import Options
 from wavesmith.assembler.source import Fatal, Source
+from wavesmith.assembler.stretches import OutOfOrder
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.objects.elf.writer import write_relocatable
 from wavesmith.objects.linking.linker import link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.assembler.condensing import Spreader
+    from wavesmith.assembler.assembly import Directive
     from wavesmith.diagnostics import Diagnostic
     from wavesmith.objects.elf import Module
 
@@ -32,35 +33,35 @@ class Program:
     """An assembled source. Making one raises `AssemblyError`, with every bad line.
 
     `remarks` holds warnings, and what `.print` had to say. `included` has the paths of `.include`.
-    `cores` is how many a long source may use, with the way to use them.
+    `cores` is how many a long source may use.
     """
 
     def __init__(
         self,
-        text: str | bytes,
+        text: str | bytes | memoryview,
         options: Options,
         name: str = "<source>",
-        cores: tuple[int, Spreader] | None = None,
+        cores: int = 1,
     ) -> None:
         self._source = Source(text, name)
         self._options = options
         self._memory = Memory()
         self._is_condensed = False
-        assembly, module = (cores and self._assemble_on(*cores)) or self.assemble(trace=False)
+        assembly, module = self._assemble_on(cores) or self.assemble(trace=False)
         self._module: Module | None = module
         self.remarks: list[Diagnostic] = assembly.remarks
         self.included = list(assembly.memory.files)
         self.target_id = assembly.platform.target_id
 
-    def _assemble_on(self, cores: int, spread: Spreader) -> tuple[Assembly, Module] | None:
+    def _assemble_on(self, cores: int) -> tuple[Assembly, Module] | None:
         """None if the source has to be read in order, to give its bytes or to place a message."""
-        source = condense(self._source, self._options, cores, spread)
         try:
-            result = self._settle(source, Memory(), trace=False) if source else None
-        except AssemblyError:
+            short = Condensed(self._source, self._options, cores)
+            assembly, module = self._settle(short.source, DIRECTIVES | short.directives, Memory(), False)
+        except (OutOfOrder, AssemblyError):
             return None
-        self._is_condensed = bool(result and not result[0].remarks)
-        return result if self._is_condensed else None
+        self._is_condensed = not assembly.remarks
+        return (assembly, module) if self._is_condensed else None
 
     def loadable(self) -> bytes:
         module, self._module = self._module or self.assemble(trace=False)[1], None
@@ -75,11 +76,13 @@ class Program:
         return write_relocatable(self._module or self.assemble(trace=False)[1])
 
     def assemble(self, trace: bool) -> tuple[Assembly, Module]:
-        return self._settle(self._source, self._memory, trace)
+        return self._settle(self._source, DIRECTIVES, self._memory, trace)
 
-    def _settle(self, source: Source, memory: Memory, trace: bool) -> tuple[Assembly, Module]:
+    def _settle(
+        self, source: Source, directives: dict[str, Directive], memory: Memory, trace: bool
+    ) -> tuple[Assembly, Module]:
         for _ in range(_MOST_PASSES):
-            assembly = Assembly(source, self._options, DIRECTIVES, memory, trace)
+            assembly = Assembly(source, self._options, directives, memory, trace)
             assembly.read()
             try:
                 if assembly.has_failed:

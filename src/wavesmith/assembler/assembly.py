@@ -15,6 +15,7 @@ from wavesmith.assembler.sections import Sections
 from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, diagnose
 from wavesmith.assembler.symbols import Symbols, number
 from wavesmith.diagnostics import did_you_mean
+from wavesmith.encoding.shortcuts import no_shortcut
 from wavesmith.expressions import ExpressionError, compile_expression
 from wavesmith.expressions.values import wrap
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from wavesmith.assembler.options import Options
     from wavesmith.assembler.source import Place, Source
     from wavesmith.diagnostics import Diagnostic
+    from wavesmith.encoding.shortcuts import Shortcut
     from wavesmith.expressions import Deferred, Expression
     from wavesmith.objects.elf import Section
 
@@ -107,10 +109,12 @@ class Assembly:
         self.macro_uses = self._depth = self._expansions = self.expanded_lines = self._text = (
             self._nested_errors
         ) = 0
-        self._known = dict(source.runs)
+        self._known: dict[str, bytes] = {}
+        # The lines of descriptors that set a field to a plain number, with its name and that number.
+        self.descriptor_lines: dict[str, tuple[str, int | Deferred]] = {}
         self._mnemonics: set[str] = set()
         # The mnemonics whose latest use had no symbols, with the encoder's quickest way to try the next.
-        self._plain: dict[str, Callable[[str, str], bytes | None]] = {}
+        self._plain: dict[str, Shortcut] = {}
         self._instructions: Instructions | None = None
 
     def read(self) -> None:
@@ -160,7 +164,7 @@ class Assembly:
                 continue
             if plain:
                 mnemonic, _, rest = line.strip().partition(" ")
-                if mnemonic in plain and (piece := plain[mnemonic](mnemonic, rest)):
+                if mnemonic in plain and (piece := plain[mnemonic](rest)):
                     self._known[line] = piece
                     self.usage.texts.append(rest)
                     data += piece
@@ -280,7 +284,7 @@ class Assembly:
                 sections.data += result
                 if instructions.was_literal:
                     self._known[line] = result
-                    self._plain[words[0]] = instructions.look_up
+                    self._plain[words[0]] = instructions.shortcuts.get(words[0], no_shortcut)
                 elif self._plain:
                     self._plain.pop(words[0], None)
                 return

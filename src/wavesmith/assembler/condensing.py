@@ -1,8 +1,7 @@
-"""Shares the reading of a very long source between cores.
+"""Makes a long source short, on every core.
 
-Each core takes a stretch of the text, and puts a one-line token in the place of each run of instructions
-that have no symbols. A run takes in its `.L` labels and the branches between them; a label comes back as a
-line only if something else names it. The ordinary pass then reads what is left. Line numbers are lost, so a
+Its stretches and its metadata are read at the same time. One directive then takes the place of each run of
+instructions, and of the metadata, and the ordinary pass reads what is left. Line numbers are lost, so a
 source that has anything to report is read again as it was written.
 """
 
@@ -10,152 +9,163 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from itertools import pairwise
 
+from wavesmith.assembler.directives.kernels import METADATA_END, METADATA_START, add_note, read_note
 from wavesmith.assembler.platform import Platform
 from wavesmith.assembler.source import Fatal, Source
-from wavesmith.objects.linking.linker import branch_field
-from wavesmith.objects.resources import limits
+from wavesmith.assembler.stretches import OutOfOrder, Run, StretchReader
+from wavesmith.cores import spread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
+    from collections.abc import Callable, Iterator
 
+    from wavesmith.assembler.assembly import Assembly, Directive
+    from wavesmith.assembler.directives.kernels import Note
     from wavesmith.assembler.options import Options
-    from wavesmith.encoding import Target
+    from wavesmith.assembler.symbols import Name
 
-    # Calls some functions at the same time, and gives their results.
-    Spreader = Callable[[Sequence[Callable[[], Any]]], list[Any]]
-    # A line that stands for some of a run's bytes: their offset and size, and the line.
-    Cut = tuple[int, int, str]
-    # The bytes, the offset of each label, and the branches that lead elsewhere.
-    Run = tuple[bytes, dict[str, int], list[Cut]]
+    # What it comes to, and the temporary labels that its lines name.
+    Stretch = tuple[list[str | Run | Note], list[str]]
 
-SHORTEST_STRETCH = 1 << 20
+SHORTEST_SOURCE = 1 << 18
+# The lines of a stretch stay in the processor's cache, and those of the next reuse their memory.
+STRETCH = 1 << 17
+_STAND_IN = ".wavesmith_condensed"
 # With any of these, what a line of plain text means depends on more than the GPU.
-_CONTEXT = r"(?i)\.(?:macro|irp|rep|include|wavesmith_wave_size|amdgcn\.next_free)"
-# A branch to a label that has a binding is left to the linker.
-_BOUND_LABEL = r"(?i:\.(?:glob|weak|local|l?comm|amdhsa_kernel)).*\.L"
-_LABEL = r"\.L\w+"
+_CONTEXT = r"(?i)\.(?:macro|irp|rep|include|wavesmith_(?:wave_size|condensed)|amdgcn\.next_free)"
+_USUAL_CONTEXT = r"\.(?:macro|include)\s"
+_TEMPORARY_LABEL = r"\.L[\w.$?]*"
 
 
-def condense(source: Source, options: Options, cores: int, spread: Spreader) -> Source | None:
-    """None if the source is too short, or of a kind that must be read in order."""
-    text = source.text
-    count = min(cores, len(text) // SHORTEST_STRETCH)
-    if count < 2 or ("/" in text and "/*" in text):
-        return None
-    try:
-        gpu = Platform(options, text).gpu
-    except Fatal:
-        return None
-    cuts = [0, *(text.find("\n", len(text) * index // count) + 1 for index in range(1, count)), len(text)]
-    if cuts != sorted(set(cuts)):
-        return None
-    stretches = spread([partial(_stretch, gpu, text, *cuts[index : index + 2]) for index in range(count)])
-    if not all(stretches):
-        return None
-    items: list[str | Run] = [item for some, _ in stretches for item in some]
-    labels = [item[1] for item in items if not isinstance(item, str)]
-    if len(set().union(*labels)) < sum(map(len, labels)):
-        return None
-    named = set().union(*(names for _, names in stretches))
-    condensed = Source(text, source.name)
-    condensed.lines = lines = []
-    for item in items:
-        if isinstance(item, str):
-            lines.append(item)
-        else:
-            lines += _lines_of(item, named, condensed.runs)
-    return condensed
+class Condensed:
+    """Making one raises `OutOfOrder` if the source is too short, or of a kind that must be read in order.
 
+    The short `source` needs the `directives` too.
+    """
 
-def _lines_of(run: Run, named: set[str], tokens: dict[str, bytes]) -> Iterator[str]:
-    data, labels, branches = run
-    cuts = branches + [(labels[label], 0, f"{label}:") for label in labels.keys() & named]
-    position = 0
-    for offset, size, line in [*sorted(cuts), (len(data), 0, "")]:
-        if offset > position:
-            tokens[token := f"\0{len(tokens)}"] = data[position:offset]
-            yield token
-        if line:
-            yield line
-        position = offset + size
-
-
-class _Branches(dict[str, "bytes | None"]):
-    """By mnemonic, the bytes of a branch before its distance is put in; None for other instructions."""
-
-    def __init__(self, gpu: Target) -> None:
-        self._gpu = gpu
-
-    def __missing__(self, mnemonic: str) -> bytes | None:
-        data = self._gpu.encoder.attempt(f"{mnemonic} 0")
-        self[mnemonic] = data if data and self._gpu.decoder.is_branch(data) else None
-        return self[mnemonic]
-
-
-def _stretch(gpu: Target, text: str, start: int, end: int) -> tuple[list[str | Run], list[str]] | None:
-    """Its runs and its other lines in order, and the labels that are named in what is not settled."""
-    encoder, branch_of = gpu.encoder, _Branches(gpu)
-    look_up, is_label = encoder.look_up, re.compile(_LABEL, re.ASCII).fullmatch
-    # Where some branches need padding, no distance is known yet.
-    takes_labels = limits(gpu).get("faulty_branch_offset") is None
-    known: dict[str, bytes] = {}
-    # Whether each mnemonic is worth trying. Its first use tells.
-    is_plain: dict[str, bool] = {}
-    items: list[str | Run] = []
-    unsettled: list[str] = []
-    labels: dict[str, int] = {}
-    branches: list[tuple[int, int, str, str]] = []
-    run, get = bytearray(), known.get
-    lines = Source(text[start:end].removesuffix("\n"), "").lines
-    lines.append(".")  # ends the last run
-    for line in lines:
-        piece = get(line)
-        if piece is None:
-            statement = line.strip()
-            mnemonic, _, rest = statement.partition(" ")
-            if run and takes_labels:
-                if not statement:
-                    continue
-                if statement[-1] == ":" and is_label(label := statement[:-1]):
-                    if label in labels:
-                        return None
-                    labels[label] = len(run)
-                    continue
-                if rest[:1] == "." and is_label(rest) and (piece := branch_of[mnemonic]):
-                    branches.append((len(run), len(piece), line, rest))
-                    run += piece
-                    continue
-            if mnemonic[:1].isalpha() and is_plain.get(mnemonic, True) and "@" not in rest:
-                piece = look_up(mnemonic, rest)
-                if piece is None:
-                    piece = encoder.attempt(line)
-                    is_plain.setdefault(mnemonic, piece is not None)
-            if piece is None:
-                if run:
-                    left = _settle(run, labels, branches)
-                    items.append((bytes(run), labels, left))
-                    unsettled += [each[2] for each in left]
-                    run, labels, branches = bytearray(), {}, []
-                items.append(line)
-                unsettled.append(line)
-                continue
-            known[line] = piece
-        run += piece
-    rest = "\n".join(unsettled)
-    if re.search(_CONTEXT, rest) or re.search(_BOUND_LABEL, rest):
-        return None
-    return items[:-1], re.findall(_LABEL, rest, re.ASCII)
-
-
-def _settle(run: bytearray, labels: dict[str, int], branches: list[tuple[int, int, str, str]]) -> list[Cut]:
-    """Fill in the branches that reach a label of the run, and give the others."""
-    left = []
-    for offset, size, line, label in branches:
+    def __init__(self, source: Source, options: Options, cores: int) -> None:
+        text = source.text
+        if len(text) < SHORTEST_SOURCE or re.search(_USUAL_CONTEXT, text[:STRETCH]):
+            raise OutOfOrder
         try:
-            run[offset : offset + 2] = branch_field(labels[label] - offset).to_bytes(2, "little", signed=True)
-        except (KeyError, ValueError):
-            left.append((offset, size, line))
-    return left
+            reader = StretchReader(Platform(options, text).gpu)
+        except Fatal:
+            raise OutOfOrder from None
+        stretches = spread(list(_tasks(reader, text)), cores)
+        items = [item for some, _ in stretches for item in some]
+        labels = [item.labels for item in items if isinstance(item, Run)]
+        if len(set().union(*labels)) < sum(map(len, labels)):
+            raise OutOfOrder
+        self._named = set().union(*(names for _, names in stretches))
+        self._start_of_run = 0
+        self._actions: list[Callable[[Assembly], None]] = []
+        self.source = Source("\n".join(self._lines(items)), source.name)
+        self.directives: dict[str, Directive] = {_STAND_IN: self._act}
+
+    def _lines(self, items: list[str | Run | Note]) -> Iterator[str]:
+        for item in items:
+            if isinstance(item, str):
+                yield item
+            elif isinstance(item, Run):
+                start = 0
+                for offset, size, line, _ in item.branches:
+                    yield self._stand_in(partial(self._write, item, start, offset))
+                    yield line
+                    start = offset + size
+                yield self._stand_in(partial(self._write, item, start, len(item.data)))
+            else:
+                yield self._stand_in(partial(_add_note, item))
+
+    def _stand_in(self, action: Callable[[Assembly], None]) -> str:
+        self._actions.append(action)
+        return f"{_STAND_IN} {len(self._actions) - 1}"
+
+    def _act(self, assembly: Assembly, number: str) -> None:
+        self._actions[int(number)](assembly)
+
+    def _write(self, run: Run, start: int, end: int, assembly: Assembly) -> None:
+        data = assembly.sections.data
+        if not start:
+            self._start_of_run = len(data)
+            self._define_labels(run, assembly)
+        elif len(data) != self._start_of_run + start:
+            raise OutOfOrder  # the line before only looked like a branch
+        data += run.data[start:end]
+
+    def _define_labels(self, run: Run, assembly: Assembly) -> None:
+        """Those that are temporary are left out, unless a line names them."""
+        symbols, labels = assembly.symbols, run.labels
+        reached = []
+        for text in [*run.mentioned, *sorted(self._named.intersection(labels))]:
+            if text in labels:
+                name = symbols.define_label(text)
+                name.offset += labels[text]
+                if text in run.reached:
+                    reached.append(name)
+            elif text not in symbols:
+                symbols.name(text)
+        if reached:
+            assembly.postponed.append((partial(_require_unbound, reached), assembly.frame.place()))
+
+
+def _add_note(note: Note, assembly: Assembly) -> None:
+    add_note(assembly, note, assembly.frame.place())
+
+
+def _require_unbound(labels: list[Name]) -> None:
+    """A branch to a label that has a binding is left to the linker."""
+    if any(label.binding for label in labels):
+        raise OutOfOrder
+
+
+def _tasks(reader: StretchReader, text: str) -> Iterator[Callable[[], Stretch]]:
+    def stretches(start: int, end: int) -> Iterator[Callable[[], Stretch]]:
+        cuts = [start]
+        while cuts[-1] < end:
+            cuts.append(text.find("\n", cuts[-1] + STRETCH, end) + 1 or end)
+        return (partial(_read_stretch, reader, text, *span) for span in pairwise(cuts))
+
+    start, end = _metadata_span(text)
+    yield from stretches(0, start)
+    if start < end:
+        yield partial(_read_metadata, text, start, end)
+    yield from stretches(end, len(text))
+
+
+def _metadata_span(text: str) -> tuple[int, int]:
+    """Of the lines of the last block. It is empty if there is none."""
+    last = text.rfind(METADATA_END)
+    first = text.rfind(METADATA_START, 0, max(last, 0))
+    if first < 0:
+        return len(text), len(text)
+    return text.rfind("\n", 0, first) + 1, text.find("\n", last) + 1 or len(text)
+
+
+def _lines_of(text: str) -> list[str]:
+    if "*" in text and "/*" in text:
+        raise OutOfOrder  # the comment may run on past these lines
+    return Source(text.removesuffix("\n"), "").lines
+
+
+def _read_metadata(text: str, start: int, end: int) -> Stretch:
+    from wavesmith.objects.metadata.yaml_reader import MetadataError
+
+    lines = _lines_of(text[start:end])
+    if (lines[0].strip(), lines[-1].strip()) != (METADATA_START, METADATA_END):
+        raise OutOfOrder
+    try:
+        return [read_note(lines[1:-1])], []
+    except MetadataError:
+        raise OutOfOrder from None
+
+
+def _read_stretch(reader: StretchReader, text: str, start: int, end: int) -> Stretch:
+    items = reader.read(_lines_of(text[start:end]))
+    lines = {item for item in items if isinstance(item, str)}
+    lines.update(branch[2] for item in items if isinstance(item, Run) for branch in item.branches)
+    left = "\n".join(lines)
+    if re.search(_CONTEXT, left):
+        raise OutOfOrder
+    return list(items), re.findall(_TEMPORARY_LABEL, left)

@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     Folder = Callable[[Scope], str]
 
 _NAMES = re.compile(rf"(?<![\w.$@'])(?>{NAME})(?![(\[@])")
-# A quoted name is a symbol, but for those in a modifier's own syntax, such as `offset:swizzle(..., "01pip")`.
-_QUOTED = r'''(\w:\s*swizzle\s*\([^()]*\))|(?<!')"([^"]+)"'''
+# A quoted name needs a plain one in its place if it holds what could part operands.
+_QUOTED = r'''("\w+")|(?<!')"([^"]+)"'''
 _INDEXED = r"([a-z]+)\[([^][,:]+)(?::([^][,:]+))?\](,?)"
-_REGISTERS = r"(?<![\w.$])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
+_REGISTERS = r"(?<![\w.$\"])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
 
 
 @lru_cache(maxsize=MOST_REMEMBERED)
@@ -95,7 +95,7 @@ class _Words(dict[str, str]):
 class Instructions:
     def __init__(self, gpu: Target, symbols: Symbols, usage: RegisterUsage) -> None:
         self._gpu = gpu
-        self.look_up = gpu.encoder.look_up
+        self.shortcuts = gpu.encoder.shortcuts
         self._encode = gpu.encoder.encode
         self._symbols = symbols
         self._words = _Words(gpu, symbols)
@@ -118,7 +118,9 @@ class Instructions:
         plain = " ".join(words)
         # Within `hwreg(...)` and its kin, a name need not be a symbol.
         has_call = "(" in plain and re.search(r"\w ?\(", plain)
-        text = plain if has_call or "'" in plain else " ".join(map(self._words.__getitem__, words))
+        text = plain
+        if not (has_call or "'" in plain or '"' in plain):
+            text = " ".join(map(self._words.__getitem__, words))
         self.was_literal = text == plain
         data = self._encoded.get(text)
         if data is None:

@@ -43,7 +43,7 @@ class Fatal(Problem):
 
 
 class Source:
-    def __init__(self, text: str | bytes, name: str) -> None:
+    def __init__(self, text: str | bytes | memoryview, name: str) -> None:
         self.name = name
         if not isinstance(text, str):
             text = _decode(text, name)
@@ -51,8 +51,6 @@ class Source:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.text = text.removeprefix("\ufeff")
         self._originals: list[str] = []
-        # The bytes that some lines stand for, if the source has been condensed.
-        self.runs: dict[str, bytes] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -112,13 +110,13 @@ class Source:
         return AssemblyError(Diagnostic("this comment has no `*/`", location))
 
 
-def _decode(data: bytes, name: str) -> str:
+def _decode(data: bytes | memoryview, name: str) -> str:
     if data[:2] in _UTF16_MARKS:
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:4096]:
+        return str(data, "utf-16", "replace")
+    if 0 in bytes(data[:4096]):
         cure = "`wavesmith disasm --source` turns a code object into source"
         raise AssemblyError(f"{name} is not text in UTF-8: it has zero bytes; {cure}")
-    return data.decode("utf-8", "surrogateescape")
+    return str(data, "utf-8", "surrogateescape")
 
 
 class Frame:

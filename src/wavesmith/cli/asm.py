@@ -99,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.system,
     )
     with collector.paused(is_kept=True):
-        program = Program(bytes(text), options, name, (output.cores_for(arguments), output.at_once))
+        program = Program(text, options, name, output.cores_for(arguments))
     for path in program.included:
         output.refuse_to_replace(path, arguments.output, arguments.refuse)
     for remark in program.remarks:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import sys
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any, BinaryIO, NoReturn
+    from typing import BinaryIO, NoReturn
 
 
 @contextmanager
@@ -44,29 +43,6 @@ def cores_for(arguments: Namespace) -> int:
         arguments.refuse("--jobs must be 1 or more")
     usable = cores.usable()
     return min(usable, arguments.jobs or usable)
-
-
-def at_once(functions: Sequence[Callable[[], Any]]) -> list[Any]:
-    """The results, which `marshal` must take. That of a process which fails is None."""
-    others = []
-    for function in functions[1:]:
-        reading, writing = os.pipe()
-        if not (process := os.fork()):
-            try:
-                os.close(reading)
-                with open(writing, "wb") as pipe:
-                    pipe.write(marshal.dumps(function()))
-                os._exit(0)
-            finally:
-                os._exit(1)
-        os.close(writing)
-        others.append((process, reading))
-    results = [functions[0]()]
-    for process, reading in others:
-        with open(reading, "rb") as pipe:
-            data = pipe.read()
-        results.append(None if os.waitpid(process, 0)[1] else marshal.loads(data))
-    return results
 
 
 def table(headings: list[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -1,17 +1,20 @@
 """From one instruction's text to its bytes.
 
-There are three ways, each slower and more general than the one before. Text that is spaced as the
-disassembler prints it goes through table look-ups alone. Symbols, other spacing and dual instructions add
-a little work for each operand. Whatever those do not settle goes to `matching`, which accepts everything
+There are three ways, each slower and more general than the one before. Text that is spaced as listings
+print it takes a `shortcut`. Symbols and other spacing add a little work for each operand.
+Whatever those do not settle goes to `matching`, which accepts everything
 that they do and gives the same bytes.
 """
 
 from __future__ import annotations
 
+from functools import partial
+
 from wavesmith.encoding.fixups import with_fixups
 from wavesmith.encoding.forms import DUAL_JOINT
 from wavesmith.encoding.matching import Match
-from wavesmith.encoding.rules import Fields, check_rules
+from wavesmith.encoding.rules import keeps_rules
+from wavesmith.encoding.shortcuts import no_shortcut, shortcut_for
 from wavesmith.encoding.slots import REFUSED, TALLY, TALLY_BITS
 from wavesmith.encoding.splitting import cut_at_commas, statements
 from wavesmith.encoding.syntaxes.base import Pending, Refusal
@@ -23,10 +26,9 @@ if TYPE_CHECKING:
 
     from wavesmith.encoding.fixups import Unresolved
     from wavesmith.encoding.forms import Form, Forms
+    from wavesmith.encoding.shortcuts import Shortcut
     from wavesmith.encoding.splitting import Statement
     from wavesmith.expressions import Scope
-
-_NO_FORMS: list[Form] = []
 
 
 class Encoder:
@@ -35,34 +37,23 @@ class Encoder:
         self._candidates: dict[str, list[tuple[int, ...]]] = {}
         # By mnemonic, the forms that have been tried so far. They are always the first of its candidates.
         self._tried: dict[str, list[Form]] = {}
+        # The first way alone, through those forms.
+        self.shortcuts: dict[str, Shortcut] = {}
+        self._pairs: dict[str, Shortcut] = {}
 
     def encode(self, text: str, scope: Scope | None = None) -> bytes | Unresolved:
         """`scope` holds the symbols that operands may use. Raises `AssemblyError`."""
         mnemonic, _, rest = text.strip().partition(" ")
         return (
-            self.look_up(mnemonic, rest)
+            self.shortcuts.get(mnemonic, no_shortcut)(rest)
             or self._operand_by_operand(text, scope)
             or self.match(text, scope).result()
         )
 
-    def look_up(self, mnemonic: str, rest: str) -> bytes | None:
-        """The first way alone. None does not mean that the instruction is wrong."""
-        pieces = rest.split(", ")
-        pieces[-1], _, modifiers = pieces[-1].partition(" ")
-        count = len(pieces) if rest else 0
-        for form in self._tried.get(mnemonic, _NO_FORMS):
-            slots = form.slots
-            if len(slots) != count:
-                continue
-            encoded = form.encoded | form.modifiers[modifiers]
-            for slot, piece in zip(slots, pieces):  # noqa: B905 (the lengths are equal, and this is the hot loop)
-                encoded |= slot[piece]
-            size = form.sizes[encoded & TALLY]
-            if size > 0:
-                return (encoded >> TALLY_BITS).to_bytes(size, "little")
-            if not encoded & REFUSED:
-                break
-        return None
+    def _dual_shortcut(self, mnemonic: str, rest: str) -> bytes | None:
+        first, _, second = rest.partition(f" {DUAL_JOINT} ")
+        partner, _, second = second.partition(" ")
+        return self._pairs.get(mnemonic + DUAL_JOINT + partner, no_shortcut)(first, second)
 
     def attempt(self, text: str) -> bytes | None:
         """The first two ways, with no symbols. It spends no time on why the text is refused."""
@@ -70,11 +61,11 @@ class Encoder:
         return result if isinstance(result, bytes) else None
 
     def _operand_by_operand(self, text: str, scope: Scope | None) -> bytes | Unresolved | None:
-        mnemonics, pieces, modifiers = cut_at_commas(text)
+        mnemonics, pieces, counts, modifiers = cut_at_commas(text)
         for form in self._forms_named(mnemonics):
             if form.takes_rest and pieces:
-                pieces, modifiers = [text.strip()[len(mnemonics) :].strip()], ""
-            if len(form.slots) != len(pieces):
+                pieces, counts, modifiers = [text.strip()[len(mnemonics) :].strip()], (1,), ""
+            if form.operand_counts != counts:
                 continue
             try:
                 encoded = form.encoded | form.modifiers.encode_in(modifiers, scope)
@@ -88,7 +79,7 @@ class Encoder:
                 if isinstance(value, Pending):
                     waiting.append((value, text.rfind(piece)))
             size = form.sizes[encoded & TALLY]
-            if size < 0 and _keeps_rules(Fields(form, encoded >> TALLY_BITS, values)):
+            if size < 0 and keeps_rules(form, encoded >> TALLY_BITS, values):
                 size = -size
             if size <= 0:
                 break
@@ -123,12 +114,11 @@ class Encoder:
         yield from tried
         for numbers in candidates[len(tried) :]:
             tried.append(self._forms.form(*numbers))
+            self._update_shortcut(mnemonics, tried)
             yield tried[-1]
 
-
-def _keeps_rules(fields: Fields) -> bool:
-    try:
-        check_rules(fields.form.every_use_rules, fields)
-    except Refusal:
-        return False
-    return True
+    def _update_shortcut(self, mnemonics: str, forms: list[Form]) -> None:
+        first, is_dual, _ = mnemonics.partition(DUAL_JOINT)
+        if is_dual:
+            self._pairs[mnemonics] = shortcut_for(forms)
+        self.shortcuts[first] = partial(self._dual_shortcut, first) if is_dual else shortcut_for(forms)

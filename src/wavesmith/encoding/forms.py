@@ -59,6 +59,11 @@ class Form:
         scalars_allowed = min(map(self._scalars_allowed, self.rules), default=len(plan.slots))
         self.sizes = Sizes(plan.size, scalars_allowed, bool(self.every_use_rules))
         self.positional_names = [part.name for part in plan.positionals]
+        self.operand_counts = (
+            tuple(sum(name[-1] == half for name in self.positional_names) for half in "XY")
+            if len(rows) > 1
+            else (len(self.slots),)
+        )
         self.takes_rest = len(plan.slots) == 1 and plan.slots[0].syntax.takes_rest
         self.ports = [self._ports(half) for half in "XY"] if len(rows) > 1 else []
 

@@ -46,6 +46,15 @@ def check_rules(rules: list[Entry], fields: Fields) -> None:
         _METHODS[rule["Method"]](rule, fields)
 
 
+def keeps_rules(form: Form, word: int, positionals: Iterable[int]) -> bool:
+    """Of the rules that check every use."""
+    try:
+        check_rules(form.every_use_rules, Fields(form, word, positionals))
+    except Refusal:
+        return False
+    return True
+
+
 def _broken(rule: Entry, operand: str) -> Refusal:
     return Refusal(rule["Summary"], WRONG_DETAIL, operand)
 

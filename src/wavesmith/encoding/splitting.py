@@ -76,19 +76,24 @@ def statements(text: str, names: RegisterNames) -> list[Statement]:
     return [Statement(text, 0, joint, names), Statement(text, joint + len(DUAL_JOINT), end, names)]
 
 
-def cut_at_commas(text: str) -> tuple[str, list[str], str]:
-    """The mnemonics, the operands, and the modifiers, if commas part all operands and none holds one."""
+def cut_at_commas(text: str) -> tuple[str, list[str], tuple[int, ...], str]:
+    """The mnemonics, the operands, how many each half has, and the modifiers.
+
+    It is right if commas part all operands, and none holds one.
+    """
     first, joint, second = text.partition(DUAL_JOINT)
     if joint:
-        mnemonic, pieces, modifiers = cut_at_commas(first)
-        partner, more, last_modifiers = cut_at_commas(second.replace(joint, "\0"))
-        return mnemonic + joint + partner, [] if modifiers else pieces + more, last_modifiers
+        mnemonic, pieces, _, early_modifiers = cut_at_commas(first)
+        partner, more, _, modifiers = cut_at_commas(second.replace(joint, "\0"))
+        counts = () if early_modifiers else (len(pieces), len(more))
+        return mnemonic + joint + partner, pieces + more, counts, modifiers
     mnemonic, *rest = text.split(None, 1) or [""]
     if not rest:
-        return mnemonic, [], ""
+        return mnemonic, [], (0,), ""
     found = _OPERANDS.match(rest[0])
     assert found
-    return mnemonic, [piece.strip() for piece in found[0].split(",")], rest[0][found.end() :].strip()
+    pieces = [piece.strip() for piece in found[0].split(",")]
+    return mnemonic, pieces, (len(pieces),), rest[0][found.end() :].strip()
 
 
 def _continues(before: str, after: str, names: RegisterNames) -> bool:

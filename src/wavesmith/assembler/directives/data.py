@@ -31,15 +31,20 @@ def _fitting(value: int, size: int, text: str) -> bytes:
     return (value & (1 << 8 * size) - 1).to_bytes(size, "little")
 
 
+def plain_integers(size: int, text: str) -> bytes | None:
+    """Tables are long, and nearly always plain numbers that Python reads as the assembler does."""
+    if text.strip("0123456789abcdefABCDEFx, "):
+        return None
+    try:
+        numbers = [int(part, 0) for part in text.split(",")]
+        return struct.pack(f"<{len(numbers)}{_UNSIGNED_FORMATS[size]}", *numbers)
+    except (ValueError, struct.error):
+        return None
+
+
 def _integers(size: int, assembly: Assembly, text: str) -> bytes | None:
-    is_stored = assembly.sections.current.type != elf.SHT_NOBITS
-    # Tables are long, and nearly always plain numbers that Python reads as the assembler does.
-    if is_stored and not text.strip("0123456789abcdefABCDEFx, "):
-        try:
-            numbers = [int(part, 0) for part in text.split(",")]
-            return struct.pack(f"<{len(numbers)}{_UNSIGNED_FORMATS[size]}", *numbers)
-        except (ValueError, struct.error):
-            pass
+    if assembly.sections.current.type != elf.SHT_NOBITS and (data := plain_integers(size, text)):
+        return data
     for part in operands.split(text):
         value = assembly.value(part)
         if not isinstance(value, int):

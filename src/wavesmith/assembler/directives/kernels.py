@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import islice
 
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.sections import contents
@@ -23,7 +24,12 @@ if TYPE_CHECKING:
     from wavesmith.assembler.symbols import Name
     from wavesmith.expressions import Deferred
 
+    # A metadata block as the contents of its note, and the descriptors that it names.
+    Note = tuple[bytes, list[str]]
+
+METADATA_START, METADATA_END = ".amdgpu_metadata", ".end_amdgpu_metadata"
 _PREFIX = ".amdhsa_"
+_END = ".end_amdhsa_kernel"
 _RETIRED = (
     *(".amd_kernel_code_t", ".amdgpu_hsa_kernel", ".amd_amdgpu_hsa_metadata", ".amd_amdgpu_isa"),
     *(".hsa_code_object_version", ".hsa_code_object_isa"),
@@ -59,25 +65,28 @@ class _Descriptor:
         self.layout = descriptor.layout_of(assembly.platform.gpu)
         self.section, self.offset = assembly.sections.current, len(assembly.sections.data)
         self.values: dict[str, int | Deferred] = {}
-        self.places: dict[str, Place] = {}
         self.patches: list[tuple[int, int, int]] = []
         self.is_sound = True
 
     def read(self) -> bool:
         """Whether the block has an end."""
-        assembly, known = self.assembly, self.layout.directives
-        frame = assembly.frame
+        assembly, known, values = self.assembly, self.layout.directives, self.values
+        frame, settings = assembly.frame, assembly.descriptor_lines
         for line in frame.unread:
+            if (setting := settings.get(line)) and setting[0] not in values:
+                values[setting[0]] = setting[1]
+                continue
             words = line.split(None, 1)
             if not words or words[0][0] == "#":
                 continue
-            if words[0] == ".end_amdhsa_kernel":
+            if words[0] == _END:
                 return True
             name, text = words[0].removeprefix(_PREFIX), words[1].strip() if words[1:] else ""
             try:
                 if name in known and name not in self.values and name != words[0]:
-                    self.places[name] = frame.place()
-                    self.values[name] = 0 if text == "0" else assembly.value(text)
+                    values[name] = assembly.value(text)
+                    if text.isdigit():
+                        settings[line] = name, values[name]
                 elif words[0] == ".wavesmith_bits":
                     self._patch(text)
                 elif words[0] == ".amdhsa_kernel" or not words[0].startswith("."):
@@ -113,13 +122,25 @@ class _Descriptor:
             bits = self.layout.encode(given, self.assembly.platform.may_use_xnack)
         except (descriptor.DescriptorError, ExpressionError) as error:
             culprit = error.directive if isinstance(error, descriptor.DescriptorError) else name
-            self.assembly.report(Problem(str(error)), self.places.get(culprit, start))
+            self.assembly.report(Problem(str(error)), _place_of(_PREFIX + culprit, start))
             return
         for first, width, value in self.patches:
             bits = bits & ~((1 << width) - 1 << first) | value << first
         contents(self.section)[self.offset : self.offset + descriptor.SIZE] = bits.to_bytes(
             descriptor.SIZE, "little"
         )
+
+
+def _place_of(directive: str, start: Place) -> Place:
+    """Of its line in the block that starts there, or else of the start."""
+    frame, unread = start
+    for count, line in enumerate(islice(frame.lines, line_index(start) + 1, None), 1):
+        words = line.split()[:1]
+        if words == [directive]:
+            return frame, unread - count
+        if words == [_END]:
+            break
+    return start
 
 
 def _kernel(assembly: Assembly, text: str) -> None:
@@ -157,8 +178,8 @@ def _warn_if_unusable(assembly: Assembly, code: Name, label: Name, place: Place)
         assembly.remark(f"the loader will not find this kernel: put `.globl {code.name}` before it", place)
 
 
-def _warn_of_absent_kernels(assembly: Assembly, document: Any, place: Place) -> None:
-    for symbol in (kernel[".symbol"] for kernel in document["amdhsa.kernels"]):
+def _warn_of_absent_kernels(assembly: Assembly, symbols: list[str], place: Place) -> None:
+    for symbol in symbols:
         if not assembly.symbols.is_defined(symbol):
             assembly.remark(f"the metadata's `.symbol: {symbol}` names no descriptor in this file", place)
 
@@ -168,26 +189,36 @@ def _require_hsa(assembly: Assembly) -> None:
         raise Problem("this directive needs the target triple amdgcn-amd-amdhsa")
 
 
-def _metadata(assembly: Assembly, text: str) -> None:
+def read_note(lines: list[str]) -> Note:
     from wavesmith.objects.metadata import yaml_reader
+
+    document = yaml_reader.parse(lines)
+    return metadata.pack(document), [kernel[".symbol"] for kernel in document["amdhsa.kernels"]]
+
+
+def add_note(assembly: Assembly, note: Note, place: Place) -> None:
+    _require_hsa(assembly)
+    _write_note(assembly, note[0])
+    assembly.postponed.append((partial(_warn_of_absent_kernels, assembly, note[1], place), place))
+
+
+def _metadata(assembly: Assembly, text: str) -> None:
+    from wavesmith.objects.metadata.yaml_reader import MetadataError
 
     frame = assembly.frame
     place = frame.place()
     for line in frame.unread:
-        if ".end_amdgpu_metadata" in line and line.split()[0] == ".end_amdgpu_metadata":
+        if METADATA_END in line and line.split()[0] == METADATA_END:
             break
     else:
         assembly.report(Fatal("this has no `.end_amdgpu_metadata`"), place)
     lines = frame.lines[line_index(place) + 1 : line_index(frame.place())]
     try:
         operands.nothing(text)
-        _require_hsa(assembly)
-        document = yaml_reader.parse(lines)
-        _write_note(assembly, document)
-        assembly.postponed.append((partial(_warn_of_absent_kernels, assembly, document, place), place))
+        add_note(assembly, read_note(lines), place)
     except Problem as problem:
         assembly.report(problem, place)
-    except yaml_reader.MetadataError as error:
+    except MetadataError as error:
         for index, column, message in error.problems:
             line = lines[index] if index < len(lines) else ""
             indent = len(line) - len(line.lstrip())
@@ -199,14 +230,14 @@ def add_metadata(assembly: Assembly, document: dict[str, Any]) -> None:
     """As an `.amdgpu_metadata` block at the end of the source would."""
     if breaches := [message for _, message in metadata.violations(document)]:
         raise AssemblyError(*breaches)
-    _write_note(assembly, metadata.in_order(document))
+    _write_note(assembly, metadata.pack(metadata.in_order(document)))
 
 
-def _write_note(assembly: Assembly, document: Any) -> None:
+def _write_note(assembly: Assembly, packed: bytes) -> None:
     section = assembly.sections.get(".note")
     section.flags |= elf.SHF_ALLOC
     section.align = max(section.align, 4)
-    contents(section).extend(elf.pack_note(metadata.NOTE_OWNER, metadata.NOTE_TYPE, metadata.pack(document)))
+    contents(section).extend(elf.pack_note(metadata.NOTE_OWNER, metadata.NOTE_TYPE, packed))
 
 
 def _misplaced(_: Assembly, __: str) -> None:
@@ -227,7 +258,7 @@ DIRECTIVES: dict[str, Directive] = {
     ".wavesmith_wave_size": _wave_size,
     ".amdhsa_kernel": _kernel,
     ".amdhsa_*": _misplaced,
-    ".amdgpu_metadata": _metadata,
+    METADATA_START: _metadata,
     **dict.fromkeys(_RETIRED, _retired),
     **dict.fromkeys((".amdgpu_pal_metadata", ".amd_amdgpu_pal_metadata"), _for_graphics),
 }
