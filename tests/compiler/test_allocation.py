@@ -62,7 +62,7 @@ def test_more_values_than_registers(gpu):
     kernel = wavesmith.compile(kernels.clang(source, kernels.clang_options(gpu, output="ir"))).kernels[
         "crowded"
     ]
-    assert kernel.vgpr_spills and kernel.sgpr_spills
+    assert (kernel.metadata.get(".agpr_count") or kernel.vgpr_spills) and kernel.sgpr_spills
     ours, hosts = (
         [np.zeros(300 * 40, np.uint32), np.arange(400, dtype=np.uint32) ** 3, np.uint32(2)] for _ in range(2)
     )

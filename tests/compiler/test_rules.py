@@ -78,6 +78,8 @@ EXAMPLES = {
     "constant_chain": Example("i32", "%s = lshr T %a, 20; %r = lshr T %s, [11|12]"),
     "mul_to_shl": Example("i64", "%r = mul T %a, [256|257]"),
     "shifts_to_field": Example("i32", "%s = shl T %a, [9|21]; %r = ashr T %s, 20"),
+    "shifts_to_mask": Example("i32", "%s = lshr T %a, 16; %r = shl T %s, [16|15]"),
+    "shifted_out_mask": Example("i32", "%m = and T %a, [65535|32767]; %r = shl T %m, 16"),
     "unread_bits": Example("i32", "%n = and T %b, [31|15]; %r = shl T %a, %n"),
     "narrow_shift": Example("i64", "%r = ashr T %a, [33|31]"),
     "narrow_low_dword": Example("i64", "%s = [sub|xor] T %a, %b; %r = trunc T %s to R", "i32"),
@@ -113,6 +115,11 @@ EXAMPLES = {
         "float",
         "%s = call [contract|] T @llvm.amdgcn.sqrt(T %a); %r = call contract T @llvm.amdgcn.rcp(T %s)",
         is_approximate=True,
+    ),
+    "redundant_canonicalize": Example(
+        "float",
+        NUMBER + "; %p = fcmp olt T %a, %c; %s = select i1 %p, T %x, T [1.5|%c]; "
+        "%r = call T @llvm.canonicalize(T %s)",
     ),
     "fneg_fneg": Example("double", "%n = [fneg T %a|call T @llvm.fabs(T %a)]; %r = fneg T %n"),
     "fabs_of_sign": Example("half", "%n = [fneg T %a|fadd T %a, %b]; %r = call T @llvm.fabs(T %n)"),

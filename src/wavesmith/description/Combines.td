@@ -135,6 +135,14 @@ def mul_to_shl : GICombineRule<(defs root:$d, found:$n),
   (match (G_MUL $d, $x, $c), (Helper<"match_power_of_two"> $c, $n)), (apply (G_SHL $d, $x, $n))>;
 // (x << 20) >> 24, signed, is a field of x
 def shifts_to_field : ByHelpers<(ops G_ASHR)>;
+// (x >> 16) << 16 = x & 0xffff0000
+def shifts_to_mask : Becomes<
+  (match (G_CONSTANT $n), (G_LSHR $high, $x, $n), (G_SHL i32:$d, $high, $n)),
+  (apply (G_SHL i32:$mask, -1, $n), (G_AND $d, $x, $mask))>;
+// (x & 0xffff) << 16 = x << 16
+def shifted_out_mask : Becomes<
+  (match (G_AND $low, $x, $mask), (G_SHL $d, $low, $n), (Helper<"keeps_unshifted_bits"> $mask, $n)),
+  (apply (G_SHL $d, $x, $n))>;
 // The hardware reads only the low bits of an amount, and a narrow store only those of its value.
 def unread_bits : ByHelpers<(ops G_SHL, G_LSHR, G_ASHR, G_FSHR, G_STORE)>;
 // A 64-bit shift by a constant, of which half is known or not needed
@@ -147,7 +155,8 @@ def narrow_sum : ByHelpers<(ops G_ADD)>;
 def narrow_compare : ByHelpers<(ops G_ICMP)>;
 
 def integer_combines : GICombineGroup<[constant_chain, mul_to_shl]>;
-def narrowing_combines : GICombineGroup<[shifts_to_field, narrow_shift, narrow_low_dword, narrow_sum, narrow_compare]>;
+def narrowing_combines : GICombineGroup<[shifts_to_field, shifts_to_mask, shifted_out_mask, narrow_shift,
+                                         narrow_low_dword, narrow_sum, narrow_compare]>;
 
 // A product of 24-bit numbers is four times as fast.
 def mul_to_mul24 : ByHelpers<(ops G_MUL)>;
@@ -160,7 +169,7 @@ def int_minmax_to_med3 : ByHelpers<(ops G_SMIN, G_SMAX, G_UMIN, G_UMAX)>;
 def ptr_add_immed_chain : Becomes<
   (match (G_CONSTANT $a), (G_CONSTANT $b), (G_PTR_ADD $q, $p, $a), (G_PTR_ADD $d, $q, $b)),
   (apply (G_ADD $sum, $a, $b), (G_PTR_ADD $d, $p, $sum))>;
-// p + (i + 1) * 4 = (p + i * 4) + 4, so that the constant becomes an instruction's offset
+// p + ((i + 1) * 4 + j) = (p + (i * 4 + j)) + 4, so that the constant becomes an instruction's offset
 def ptr_add_constant_last : ByHelpers<(ops G_PTR_ADD)>;
 // A load extends the sign by itself.
 def extending_load : ByHelpers<(ops G_SEXT_INREG)>;
@@ -188,6 +197,9 @@ def rcp_sqrt_to_rsq : Becomes<
   (match (EitherOf<[G_FSQRT, G_AMDGPU_SQRT], 1> $s, $x, (MIFlags FmContract)), (AMDGPUrcp $d, $s, (MIFlags FmContract)),
          (Helper<"has_rsq"> $d)),
   (apply (G_AMDGPU_RSQ $d, $x))>;
+
+// What is no signalling NaN needs no quieting.
+def redundant_canonicalize : BecomesValue<(match (G_FCANONICALIZE $d, $x), (Helper<"is_canonical"> $x)), (ops $x)>;
 
 def fneg_fneg : BecomesValue<(match (G_FNEG $n, $x), (G_FNEG $d, $n)), (ops $x)>;
 def fabs_of_sign : Becomes<(match (EitherOf<[G_FNEG, G_FABS], 1> $n, $x), (G_FABS $d, $n)), (apply (G_FABS $d, $x))>;
@@ -231,5 +243,5 @@ def common_combines : GICombineGroup<[identity_combines, undef_combines, conditi
 
 def : GICombiner<PreLegalizer, [common_combines, ptr_add_combines, rsq_combines]>;
 def : GICombiner<PostLegalizer, [common_combines, narrowing_combines, extending_load, uchar_to_float, cvt_f32_ubyteN,
-                                 fcmp_select_to_fmin_fmax_legacy, fadd_fmul_to_mad]>;
+                                 redundant_canonicalize, fcmp_select_to_fmin_fmax_legacy, fadd_fmul_to_mad]>;
 def : GICombiner<RegBank, [unread_bits, mul_to_mul24, int_minmax_to_med3, fp_minmax_to_clamp, fp_minmax_to_med3]>;

@@ -134,6 +134,8 @@ def : Pat<(v2f16 (fabs v2f16:$a)), (V_AND_B32_e64 0x7fff7fff, $a)>;
 //===--- Conversions ------------------------------------------------------------------------===//
 
 def : Float1<fpextend, f32, f16, "V_CVT_F32_F16">;
+let FoldsShared = true in
+def : Pat<(f32 (fpextend (f16 (high_half i32:$a)))), (V_CVT_F32_F16_sdwa $a, "dst_unused:UNUSED_PAD src0_sel:WORD_1")>;
 def : Float1<fpextend, f64, f32, "V_CVT_F64_F32">;
 def : Float1<fpround, f16, f32, "V_CVT_F16_F32">;
 def : Float1<fpround, f32, f64, "V_CVT_F32_F64">;
@@ -195,13 +197,12 @@ def : Pat<(AMDGPUfdot2 i32:$a, i32:$b, f32:$c, imm:$clamp), (V_DOT2_F32_F16 $a, 
 let isConvergent = true, isDivergent = true in
 class MatrixIntrinsic<list<ValueType> sources> : Intrinsic<anyT, sources>;
 
-// The sum stays in VGPRs, which gfx908 does not allow.
 multiclass MFMAIntrinsic<list<string> instructions> {
   def int_amdgcn_mfma_#NAME : MatrixIntrinsic<[anyU, anyU, anyT, i32, i32, i32]> {
     let Intrinsics = ["amdgcn.mfma." # !subst("_", ".", NAME)];
   }
   foreach instruction = instructions in
-    let Predicates = [GFX90A], EarlyClobber = Always in
+    let EarlyClobber = Always in
     def : Pat<(!cast<Intrinsic>("int_amdgcn_mfma_" # NAME) node:$a, node:$b, node:$c, imm:$cbsz, imm:$abid, imm:$blgp),
               (!cast<Instruction>("V_MFMA_" # instruction) $a, $b, (Tied $c), (Field<"cbsz"> $cbsz),
                   (Field<"abid"> $abid), (Field<"blgp"> $blgp))>;

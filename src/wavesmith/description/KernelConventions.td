@@ -12,6 +12,7 @@ def : CompilerTrait<"aperture_registers", GFX9>;
 def : CompilerTrait<"packed_lane_ids", AnyOf<[GFX90A, GFX11]>>;
 def : CompilerTrait<"group_ids_in_ttmps", GFX12>;
 def : CompilerTrait<"aligned_vgprs", HasAlignedVGPRs>;
+def : CompilerTrait<"agprs", AllOf<[GFX908, Before<GFX10>]>>;
 def : CompilerTrait<"agprs_follow_vgprs", GFX90A>;
 def : CompilerTrait<"ieee_mode", Before<GFX12>>;
 def : CompilerTrait<"null_register", GFX10>;

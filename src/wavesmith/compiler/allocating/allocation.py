@@ -1,60 +1,88 @@
 """Gives each virtual register a place: joins those that copies connect, then packs them from the bottom.
 
 Wide groups go first, since single registers fit into the gaps that they leave. If some group finds no
-place, others are spilled and it all starts again.
+place, others move to AGPRs or are spilled, and it all starts again.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left
+from typing import NamedTuple
 
+from wavesmith.compiler.allocating.accumulators import fit_accumulators, move_to_agprs
 from wavesmith.compiler.allocating.liveness import find_lifetimes, joined, spans_of
 from wavesmith.compiler.allocating.spilling import spill
 from wavesmith.compiler.generic.nodes import Unsupported
-from wavesmith.compiler.machine.code import COPY, VCC, Code, Group, Register, Segment
+from wavesmith.compiler.machine.code import AGPRS, COPY, VCC, Code, Group, Register, Segment
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 
-_MOST_VGPRS = 256
-_MOST_ROUNDS = 24
+_MOST_ROUNDS = 32
+# VGPRs for the temporaries through which instructions reach AGPRs, and for the gaps between wide groups.
+_SPARE_BESIDE_AGPRS = 16
 
 
-def register_limits(code: Code, machine: Machine) -> tuple[int, int, int]:
-    """The SGPRs, VGPRs and AGPRs that leave room for a work-group, and for the waves that were asked for."""
+class Limits(NamedTuple):
+    sgprs: int
+    vgprs: int
+    agprs: int
+
+
+def register_limits(code: Code, machine: Machine) -> Limits:
+    """Those that leave room for a work-group, and for the waves that were asked for."""
     limits, kernel, wave = machine.limits, code.kernel, machine.gpu.wave_size
     simds = limits["simds_per_cu"] * (2 if machine.has("paired_units") else 1)
     waves = max(min(kernel.least_waves, limits["waves_per_simd"]), -(-kernel.most_lanes // (wave * simds)))
     granule = limits["vgpr_allocation_granule"] * 64 // wave
-    vgprs = limits["vgprs_per_simd"] * 64 // wave // waves // granule * granule
+    total = limits["vgprs_per_simd"] * 64 // wave // waves // granule * granule
+    total = min(total, kernel.most_vgprs or total)
     sgprs = min(limits["numbered_sgprs"], limits["total_sgprs"] - limits["sgprs_with_flat_scratch"])
-    vgprs = min(vgprs, kernel.most_vgprs or vgprs)
-    agprs = max(0, vgprs - _MOST_VGPRS) if machine.has("agprs_follow_vgprs") else 0
-    return min(sgprs, kernel.most_sgprs or sgprs), min(vgprs, _MOST_VGPRS), agprs
+    vgprs = min(total, AGPRS)
+    if not machine.has("agprs_follow_vgprs"):
+        agprs = vgprs if machine.has("agprs") else 0
+    else:
+        vgprs = min(vgprs, total // 8 * 4) if code.needs_agprs else vgprs
+        agprs = total - vgprs
+    return Limits(min(sgprs, kernel.most_sgprs or sgprs), vgprs, agprs)
 
 
 def allocate(code: Code, machine: Machine) -> None:
-    limits = register_limits(code, machine)
+    limits, uses_agprs = register_limits(code, machine), code.needs_agprs
     for attempt in range(_MOST_ROUNDS):
-        startup = Startup(code, machine)
+        reserved = Startup(code, machine).reserved_sgprs
+        if any(place < reserved for is_vector, place in code.named if not is_vector):
+            raise Unsupported("inline assembly names s0 to s3, which describe private memory here", code.line)
         groups, end = find_lifetimes(code)
         _coalesce(code)
-        groups = [group for group in groups if group.members]
-        for is_vector in (False, True):
-            own = [group for group in groups if group.is_vector == is_vector]
-            reserved = 0 if is_vector else startup.reserved_sgprs
-            if not _assign(own, reserved, limits[is_vector], end):
-                spill(code, machine, own, limits[is_vector] - reserved - 2 * attempt - 2, end, limits[2])
-                break
+        if uses_agprs and fit_accumulators(code, machine):
+            continue
+        sgprs = [group for group in groups if group.members and not group.is_vector]
+        vectors = [group for group in groups if group.members and group.is_vector]
+        vgprs = [group for group in vectors if not group.in_agprs]
+        agprs = [group for group in vectors if group.in_agprs]
+        spare = 2 * attempt + 2
+        if not _assign(sgprs, range(reserved, limits.sgprs), end):
+            spill(code, machine, sgprs, limits.sgprs - reserved - spare, end)
+        elif not _assign(vgprs, range(limits.vgprs), end):
+            rooms = limits.vgprs - spare - min(_SPARE_BESIDE_AGPRS, limits.vgprs // 8), limits.agprs
+            if limits.agprs and move_to_agprs(code, machine, vectors, rooms, end):
+                uses_agprs = True
+                fit_accumulators(code, machine)
+            else:
+                spill(code, machine, vgprs, limits.vgprs - spare, end)
+        elif not _assign(agprs, range(AGPRS, AGPRS + limits.agprs), end):
+            spill(code, machine, agprs, limits.agprs - spare, end)
         else:
             return
-    raise Unsupported(f"the kernel does not fit into {limits[0]} SGPRs and {limits[1]} VGPRs", code.line)
+    raise Unsupported(
+        f"the kernel does not fit into {limits.sgprs} SGPRs and {limits.vgprs} VGPRs", code.line
+    )
 
 
 def _coalesce(code: Code) -> None:
     """Copies in the deepest loops go first. One that must stay still makes its ends prefer one place."""
     copies: list[tuple[int, Register, Register]] = []
     for block in code.blocks:
-        depth = block.source.loop.depth if block.source.loop else 0
         for instruction in block.instructions:
             if instruction.pseudo == COPY:
                 target, source = instruction.results[0][0], instruction.sources[0][0]
@@ -63,7 +91,7 @@ def _coalesce(code: Code) -> None:
                     and type(target) is Register
                     and source.is_vector == target.is_vector
                 ):
-                    copies.append((depth, target, source))
+                    copies.append((block.loop_depth, target, source))
     copies.sort(key=lambda each: -each[0])
     for _, target, source in [each for each in copies if not _join(each[1], each[2])]:
         target.group.hints.append((target, source))
@@ -98,6 +126,8 @@ def _join(one: Register, other: Register) -> bool:
         return not shift
     if wide.is_fixed or narrow.is_fixed or wide.is_temporary or narrow.is_temporary:
         return False
+    if wide.in_agprs != narrow.in_agprs:
+        return False
     if not 0 <= shift <= wide.width - narrow.width or any(map(_overlap, narrow.lanes, wide.lanes[shift:])):
         return False
     if not wide.require(shift, narrow.modulus, narrow.residue):
@@ -113,7 +143,7 @@ def _join(one: Register, other: Register) -> bool:
     return True
 
 
-def _assign(groups: list[Group], reserved: int, limit: int, end: int) -> bool:
+def _assign(groups: list[Group], bank: range, end: int) -> bool:
     # For each place, a byte for each position that says whether it is taken there.
     taken: dict[int, bytearray] = {}
     ones = memoryview(b"\1" * end)
@@ -129,9 +159,8 @@ def _assign(groups: list[Group], reserved: int, limit: int, end: int) -> bool:
     for group in sorted(groups, key=lambda group: (not group.is_fixed, -group.width)):
         runs = spans_of(group)
         if not group.is_fixed:
-            places = range(
-                reserved + (group.residue - reserved) % group.modulus, limit - group.width + 1, group.modulus
-            )
+            first = bank.start + (group.residue - bank.start) % group.modulus
+            places = range(first, bank.stop - group.width + 1, group.modulus)
             wanted = [VCC] if group.prefers_vcc else []
             for own, other in group.hints:
                 if other.group.base >= 0 and other.place - own.offset in places:

@@ -48,11 +48,13 @@ def find_lifetimes(code: Code) -> tuple[list[Group], int]:
         start, open_here = position, latest.setdefault(block, {})
         for instruction in block.instructions:
             for operand in instruction.sources:
+                # What an early result may not overwrite stays live while that is written.
+                end = position + 1 + (instruction.is_early and operand not in instruction.results)
                 for part in operand if type(operand) is tuple else ():
                     if part in open_here:
-                        open_here[part][1] = position + 1
+                        open_here[part][1] = end
                     elif type(part) is Register:
-                        open_here[part] = segment = [start, position + 1, next(values)]
+                        open_here[part] = segment = [start, end, next(values)]
                         segments[part].append(segment)
                         exposed.append((part, block))
             copied: Any = instruction.sources[0][0] if instruction.pseudo == COPY else None
@@ -60,14 +62,14 @@ def find_lifetimes(code: Code) -> tuple[list[Group], int]:
             for operand in instruction.results:
                 for part in operand if type(operand) is tuple else ():
                     value = original[2] if original else next(values)
-                    open_here[part] = segment = [position + 1 - instruction.is_early, position + 2, value]
+                    open_here[part] = segment = [position + 1, position + 2, value]
                     segments[part].append(segment)
             position += 2
         position += 2
         spans[block] = start, position
     _extend_across_blocks(code, exposed, latest, spans, segments)
-    for holder in code.spill_holders:
-        segments[holder] = [[0, position, 0]]
+    for register in (*code.spill_holders, *code.named.values()):
+        segments[register] = [[0, position, 0]]
     return _gather(segments), position
 
 

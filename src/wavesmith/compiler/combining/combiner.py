@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from wavesmith.compiler.combining import floats, integers
+from wavesmith.compiler.combining import addresses, floats, integers
 from wavesmith.compiler.generic.builder import Operand
 from wavesmith.compiler.generic.nodes import FAST_MATH, Function, Node, Unsupported
 from wavesmith.compiler.generic.types import S32, Type, type_named
@@ -14,7 +14,7 @@ from wavesmith.compiler.machine.target import Machine, Memo
 from wavesmith.compiler.matching import Matcher, MatcherWriter, Tree, helper_named, thaw
 
 # Importing these registers their helpers.
-__all__ = ["STAGES", "Combiner", "floats", "integers"]
+__all__ = ["STAGES", "Combiner", "addresses", "floats", "integers"]
 
 STAGES = PRELEGALIZER, POSTLEGALIZER, REGBANK = (
     "prelegalizer-combiner",

@@ -37,6 +37,11 @@ def flushes_denormals(b: Combiner, node: Node) -> bool:
 
 
 @helper
+def is_canonical(b: Combiner, node: Node) -> bool:
+    return not _flushes(b, node) and is_never_signalling(node)
+
+
+@helper
 def has_fast_fma(b: Combiner, node: Node) -> bool:
     return node.type.element is S64 or b.machine.has("fast_fma")
 

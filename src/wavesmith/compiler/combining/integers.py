@@ -1,11 +1,11 @@
-"""The helpers of the rules for integers, conditions and addresses. Combines.td states each identity."""
+"""The helpers of the rules for integers and conditions. Combines.td states each identity."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from wavesmith.compiler.generic.known_bits import known_bits, largest, signed_width
-from wavesmith.compiler.generic.nodes import CONSTANT, DISJOINT, NSW, NUW, UNDEF, Node
+from wavesmith.compiler.generic.nodes import CONSTANT, DISJOINT, NUW, UNDEF, Node
 from wavesmith.compiler.generic.types import EQ, EQUAL, GREATER, LESS, NE, S1, S32, S64, SIGNED, VOID, inverse
 from wavesmith.compiler.legalizing.integers import shift_by_words
 from wavesmith.compiler.matching import helper
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from wavesmith.compiler.combining.combiner import Combiner
 
 _SHIFTS = ("G_SHL", "G_LSHR", "G_ASHR")
-_DEEPEST_PEELING = 6
 _LARGEST_INLINE_SHIFT = 6
 _CLAMPS = {"G_SMIN": "G_SMAX", "G_SMAX": "G_SMIN", "G_UMIN": "G_UMAX", "G_UMAX": "G_UMIN"}
 
@@ -154,6 +153,13 @@ def apply_shifts_to_field(b: Combiner, node: Node, offset: int) -> Node:
 
 
 @helper
+def keeps_unshifted_bits(b: Combiner, mask: Node, amount: Node) -> bool:
+    if mask.op != CONSTANT or amount.op != CONSTANT:
+        return False
+    return not (~mask.value << amount.value % mask.type.bits) & mask.type.mask
+
+
+@helper
 def match_unread_bits(b: Combiner, node: Node) -> int | None:
     """The position of an operand that is masked or extended for nothing."""
     position, read = (0, (1 << 8 * node.value.size) - 1) if node.op == "G_STORE" else (-1, node.type.bits - 1)
@@ -286,64 +292,3 @@ def apply_int_minmax_to_med3(b: Combiner, node: Node, bounds: list[int]) -> Node
     return b.op(
         "G_AMDGPU_SMED3" if node.op.startswith("G_S") else "G_AMDGPU_UMED3", node.args[0].args[0], *bounds
     )
-
-
-def _peeled(node: Node, promise: int, depth: int = 0) -> tuple[list[Node], int] | None:
-    """The nodes down to a sum with a constant, and how much that constant adds to the first of them.
-
-    `promise` is the kind of overflow that must not happen, because an extension is waiting above.
-    """
-    if depth > _DEEPEST_PEELING or node.type.count:
-        return None
-    if node.op in ("G_ZEXT", "G_SEXT"):
-        inner = None if promise else _peeled(node.args[0], NUW if node.op == "G_ZEXT" else NSW, depth + 1)
-        return inner and ([node, *inner[0]], inner[1])
-    constant = constant_operand(node, "G_ADD", "G_OR", "G_SHL", "G_MUL")
-    if constant is None or (node.op == "G_SHL" and constant >= node.type.bits):
-        return None
-    possible = largest(node.args[0])
-    if node.op == "G_OR":
-        is_sum = node.flags & DISJOINT or not possible & constant
-        return ([node], constant if promise == NUW else node.type.signed(constant)) if is_sum else None
-    factor = 1 << constant if node.op == "G_SHL" else constant
-    most = possible + constant if node.op == "G_ADD" else possible * factor
-    if promise and not node.flags & promise and most > node.type.mask >> (promise == NSW):
-        return None
-    if node.op == "G_ADD":
-        return [node], constant if promise == NUW else node.type.signed(constant)
-    # What is left of a signed product may overflow though the whole did not.
-    inner = None if promise == NSW else _peeled(node.args[0], promise, depth + 1)
-    return inner and ([node, *inner[0]], inner[1] * factor)
-
-
-@helper
-def match_ptr_add_constant_last(b: Combiner, node: Node) -> tuple[int, list[Node], int] | None:
-    if node.args[1].op == CONSTANT:
-        found = _peeled(node.args[0], 0)
-        return found and (0, *found)
-    for position, arg in enumerate(node.args):
-        if (constant := constant_operand(arg, "G_PTR_ADD")) is not None:
-            return position, [arg], constant
-    found = _peeled(node.args[1], 0)
-    return found and (1, *found)
-
-
-@helper
-def apply_ptr_add_constant_last(b: Combiner, node: Node, found: tuple[int, list[Node], int]) -> Node:
-    position, path, constant = found
-    rest = path[-1].args[0]
-    for step in reversed(path[:-1]):
-        rest = b.build(step.op, step.type, [rest, *step.args[1:]])
-    return b.op("G_PTR_ADD", b.op("G_PTR_ADD", node.args[1 - position], rest), constant)
-
-
-@helper
-def match_extending_load(b: Combiner, node: Node) -> Node | None:
-    load, width = node.args
-    is_whole = load.op == "G_ZEXTLOAD" and 8 * load.value.size == width.value
-    return load if is_whole and load.uses <= 1 and load.value.is_plain else None
-
-
-@helper
-def apply_extending_load(b: Combiner, node: Node, load: Node) -> Node:
-    return b.place_after(load, Node("G_SEXTLOAD", S32, load.args.copy(), load.value, line=load.line))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wavesmith.compiler.machine.code import COPY, TEXT, TTMP, VCC, Code, Instruction, Parts, Register
+from wavesmith.compiler.machine.code import AGPRS, COPY, TEXT, TTMP, VCC, Code, Instruction, Parts, Register
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.machine.target import Machine
 
@@ -29,15 +29,12 @@ class Line(NamedTuple):
 
 @functools.cache
 def register_name(is_vector: bool, place: int, count: int) -> str:
+    if not is_vector and place >= TTMP:
+        return f"ttmp{place - TTMP}"
     if not is_vector and place >= VCC:
-        return (
-            f"ttmp{place - TTMP}"
-            if place >= TTMP
-            else "vcc"
-            if count == 2
-            else ("vcc_lo", "vcc_hi")[place - VCC]
-        )
-    return "sv"[is_vector] + (str(place) if count == 1 else f"[{place}:{place + count - 1}]")
+        return "vcc" if count == 2 else ("vcc_lo", "vcc_hi")[place - VCC]
+    letter, first = ("a", place - AGPRS) if place >= AGPRS else ("sv"[is_vector], place)
+    return letter + (str(first) if count == 1 else f"[{first}:{first + count - 1}]")
 
 
 def _real_name(parts: Parts) -> str:
@@ -142,23 +139,23 @@ def _moves(copies: list[tuple[Register, Register | int]], machine: Machine) -> l
         if needed and (line := _wide_move(target, source, *needed[-1], machine)):
             needed.pop()
         else:
-            is_from_lane = not target.is_vector and not isinstance(source, int) and source.is_vector
-            name = (
-                "V_MOV_B32_e32"
-                if target.is_vector
-                else "V_READFIRSTLANE_B32_e32"
-                if is_from_lane
-                else "S_MOV_B32"
-            )
-            operation = machine.operations[name]
-            text = (
-                operation.sources[0].constant((source,))[0]
-                if isinstance(source, int)
-                else _real_name((source,))
-            )
-            line = Line(operation, [_real_name((target,)), text])
+            line = _move(target, source, machine)
         lines.append(line)
     return lines
+
+
+def _move(target: Register, source: Register | int, machine: Machine) -> Line:
+    is_from_lane = not isinstance(source, int) and source.is_vector
+    is_from_agpr = not isinstance(source, int) and source.group.in_agprs
+    if target.group.in_agprs:
+        name = "V_ACCVGPR_MOV_B32_e32" if is_from_agpr else "V_ACCVGPR_WRITE_B32"
+    elif target.is_vector:
+        name = "V_ACCVGPR_READ_B32" if is_from_agpr else "V_MOV_B32_e32"
+    else:
+        name = "V_READFIRSTLANE_B32_e32" if is_from_lane else "S_MOV_B32"
+    operation = machine.operations[name]
+    text = operation.sources[0].constant((source,))[0] if isinstance(source, int) else _real_name((source,))
+    return Line(operation, [_real_name((target,)), text])
 
 
 def _wide_move(
@@ -166,6 +163,8 @@ def _wide_move(
 ) -> Line | None:
     operation = machine.wide_moves[low.is_vector]
     if operation is None or low.is_vector != high.is_vector or low.place % 2 or high.place != low.place + 1:
+        return None
+    if low.group.in_agprs or (not isinstance(first, int) and first.group.in_agprs):
         return None
     if isinstance(first, int) and isinstance(second, int):
         text = operation.sources[0].constant((first, second))[0]

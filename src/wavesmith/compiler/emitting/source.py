@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from wavesmith.analysis import insert_waits
 from wavesmith.compiler.emitting.listing import Line, real_lines
 from wavesmith.compiler.emitting.polishing import pair_up, tidy_branches
 from wavesmith.compiler.emitting.reaching import bring_branches_within_reach
 from wavesmith.compiler.generic.nodes import Variable, is_plain_symbol
-from wavesmith.compiler.machine.code import VCC, Code, local_label, registers_in
+from wavesmith.compiler.machine.code import AGPRS, VCC, Code, local_label, registers_in
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.objects.resources import extra_sgprs, total_vgprs
@@ -47,40 +47,39 @@ def _relative_to_pc(texts: list[str], machine: Machine) -> list[str]:
     return texts
 
 
-def _register_counts(code: Code, machine: Machine, startup: Startup) -> tuple[int, int, bool]:
-    """SGPRs, VGPRs, and whether VCC is used."""
-    counts, uses_vcc = [startup.sgprs, startup.vgprs], False
-    for instruction in code.instructions():
-        for register in registers_in(instruction.results):
-            place = register.group.base + register.offset
-            if place >= VCC and not register.is_vector:
-                uses_vcc = uses_vcc or place < VCC + 2
-            elif place >= counts[register.is_vector]:
-                counts[register.is_vector] = place + 1
-    if (
-        machine.has("reads_past_shift_amounts")
-        and counts[True] % machine.limits["vgpr_allocation_granule"] == 0
-    ):
+class _Counts(NamedTuple):
+    sgprs: int
+    vgprs: int
+    agprs: int
+    uses_vcc: bool
+
+
+def _count_registers(code: Code, machine: Machine, startup: Startup) -> _Counts:
+    written = {register for each in code.instructions() for register in registers_in(each.results)}
+    written.update(code.named.values())
+    scalars = {register.place for register in written if not register.is_vector}
+    vectors = {register.place for register in written if register.is_vector}
+    sgprs = max([startup.sgprs, *(place + 1 for place in scalars if place < VCC)])
+    vgprs = max([startup.vgprs, *(place + 1 for place in vectors if place < AGPRS)])
+    agprs = max([0, *(place + 1 - AGPRS for place in vectors)])
+    if machine.has("reads_past_shift_amounts") and vgprs % machine.limits["vgpr_allocation_granule"] == 0:
         shifts = (each for each in code.instructions() if each.operation and each.operation.is_wide_shift)
-        counts[True] += any(
-            amount.is_vector and amount.place + 1 == counts[True]
-            for each in shifts
-            for amount in registers_in(each.sources[:1])
-        )
-    return counts[False], counts[True], uses_vcc
+        amounts = (amount for each in shifts for amount in registers_in(each.sources[:1]))
+        vgprs += any(amount.is_vector and amount.place + 1 == vgprs for amount in amounts)
+    return _Counts(sgprs, vgprs, agprs, VCC in scalars or VCC + 1 in scalars)
 
 
 def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int], dict[str, Any]]:
     """The descriptor's directives, and the kernel's metadata."""
     kernel, gpu, startup = code.kernel, machine.gpu, Startup(code, machine)
-    sgprs, vgprs, uses_vcc = _register_counts(code, machine, startup)
+    sgprs, vgprs, agprs, uses_vcc = _count_registers(code, machine, startup)
     directives = {
         "group_segment_fixed_size": kernel.lds_size,
         "private_segment_fixed_size": kernel.scratch_size + -kernel.scratch_size % 4,
         "kernarg_size": kernel.kernarg_size,
         **startup.directives,
         "wavefront_size32": int(gpu.wave_size == 32),
-        "next_free_vgpr": total_vgprs(gpu, code.agprs, vgprs),
+        "next_free_vgpr": total_vgprs(gpu, agprs, vgprs),
         "next_free_sgpr": sgprs,
         "accum_offset": vgprs + -vgprs % 4,
         "reserve_vcc": int(uses_vcc),
@@ -90,7 +89,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS,
     }
     metadata = {
-        ".agpr_count": code.agprs if gpu.has("mai-insts") else None,
+        ".agpr_count": agprs if gpu.has("mai-insts") else None,
         ".args": [dict(sorted(each.items())) for each in kernel.arguments],
         ".group_segment_fixed_size": kernel.lds_size,
         ".kernarg_segment_align": kernel.kernarg_align,

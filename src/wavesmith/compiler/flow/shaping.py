@@ -66,8 +66,7 @@ def simplify(function: Function) -> None:
     for block in function.blocks:
         _fold_branch(block)
     drop_unreachable(function)
-    while any([_remove_trivial_phis(block, function) for block in function.blocks if block.phis]):  # noqa: C419
-        pass
+    remove_trivial_phis(function)
     for block in function.blocks:
         while block.nodes and len(block.successors) == 1 and block.successors[0].predecessors == [block]:
             _absorb(block, block.successors[0])
@@ -84,18 +83,19 @@ def _fold_branch(block: Block) -> None:
         branch.op, branch.args = "G_BR", []
 
 
-def _remove_trivial_phis(block: Block, function: Function) -> bool:
-    kept = []
-    for phi in block.phis:
-        values = {arg.resolved() for arg in phi.args} - {phi}
-        defined = [value for value in values if value.op != UNDEF]
-        if len(values) > 1 and not (len(defined) == 1 and defined[0].op == CONSTANT):
-            kept.append(phi)
-        else:
-            phi.forward = defined[0] if defined else function.undefined(phi.type)
-    is_changed = len(kept) < len(block.phis)
-    block.phis = kept
-    return is_changed
+def remove_trivial_phis(function: Function) -> None:
+    """Those that can only have one value, which may show only once others are gone."""
+    is_changed = True
+    while is_changed:
+        is_changed = False
+        for block in function.blocks:
+            for phi in block.phis:
+                values = {arg.resolved() for arg in phi.args} - {phi}
+                defined = [value for value in values if value.op != UNDEF]
+                if len(values) < 2 or (len(defined) == 1 and defined[0].op == CONSTANT):
+                    phi.forward = defined[0] if defined else function.undefined(phi.type)
+                    is_changed = True
+            block.phis = [phi for phi in block.phis if phi.forward is None]
 
 
 def _absorb(block: Block, follower: Block) -> None:

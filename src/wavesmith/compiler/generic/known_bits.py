@@ -6,23 +6,17 @@ import math
 from collections.abc import Callable
 
 from wavesmith.compiler.generic.nodes import CONSTANT, NSW, Node
-from wavesmith.compiler.generic.types import MANTISSA_BITS, float_value
+from wavesmith.compiler.generic.types import MANTISSA_BITS, V2S32, float_value
 
 Known = tuple[int, int]  # the zeros and the ones
 _NOTHING: Known = (0, 0)
-_QUIETING = {
-    "G_FADD",
-    "G_FSUB",
-    "G_FMUL",
-    "G_FMA",
-    "G_FCANONICALIZE",
-    "G_FPEXT",
-    "G_FPTRUNC",
-    "G_UITOFP",
-    "G_SITOFP",
-}
-_QUIETING |= {"G_AMDGPU_FMAD_FTZ", "G_AMDGPU_DIV_FIXUP", "G_AMDGPU_RCP", "G_AMDGPU_RSQ", "G_FLDEXP"}
-_QUIETING |= {"G_FMINNUM", "G_FMAXNUM", "G_FDIV", "G_FSQRT"}
+_QUIETING = {"G_FADD", "G_FSUB", "G_FMUL", "G_FMA", "G_FDIV", "G_FSQRT", "G_FLDEXP", "G_FCANONICALIZE"}
+_QUIETING |= {"G_FPEXT", "G_FPTRUNC", "G_UITOFP", "G_SITOFP", "G_FMINNUM", "G_FMAXNUM"}
+_QUIETING |= {"G_AMDGPU_FMAD_FTZ", "G_AMDGPU_DIV_FIXUP", "G_AMDGPU_RCP", "G_AMDGPU_RSQ", "G_AMDGPU_EXP2"}
+# The opcodes that give one of their operands but for its sign, and the first operand that it may be.
+_PASSING_ON = {"G_SELECT": 1, "int_amdgcn_ds_bpermute": 1}
+_PASSING_ON |= dict.fromkeys(["G_PHI", "G_LANE_COPY", "G_BUILD_VECTOR", "G_FNEG", "G_FABS"], 0)
+_MOST_ORIGINS = 32
 _DEEPEST = 24
 _DEEPEST_FOR_SIGNS = 5
 
@@ -57,13 +51,25 @@ def is_non_negative(node: Node) -> bool:
     return known_bits(node)[0] >> node.type.bits - 1 == 1
 
 
-def is_never_signalling(node: Node) -> bool:
-    """As a float: whether it is a number or a quiet NaN."""
-    if node.op == CONSTANT:
-        return node.type.bits in MANTISSA_BITS and not math.isnan(float_value(node.value, node.type.bits))
-    if node.op == "G_BUILD_VECTOR":
-        return all(map(is_never_signalling, node.args))
-    return node.op in _QUIETING
+def is_never_signalling(node: Node, follows_phis: bool = True) -> bool:
+    """As a float: whether it is a number or a quiet NaN. Phis may be followed once they are complete."""
+    origins = [node]
+    for each in origins:
+        if each.op == "G_EXTRACT" and each.args[0].op == "G_BITCAST":
+            pair = each.args[0].args[0]
+            if pair.type is not V2S32 or pair.op not in _QUIETING:
+                return False
+        elif each.op == CONSTANT:
+            if each.type.bits not in MANTISSA_BITS or math.isnan(float_value(each.value, each.type.bits)):
+                return False
+        elif each.op in _PASSING_ON and (follows_phis or each.op != "G_PHI"):
+            choices = dict.fromkeys(arg.resolved() for arg in each.args[_PASSING_ON[each.op] :])
+            origins += [choice for choice in choices if choice not in origins]
+            if len(origins) > _MOST_ORIGINS:
+                return False
+        elif each.op not in _QUIETING:
+            return False
+    return True
 
 
 def at_most(limit: int) -> Known:

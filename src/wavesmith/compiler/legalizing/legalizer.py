@@ -6,7 +6,9 @@ take, and no phi or lane copy carries a vector or a condition.
 
 from __future__ import annotations
 
-from wavesmith.compiler.generic.nodes import Block, Function, Node, Unsupported
+from wavesmith.compiler.flow.shaping import remove_trivial_phis
+from wavesmith.compiler.generic.builder import sweep
+from wavesmith.compiler.generic.nodes import Function, Node, Unsupported
 from wavesmith.compiler.generic.types import CONDITION, NE, S1, S16, S32, Type, scalar
 from wavesmith.compiler.legalizing import conversions, division, floats, integers, memory, shapes, vectors
 from wavesmith.compiler.legalizing.lowering import LOWERINGS, NORMALIZERS, Lowerer
@@ -19,28 +21,57 @@ _EXTENSIONS = {"any": "G_ANYEXT", "zero": "G_ZEXT", "sign": "G_SEXT"}
 
 
 def legalize(function: Function, machine: Machine) -> None:
+    is_any_split = False
     for block in function.blocks:
-        for position, phi in enumerate(block.phis):
-            if phi.type.count or phi.type is S1:
-                block.phis[position] = _carry_as_scalar(function, phi)
+        phis, block.phis = block.phis, []
+        for phi in phis:
+            if _is_made_by_elements(phi):
+                block.phis += _carry_as_elements(function, phi)
+                is_any_split = True
+            else:
+                block.phis.append(
+                    _carry_as_scalar(function, phi) if phi.type.count or phi.type is S1 else phi
+                )
     Legalizer(function, machine).run()
+    if is_any_split:
+        remove_trivial_phis(function)
+        sweep(function, machine)
+
+
+def _is_made_by_elements(phi: Node) -> bool:
+    """Such a vector is an array, most of whose elements an edge leaves as they are."""
+    return phi.type.element.bits in (32, 64) and any(
+        arg.op == "G_INSERT_VECTOR_ELT"
+        or (arg.op == "G_BUILD_VECTOR" and not all(each.is_floating for each in arg.args))
+        for arg in phi.args
+    )
+
+
+def _carrier(phi: Node, op: str, type: Type, *operands: Node) -> Node:
+    """A phi of what the operation makes, on each edge, of this one's value there."""
+    values = [Node(op, type, [value, *operands], line=phi.line) for value in phi.args]
+    for value, edge in zip(values, phi.block.predecessors, strict=True):
+        edge.nodes.insert(-1, value)
+    carrier = Node("G_PHI", type, values, line=phi.line)
+    carrier.block, carrier.divergent = phi.block, phi.divergent
+    return carrier
+
+
+def _carry_as_elements(function: Function, phi: Node) -> list[Node]:
+    indices = (function.constant(S32, index) for index in range(phi.type.count))
+    carriers = [_carrier(phi, "G_EXTRACT_VECTOR_ELT", phi.type.element, index) for index in indices]
+    phi.op, phi.args = "G_BUILD_VECTOR", carriers.copy()
+    phi.block.nodes.insert(0, phi)
+    return carriers
 
 
 def _carry_as_scalar(function: Function, phi: Node) -> Node:
     """A lane mask would have to be merged lane by lane on every edge, which a VGPR does by itself."""
-    is_condition = phi.type is S1
-    type = S32 if is_condition else scalar(phi.type.bits)
-
-    def converted(value: Node, edge: Block) -> Node:
-        node = Node("G_ZEXT" if is_condition else "G_BITCAST", type, [value], line=phi.line)
-        edge.nodes.insert(-1, node)
-        return node
-
-    carrier = Node("G_PHI", type, list(map(converted, phi.args, phi.block.predecessors)), line=phi.line)
-    carrier.block, carrier.divergent = phi.block, phi.divergent
-    if is_condition:
+    if phi.type is S1:
+        carrier = _carrier(phi, "G_ZEXT", S32)
         phi.op, phi.args = "G_ICMP", [function.constant(CONDITION, NE), carrier, function.constant(S32, 0)]
     else:
+        carrier = _carrier(phi, "G_BITCAST", scalar(phi.type.bits))
         phi.op, phi.args = "G_BITCAST", [carrier]
     phi.block.nodes.insert(0, phi)
     return carrier

@@ -39,7 +39,10 @@ def _pieces(b: Lowerer, node: Node) -> list[tuple[int, Access]]:
 
 
 def _within_reach(b: Lowerer, node: Node, address: Node) -> Node:
-    """Neighbouring accesses get one base, from which their instructions' offsets reach them."""
+    """Neighbouring accesses get one base, from which their instructions' offsets reach them.
+
+    The scalar unit adds the distance to that base, where part of the address is uniform.
+    """
     if node.value.space in (FLAT, LOCAL, PRIVATE) or not b.machine.has("global_instructions"):
         return address
     base, offset = split_address(address)
@@ -47,6 +50,10 @@ def _within_reach(b: Lowerer, node: Node, address: Node) -> Node:
     if base is None or offset in reach or b.machine.is_scalar_load(node):
         return address
     near = offset % reach.stop
+    if base.op == "G_PTR_ADD":
+        for shared, own in (base.args, base.args[::-1]):
+            if own.divergent and not shared.divergent:
+                return b.offset(b.op("G_PTR_ADD", b.offset(shared, offset - near), own), near)
     return b.op("G_PTR_ADD", b.op("G_PTR_ADD", base, offset - near), near) if near else address
 
 
@@ -87,15 +94,10 @@ def _store(b: Lowerer, node: Node) -> Node | None:
     return last
 
 
-@normalizes(
-    *(
-        f"G_ATOMICRMW_{name}"
-        for name in ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MIN", "MAX", "UMIN", "UMAX"]
-    )
-)
-@normalizes(
-    *(f"G_ATOMICRMW_{name}" for name in ["UINC_WRAP", "UDEC_WRAP", "FADD", "FMIN", "FMAX"]),
-    "G_ATOMIC_CMPXCHG",
-)
+_UPDATES = ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MIN", "MAX", "UMIN", "UMAX", "UINC_WRAP", "UDEC_WRAP"]
+_UPDATES += ["FADD", "FMIN", "FMAX"]
+
+
+@normalizes("G_ATOMIC_CMPXCHG", *(f"G_ATOMICRMW_{name}" for name in _UPDATES))
 def _atomic(b: Lowerer, node: Node) -> None:
     node.args = [_within_reach(b, node, node.args[0]), *node.args[1:]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Node
-from wavesmith.compiler.generic.types import NE, S1, S32
+from wavesmith.compiler.generic.types import NE, S1, S16, S32
 from wavesmith.compiler.legalizing.lowering import Lowerer, normalizes
 
 
@@ -35,6 +35,10 @@ def _resize(b: Lowerer, node: Node) -> Node | None:
         return b.compare(NE, b.op("G_AND", b.words(source)[0], 1), 0)
     if source.op in ("G_TRUNC", "G_ANYEXT"):
         return b.resize(source.args[0], type, "G_ANYEXT")
+    if type is S16 and source.op == "G_PACK":
+        return source.args[0]
+    if type is S16 and (whole := upper_half_of(node)) and whole.op == "G_PACK":
+        return whole.args[1]
     if type.words == source.type.words:
         return None
     whole = b.extended(source)

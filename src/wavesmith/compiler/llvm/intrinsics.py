@@ -177,7 +177,10 @@ def _extreme_number(builder: Environment, call: Call) -> Node:
     """In IEEE mode the instructions give a NaN for a signalling one, where the other operand is wanted."""
     args = call.args
     if not call.flags & NNAN and builder.kernel.has_ieee_mode and builder.machine.has("ieee_mode"):
-        args = [arg if is_never_signalling(arg) else builder.op("G_FCANONICALIZE", arg) for arg in args]
+        args = [
+            arg if is_never_signalling(arg, follows_phis=False) else builder.op("G_FCANONICALIZE", arg)
+            for arg in args
+        ]
     return builder.build(builder.machine.intrinsics[call.name], call.result.low, args, None, call.flags)
 
 

@@ -7,7 +7,7 @@ is inactive cannot change its registers.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, Any
 
 from wavesmith.compiler.generic.nodes import Block, Kernel, is_plain_symbol
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # Places beyond the numbered SGPRs.
 VCC, TTMP = 106, 108
+# The place of the first AGPR, after those of the VGPRs.
+AGPRS = 256
 # Instructions that are none of the GPU's. DEFINE only starts lifetimes, and KEEP only prolongs them.
 COPY, DEFINE, KEEP, TEXT = "COPY", "DEFINE", "KEEP", "TEXT"
 
@@ -31,7 +33,7 @@ class Group:
     """Registers that must lie at their offsets from one base, which is `residue` modulo `modulus`."""
 
     __slots__ = (
-        "base", "hints", "is_fixed", "is_temporary", "is_vector", "lanes", "members", "modulus",
+        "base", "hints", "in_agprs", "is_fixed", "is_temporary", "is_vector", "lanes", "members", "modulus",
         "prefers_vcc", "residue", "width",
     )  # fmt: skip
 
@@ -44,7 +46,7 @@ class Group:
         self.is_vector = is_vector
         self.modulus, self.residue = 1, 0
         self.base = -1
-        self.is_fixed = self.is_temporary = self.prefers_vcc = False
+        self.in_agprs = self.is_fixed = self.is_temporary = self.prefers_vcc = False
         for offset, member in enumerate(members):
             member.group, member.offset = self, offset
 
@@ -78,16 +80,9 @@ class Instruction:
     """`tied` is the position of the source that is also the first result, perhaps past those in the text."""
 
     __slots__ = (
-        "is_early",
-        "modifiers",
-        "operand_results",
-        "operation",
-        "pseudo",
-        "results",
-        "signs",
-        "sources",
-        "tied",
-    )
+        "agpr_operands", "is_early", "modifiers", "operand_results", "operation", "pseudo", "results",
+        "signs", "sources", "tied",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -105,6 +100,7 @@ class Instruction:
         self.signs: dict[int, str] | None = None  # by position, a format such as `-|{}|`
         self.tied = -1
         self.operand_results = 0  # how many of its results a text calls `$0` and so on, before its sources
+        self.agpr_operands: Container[int] = ()  # of a text's results and sources, those that are AGPRs
         self.is_early = False  # its results are written before its sources have all been read
 
 
@@ -136,6 +132,10 @@ class MachineBlock:
         self.successors: list[MachineBlock] = []
         self.lane_successors: list[MachineBlock] = []
 
+    @property
+    def loop_depth(self) -> int:
+        return self.source.loop.depth if self.source.loop else 0
+
 
 class Code:
     def __init__(self, kernel: Kernel, line: int, aligns_vgprs: bool) -> None:
@@ -145,8 +145,9 @@ class Code:
         # What the hardware sets when the kernel starts, by name.
         self.inputs: dict[str, Parts] = {}
         self.uses_flat = False
+        self.needs_agprs = False  # some instruction takes nothing else
         self.spilled = [0, 0]  # SGPRs and VGPRs
-        self.agprs = 0  # all of them hold spilled VGPRs
+        self.named: dict[tuple[bool, int], Register] = {}  # what inline assembly keeps to itself
         self.spill_holders: list[Register] = []
         self._aligns_vgprs = aligns_vgprs
 
@@ -165,6 +166,13 @@ class Code:
     def fixed(self, count: int, is_vector: bool, place: int) -> Parts:
         parts = self.registers(count, is_vector)
         parts[0].group.is_fixed, parts[0].group.base = True, place
+        parts[0].group.in_agprs = is_vector and place >= AGPRS
+        return parts
+
+    def temporary(self, count: int, is_vector: bool, in_agprs: bool = False) -> Parts:
+        """Live for so short a time that spilling them would gain nothing."""
+        parts = self.registers(count, is_vector)
+        parts[0].group.is_temporary, parts[0].group.in_agprs = True, in_agprs
         return parts
 
     def instructions(self) -> Iterator[Instruction]:

@@ -28,7 +28,10 @@ class Slot:
         self.is_register = isinstance(syntax, RegisterOperand)
         self.word: str = syntax.operand.get("Text", "")
         self.dwords: int = syntax.dwords if self.is_register else 1
-        self.takes_vgpr: bool = self.is_register and syntax.takes_vgpr
+        self.takes_agpr: bool = self.is_register and syntax.takes_agpr
+        self.needs_agpr: bool = self.takes_agpr and not syntax.takes_vgpr
+        # Until allocation, an AGPR counts as a VGPR.
+        self.takes_vgpr: bool = self.takes_agpr or (self.is_register and syntax.takes_vgpr)
         self.takes_sgpr: bool = self.is_register and syntax.takes_sgpr
         self.takes_inline: bool = self.is_register and syntax.takes_inline
         self.takes_literal: bool = self.is_register and syntax.takes_literal
@@ -65,7 +68,7 @@ class Operation:
         self._machine = machine
         row = form.row
         self.name = row.operation
-        self.mnemonic = form.mnemonics[0] + (row.suffix if row.suffix == "_dpp" else "")
+        self.mnemonic = form.mnemonics[0] + (row.suffix if row.suffix in ("_dpp", "_sdwa") else "")
         self.modifiers: dict[str, Any] = {part.name: part.syntax for part in form.plan.parts}
         slots = [(Slot(part), part.is_result) for part in form.plan.positionals]
         self.results = [slot for slot, is_result in slots if is_result]
@@ -85,6 +88,9 @@ class Operation:
         # What must be scalar takes its place on the constant bus first.
         self.fitting_order = sorted(range(len(self.sources)), key=lambda at: self.sources[at].takes_vgpr)
         self.is_arithmetic = row.format.startswith(("VOP", "SOP1", "SOP2")) and not _EFFECTS & set(row.flags)
+        # One bit of a memory instruction chooses AGPRs for all its data, which we leave to those with one.
+        data = [slot for slot in self.results + self.sources if slot.takes_agpr]
+        self.takes_agprs = len(data) == 1 or (bool(data) and row.format.startswith("VOP"))
         self._is_commutative = "isCommutable" in row.flags
         limits = [rule["Limit"] - len(form.implied_by(rule)) for rule in form.rules if rule.get("Limit")]
         self.bus_limit: int = min(limits, default=_NO_LIMIT)
@@ -107,8 +113,7 @@ class Operation:
         )
 
     def _twin(self, name: str | None) -> Operation | None:
-        exists = name and self._machine.form_number(name) is not None
-        return self._machine.operations[name] if name and exists else None
+        return self._machine.operations[name] if name and self._machine.offers(name) else None
 
     @functools.cached_property
     def offsets(self) -> range:

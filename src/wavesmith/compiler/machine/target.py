@@ -65,6 +65,7 @@ class Machine:
         self._traits = {row["Name"] for row in self.rows["CompilerTrait"]}
         self._mnemonics: dict[str, str] = marshal.loads(tables["mnemonics"])
         self._units = Memo(self._find_units)
+        self._form_numbers = Memo(self._form_number)
         # For the passes to keep what they derive from the tables.
         self.derived: dict[Any, Any] = {}
 
@@ -80,15 +81,19 @@ class Machine:
         rows = [row for row in self.rows["HiddenArgument"] if version in row["Versions"]]
         return sorted(rows, key=lambda row: row["Offset"])
 
-    def form_number(self, name: str) -> int | None:
+    def _form_number(self, name: str) -> int | None:
         forms = self.gpu.forms
         numbers = forms.tables.forms_named(self._mnemonics.get(name, ""))
         return next(
             (each for each in numbers if forms.row(each).operation == name and forms.exists(each)), None
         )
 
+    def offers(self, name: str) -> bool:
+        """Whether the GPU has this pseudo instruction."""
+        return self._form_numbers[name] is not None
+
     def _operation(self, name: str) -> Operation:
-        number = self.form_number(name)
+        number = self._form_numbers[name]
         if number is None:
             raise KeyError(name)
         return Operation(self, self.gpu.forms.form(number))
@@ -100,7 +105,7 @@ class Machine:
             for condition, needs, is_vector, tree, output, shared, clobbers, place in (
                 marshal.loads(packed) if packed else ()
             )
-            if holds(condition) and all(self.form_number(name) is not None for name in needs)
+            if holds(condition) and all(map(self.offers, needs))
         ]
 
     def units(self, node: Node) -> int:
@@ -202,8 +207,7 @@ class Machine:
     def wide_moves(self) -> list[Operation | None]:
         """Of SGPRs and of VGPRs."""
         return [
-            None if self.form_number(name) is None else self.operations[name]
-            for name in ("S_MOV_B64", "V_MOV_B64_e32")
+            self.operations[name] if self.offers(name) else None for name in ("S_MOV_B64", "V_MOV_B64_e32")
         ]
 
     @functools.cached_property

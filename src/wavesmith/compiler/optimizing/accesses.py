@@ -19,7 +19,7 @@ from wavesmith.compiler.generic.nodes import (
     Function,
     Node,
 )
-from wavesmith.compiler.generic.types import S32, VOID, scalar
+from wavesmith.compiler.generic.types import S16, S32, VOID, scalar, vector
 from wavesmith.compiler.legalizing.lowering import Lowerer
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.optimizing.hoisting import hoist_argument_loads
@@ -176,7 +176,11 @@ class _Joiner(Lowerer):
         return self.build("G_LOAD", scalar(8 * size), [self.address(place)], self._access(run, size))
 
     def store(self, run: list[Member], values: list[Node], place: tuple[Any, ...]) -> Node:
-        whole = self.merge([word for value in values for word in self.words(value)])
+        if values[0].type is S16:
+            halves = self.build("G_BUILD_VECTOR", vector(len(values), S16), values)
+            whole = self.bitcast(halves, scalar(halves.type.bits))
+        else:
+            whole = self.merge([word for value in values for word in self.words(value)])
         return self.build(
             "G_STORE", VOID, [whole, self.address(place)], self._access(run, whole.type.bits // 8)
         )
@@ -200,7 +204,7 @@ def merge_accesses(function: Function, machine: Machine) -> None:
 def _is_mergeable(node: Node) -> bool:
     size = node.value.size
     if node.op == "G_STORE":
-        return bool(size % 4 == 0 and node.args[0].type.bits == 8 * size)
+        return bool((size % 4 == 0 or size == 2) and node.args[0].type.bits == 8 * size)
     return bool(size % 4 == 0 or node.value.align >= size)
 
 
@@ -237,13 +241,20 @@ def _runs(
         if is_scalar:
             first, last = first - (first - phase) % 4, last + (phase - last) % 4
         is_placed = is_scalar or (at - start) % min(4, node.value.size) == 0
-        is_worthwhile = is_scalar or node.value.size >= 4 or (bool(run) and run[0][1].value.align >= 4)
-        if run and not (first <= end + gap and last - start <= widest and is_placed and is_worthwhile):
+        is_near = first <= end + gap and last - start <= widest
+        if run and not (is_near and is_placed and (is_scalar or _is_worth_joining(run[0][1], node))):
             yield finished()
             run = []
         start, end = (start, max(end, last)) if run else (first, last)
         run.append((at, node))
     yield finished()
+
+
+def _is_worth_joining(first: Node, node: Node) -> bool:
+    """Only global memory takes a dword at any address. Stores of halves are joined with no others."""
+    if node.op == "G_STORE" and (first.value.size == 2) != (node.value.size == 2):
+        return False
+    return bool(node.value.size >= 4 or first.value.align >= 4 or node.value.space in _IN_GLOBAL_MEMORY)
 
 
 class _Pairer(_Joiner):

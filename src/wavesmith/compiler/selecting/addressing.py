@@ -75,7 +75,7 @@ def scalar_address(s: Selector, address: Node) -> Address:
 
 def _by_register(s: Selector, base: Node, offset: Node | int) -> Address:
     """gfx12 has only the form that takes an immediate as well."""
-    form = "_SGPR_IMM" if s.machine.form_number("S_LOAD_DWORD_SGPR") is None else "_SGPR"
+    form = "_SGPR" if s.machine.offers("S_LOAD_DWORD_SGPR") else "_SGPR_IMM"
     return Address(form, {"sbase": base, "soffset": offset})
 
 

@@ -278,6 +278,7 @@ class Selector:
         ):
             result = self.registers(first.dwords, first.takes_vgpr)
         instruction.results.append(result)
+        self.code.needs_agprs |= first.needs_agpr
         instruction.is_early = self._is_early
         if len(operation.results) > 1:
             unused = "null" if self.machine.has("null_register") else None
