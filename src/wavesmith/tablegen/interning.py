@@ -10,10 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from wavesmith.tablegen import limits
+from wavesmith.tablegen.problems import Problem
+
 _K = TypeVar("_K")
 _V = TypeVar("_V")
 
 _tables: list[dict[Any, Any]] = []
+_room = float("inf")
 
 
 class Memo(dict[_K, _V]):
@@ -40,11 +44,23 @@ def memo_table(make: Callable[[_K], _V]) -> Memo[_K, _V]:
     return memo
 
 
+def hold(words: int) -> None:
+    """Account for a large value. The tables never let go of one, so a loop could fill the memory."""
+    global _room
+    _room -= words
+    if _room < 0:
+        most = f"{limits.LARGE_VALUES_IN_ALL:,} elements"
+        raise Problem(f"the long lists, dags, bits and strings may have at most {most} in all")
+
+
 @contextmanager
 def fresh_tables() -> Iterator[None]:
     """Values outlive this block, but those made afterwards are no longer identical to them."""
+    global _room
+    _room = limits.LARGE_VALUES_IN_ALL
     try:
         yield
     finally:
+        _room = float("inf")
         for each in _tables:
             each.clear()

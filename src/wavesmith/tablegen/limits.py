@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wavesmith import collector
+from wavesmith.tablegen.problems import Problem
 
 INCLUDES = 100_000
 INCLUDE_DEPTH = 200
@@ -15,14 +16,36 @@ TOKENS = 50_000_000
 BITS_WIDTH = 1 << 16
 LIST_LENGTH = 1 << 20
 STRING_LENGTH = 1 << 26
+VALUE_SIZE = 1 << 24
+LARGE_VALUE = 256  # the size from which a value counts towards `LARGE_VALUES_IN_ALL`
+LARGE_VALUES_IN_ALL = 1 << 26
+ANCESTORS = 1 << 12
+MULTICLASS_ENTRIES = 1 << 18
 EXPANSION = 1 << 21
 RECORDS = 1 << 22
 CALL_DEPTH = 2_000
+STEPS = 1 << 22
+STEPS_FOR_A_RECORD = 16
 
 _PYTHON_FRAMES = 30_000
 
-
 _turn = threading.RLock()
+
+
+def check_length(length: int) -> None:
+    if length > LIST_LENGTH:
+        raise Problem(f"a list or range may have at most {LIST_LENGTH:,} elements, not {length:,}")
+
+
+def check_characters(length: int) -> None:
+    if length > STRING_LENGTH:
+        raise Problem(f"a string may have at most {STRING_LENGTH:,} characters")
+
+
+def check_size(size: int) -> None:
+    """Parts are shared, so a value that is cheap to make can be too large for anyone to walk."""
+    if size > VALUE_SIZE:
+        raise Problem(f"a value may have at most {VALUE_SIZE:,} parts when it is written out")
 
 
 @contextmanager

@@ -20,8 +20,8 @@ from wavesmith.tablegen.problems import Problem
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 CODE = r"\[\{(?s:.*?)\}\]"
 TOKEN = re.compile(
-    rf"""(?:\s++|//.*+)*+
-    ( [A-Za-z_]\w*+ | [,;<>():=] | {STRING} | [$!]\w++
+    rf"""\s*+ (?://.*+\s*+)*+
+    ( [,;<>():=\]}}\#] | [A-Za-z_]\w*+ | {STRING} | [$!]\w++
     | 0x[0-9a-fA-F]++ | 0b[01]++ | \d++(?=x[0-9a-fA-F]|b[01]) | \d++[A-Za-z_]\w*+ | [-+]?\d++
     | {CODE} | \[\{{(?s:.*) | \.\.\. | \S | \Z )""",
     re.VERBOSE | re.ASCII,

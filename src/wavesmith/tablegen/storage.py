@@ -186,7 +186,7 @@ class _StoredDef(Def):
     __slots__ = ("_row", "_store")
 
     def __init__(self, store: _StoredDefs, row: int, name: str, parents: tuple[Class, ...]) -> None:
-        super().__init__(UNTYPED)
+        Value.__init__(self, UNTYPED)
         self._store, self._row, self.name, self.parents = store, row, name, parents
 
     def __getattr__(self, name: str) -> Any:

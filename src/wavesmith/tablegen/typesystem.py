@@ -5,7 +5,9 @@ Equal types are one object.
 
 from __future__ import annotations
 
+from wavesmith.tablegen import limits
 from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.problems import Problem
 
 
 class Type:
@@ -74,7 +76,7 @@ class RecordType(Type):
         self.classes = classes
 
     def derives_from(self, base: Class) -> bool:
-        return any(each.derives_from(base) for each in self.classes)
+        return base in _ancestors[self.classes]
 
     def is_a(self, other: Type) -> bool:
         if self in other.accepts:
@@ -123,27 +125,37 @@ def common_type(first: Type, second: Type) -> Type | None:
 
 
 class Class:
-    """A class as the type system sees it."""
+    """A class as the type system sees it. `ancestors` is the length of its `lineage`."""
 
-    __slots__ = ("name", "parents")
+    __slots__ = ("ancestors", "name", "parents")
     name: str
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.parents: tuple[Class, ...] = ()
+        self.ancestors = 0
 
     def derives_from(self, base: Class) -> bool:
-        return base in _ancestors[self]
+        return base in _ancestors[self,]
 
     def set_parents(self, parents: tuple[Class, ...]) -> None:
         self.parents = parents
-        if self in _ancestors:
+        self.ancestors = sum([parent.ancestors + 1 for parent in parents])
+        if self.ancestors > limits.ANCESTORS:
+            raise Problem(f"a class may have at most {limits.ANCESTORS:,} classes above it")
+        if self in _asked_about:
             _ancestors.clear()
+            _asked_about.clear()
 
 
-_ancestors: Memo[Class, frozenset[Class]] = memo_table(
-    lambda derived: frozenset([derived]).union(*[_ancestors[parent] for parent in derived.parents])
-)
+def _find_ancestors(classes: tuple[Class, ...]) -> frozenset[Class]:
+    _asked_about.update(dict.fromkeys(classes))
+    return frozenset(classes).union(*[_ancestors[each.parents] for each in classes])
+
+
+# Some classes, and all that they derive from.
+_ancestors: Memo[tuple[Class, ...], frozenset[Class]] = memo_table(_find_ancestors)
+_asked_about: dict[Class, None] = table()
 
 
 def lineage(parents: tuple[Class, ...]) -> list[str]:

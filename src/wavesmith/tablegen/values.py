@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.interning import Memo, hold, memo_table, table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import (
     BIT,
@@ -29,12 +29,14 @@ from wavesmith.tablegen.typesystem import (
     Shape,
     Type,
     bits_type,
+    record_type,
 )
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from wavesmith.tablegen.evaluation.bindings import Bindings
+    from wavesmith.tablegen.evaluation.prototypes import Prototype
 
 SYMBOLIC = 1  # any part that is not finished
 LOOKUP = 2  # looks for records by name, and tries again when its record is completed
@@ -42,13 +44,15 @@ RESTLESS = 4  # changes under any bindings at all, as `!and(0, x)` does
 CALL = 8  # would create an anonymous record
 QUERY = 16  # asks which records exist, so the same question may get another answer later
 ANONYMOUS = 32  # the name of an anonymous record, which may yet change
-PARAMETER = 64  # a template argument
-FIRST_LOCAL = 128  # fields and loop variables share the remaining bits, several names to a bit
-LOCAL_BITS = 23  # as many as keep `free` within one digit of a Python integer
+CLASS_PARAMETER = 64
+MULTICLASS_PARAMETER = 128
+FIRST_LOCAL = 256  # fields and loop variables share the remaining bits, several names to a bit
+LOCAL_BITS = 22  # as many as keep `free` within one digit of a Python integer
 LOCALS = FIRST_LOCAL * ((1 << LOCAL_BITS) - 1)
-VARIABLES = ANONYMOUS | PARAMETER | LOCALS
+VARIABLES = ANONYMOUS | CLASS_PARAMETER | MULTICLASS_PARAMETER | LOCALS
 
 free_of = attrgetter("free")
+number_of = attrgetter("number")
 
 
 def wrapped(number: int) -> int:
@@ -63,13 +67,24 @@ def combined(values: Iterable[Value]) -> int:
     return free
 
 
+def _admit(length: int, size: int) -> None:
+    """Checks a large list, dag or vector of bits."""
+    limits.check_length(length)
+    limits.check_size(size)
+    hold(length)
+
+
 class Value:
-    """`number` is the value as an `int`, if it is a known `bit`, `bits` or `int`."""
+    """`number` is the value as an `int`, if it is a known `bit`, `bits` or `int`.
+
+    `size` counts its parts, a shared one as often as it occurs. Eight characters make a part.
+    """
 
     __slots__ = ("free", "number", "type")
 
     free: int
     number: int | None
+    size = 1
     type: Type
 
     def __init__(self, type: Type, free: int = 0, number: int | None = None) -> None:
@@ -151,12 +166,13 @@ class Int(Value):
 
 
 class String(Value):
-    __slots__ = ("is_code", "text")
+    __slots__ = ("is_code", "size", "text")
 
     def __init__(self, text: str, is_code: bool = False) -> None:
-        if len(text) > limits.STRING_LENGTH:
-            raise Problem(f"a string may have at most {limits.STRING_LENGTH:,} characters")
-        self.type, self.free, self.number = STRING, 0, None
+        self.type, self.free, self.number, self.size = STRING, 0, None, len(text) // 8 + 1
+        if self.size > limits.LARGE_VALUE:
+            limits.check_characters(len(text))
+            hold(self.size)
         self.text = text
         self.is_code = is_code
 
@@ -186,6 +202,16 @@ class Def(Value):
     turns: Turns
     is_anonymous: bool
 
+    def __init__(self, prototype: Prototype) -> None:
+        self.type, self.free, self.number = record_type[prototype.parents], 0, None
+        self.name = ""
+        self.parents = prototype.parents
+        self.shape = prototype.shared_shape()
+        self.values = prototype.values
+        self.trail = prototype.trail
+        self.turns = prototype.turns
+        self.is_anonymous = prototype.is_anonymous
+
     def __str__(self) -> str:
         return self.name
 
@@ -195,12 +221,17 @@ class Def(Value):
 
 
 class List(Value):
-    __slots__ = ("items",)
+    __slots__ = ("items", "size")
     type: ListType
 
     def __init__(self, items: tuple[Value, ...], type: ListType) -> None:
-        check_length(len(items))
-        self.type, self.free, self.number = type, combined(items), None
+        free, size = 0, 1
+        for item in items:
+            free |= item.free
+            size += item.size
+        if size > limits.LARGE_VALUE:
+            _admit(len(items), size)
+        self.type, self.free, self.number, self.size = type, free, None, size
         self.items = items
 
     def __str__(self) -> str:
@@ -224,11 +255,6 @@ class List(Value):
         return self if items == self.items else make_list(items, type)
 
 
-def check_length(length: int) -> None:
-    if length > limits.LIST_LENGTH:
-        raise Problem(f"a list or range may have at most {limits.LIST_LENGTH:,} elements, not {length:,}")
-
-
 _lists: dict[tuple[tuple[Value, ...], ListType], List] = table()
 
 
@@ -241,13 +267,16 @@ Names = tuple[str | None, ...]
 
 
 class Dag(Value):
-    __slots__ = ("args", "name", "names", "operator")
+    __slots__ = ("args", "name", "names", "operator", "size")
 
     def __init__(self, operator: Value, name: str | None, args: tuple[Value, ...], names: Names) -> None:
-        free = operator.free
+        free, size = operator.free, operator.size
         for arg in args:
             free |= arg.free
-        self.type, self.free, self.number = DAG, free, None
+            size += arg.size
+        if size > limits.LARGE_VALUE:
+            _admit(len(args), size)
+        self.type, self.free, self.number, self.size = DAG, free, None, size
         self.operator = operator
         self.name = name
         self.args = args
@@ -289,10 +318,14 @@ class Symbolic(Value):
         return self if self.type is BIT else bit_of[self, index]
 
 
-# The bit of `free` that stands for a variable. Only the name of a template argument has a colon.
-flag_of: Memo[str, int] = memo_table(
-    lambda name: PARAMETER if ":" in name else FIRST_LOCAL << len(flag_of) % LOCAL_BITS
-)
+def _new_flag(name: str) -> int:
+    if ":" in name:
+        return MULTICLASS_PARAMETER if "::" in name else CLASS_PARAMETER
+    return FIRST_LOCAL << len(flag_of) % LOCAL_BITS
+
+
+# The bit of `free` that stands for a variable.
+flag_of: Memo[str, int] = memo_table(_new_flag)
 
 
 class Variable(Symbolic):
@@ -316,10 +349,10 @@ variables: Memo[tuple[str, Type], Variable] = memo_table(lambda key: Variable(*k
 
 
 class BitOf(Symbolic):
-    __slots__ = ("index", "source")
+    __slots__ = ("index", "size", "source")
 
     def __init__(self, source: Value, index: int) -> None:
-        self.type, self.free, self.number = BIT, source.free, None
+        self.type, self.free, self.number, self.size = BIT, source.free, None, source.size
         self.source = source
         self.index = index
 
@@ -362,16 +395,17 @@ class _Run:
 class Unknowns:
     """The unknown bits of a vector, by source. Encodings that differ only in their constants share one."""
 
-    __slots__ = ("free", "runs")
+    __slots__ = ("free", "runs", "size")
 
     def __init__(self, bits: tuple[Value, ...]) -> None:
         by_source: dict[Value, list[Value]] = defaultdict(list)
         for bit in bits:
             by_source[bit.source if type(bit) is BitOf else bit].append(bit)
         self.runs = [_runs[tuple(run)] for run in by_source.values()]
-        self.free = 0
+        self.free = self.size = 0
         for run in self.runs:
             self.free |= run.free
+            self.size += run.source.size * len(run.bits)
 
     def changes(self, bindings: Bindings) -> dict[Value, Value]:
         """What each bit becomes, for those that change."""
@@ -396,14 +430,15 @@ _DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
 class Bits(Value):
     """`bits` starts at the least significant."""
 
-    __slots__ = ("bits", "unknowns")
+    __slots__ = ("bits", "size", "unknowns")
 
     def __init__(self, bits: tuple[Value, ...]) -> None:
         self.type = bits_type[len(bits)]
         self.bits = bits
         self.unknowns = _unknowns[tuple(filter(free_of, bits))]
-        self.free = self.unknowns.free
-        self.number = None
+        self.free, self.number, self.size = self.unknowns.free, None, len(bits) + self.unknowns.size
+        if self.size > limits.LARGE_VALUE:
+            _admit(len(bits), self.size)
         if not self.free and UNSET not in bits:
             rest, self.number = self.unsigned(), 0
             # LLVM folds the bits past the 64th back onto the first.
@@ -414,7 +449,8 @@ class Bits(Value):
     def restored(cls, bits: tuple[Value, ...], number: int | None) -> Bits:
         """Bits to be read but never resolved, made without the tables of an evaluation."""
         result = cls.__new__(cls)
-        result.type, result.free, result.number, result.bits = bits_type[len(bits)], 0, number, bits
+        result.type, result.free, result.number, result.size = bits_type[len(bits)], 0, number, len(bits)
+        result.bits = bits
         return result
 
     def unsigned(self) -> int:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -15,8 +14,9 @@ from wavesmith.tablegen.evaluation.casting import CAST, cast
 from wavesmith.tablegen.evaluation.expressions import Keys, access, call
 from wavesmith.tablegen.evaluation.operators import OPERATORS
 from wavesmith.tablegen.evaluation.operators.lists import inclusive
-from wavesmith.tablegen.evaluation.prototypes import Prototype, Signature, Template
+from wavesmith.tablegen.evaluation.prototypes import Parameter, Prototype, Signature, Template
 from wavesmith.tablegen.evaluation.world import World
+from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import (
@@ -49,6 +49,7 @@ from wavesmith.tablegen.values import (
 )
 
 _SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}
+_POSITIONS: Memo[int, Keys] = Memo(lambda count: tuple(range(count)))
 
 
 class Scope:
@@ -128,47 +129,40 @@ class Analyzer:
     def arguments(
         self, node: syntax.Reference, signature: Signature, *, are_cast: bool = True
     ) -> tuple[Keys, tuple[Value, ...]]:
-        parameters = list(signature.parameters.values())
-        missing = parameters.copy()
-        keys: list[int | str] = []
+        parameters = signature.ordered
         values = []
+        named: list[Parameter] = []
         for position, argument in enumerate(node.arguments):
             if position >= len(parameters):
                 raise Problem(
                     f"'{node.name}' takes {len(parameters)} template arguments at most", argument.at
                 )
-            if argument.name is None:
-                if keys and isinstance(keys[-1], str):
-                    raise Problem("a positional argument cannot follow a named one", argument.at)
-                parameter = parameters[position]
-                keys.append(position)
-            elif argument.name in signature.parameters:
-                parameter = signature.parameters[argument.name]
-                keys.append(parameter.name)
-            else:
-                raise Problem(f"'{node.name}' has no template argument '{argument.name}'", argument.at)
+            is_in_order = argument.name is None and not named
+            parameter = parameters[position] if is_in_order else _named_parameter(node, argument, signature)
             value = self.value(argument.value, parameter.type)
-            if value is UNSET and argument.name:
-                raise Problem(f"the named argument '{argument.name}' cannot be '?'", argument.value.at)
-            fit = cast(value, parameter.type) if are_cast else value
-            if fit is None:
-                wanted = f"'{parameter.name}' is of type '{parameter.type}'"
-                raise Problem(f"{wanted}, and cannot be {value}, of type '{value.type}'", argument.at)
-            if parameter not in missing:
-                raise Problem(f"the template argument '{parameter.name}' is given twice", node.at)
-            missing.remove(parameter)
-            values.append(fit)
-        for parameter in missing:
-            if parameter.is_required:
+            if are_cast and value.type not in parameter.type.accepts:
+                value = _cast_argument(argument, value, parameter)
+            if not is_in_order:
+                if value is UNSET:
+                    raise Problem(f"the named argument '{argument.name}' cannot be '?'", argument.value.at)
+                if parameter in named or parameter in parameters[: position - len(named)]:
+                    raise Problem(f"the template argument '{parameter.name}' is given twice", node.at)
+                named.append(parameter)
+            values.append(value)
+        in_order = len(values) - len(named)
+        for parameter in parameters[in_order:]:
+            if parameter.is_required and parameter not in named:
                 problem = Problem(f"no value is given for the template argument '{parameter.name}'", node.at)
                 raise problem.note("it is declared here", parameter.at)
-        return tuple(keys), tuple(values)
+        keys = _POSITIONS[in_order]
+        return (*keys, *[each.name for each in named]) if named else keys, tuple(values)
 
     def indices(self, ranges: list[syntax.Range]) -> list[int]:
         """The numbers of a list of constant ranges, as written."""
         result: list[int] = []
         for each in ranges:
             result += self.numbers(each, self.value(each.first))
+            limits.check_length(len(result))
         return result
 
     def numbers(self, node: syntax.Range, first: Value) -> range:
@@ -232,8 +226,8 @@ class Analyzer:
                 bits.append(bit)
             else:
                 raise Problem(f"{item}, of type '{item.type}', is not a bit", node.at)
-        if len(bits) > limits.BITS_WIDTH:
-            raise Problem(f"bits may be at most {limits.BITS_WIDTH} wide", node.at)
+            if len(bits) > limits.BITS_WIDTH:
+                raise Problem(f"bits may be at most {limits.BITS_WIDTH} wide", node.at)
         return make_bits(tuple(reversed(bits)))
 
     def _list(self, node: syntax.ListLiteral, expected: Type | None) -> Value:
@@ -249,11 +243,10 @@ class Analyzer:
                     raise Problem(
                         f"{item}, of type '{item.type}', does not go with the rest of the list", node.end
                     )
-        stated = node.element and self.type(node.element)
-        for outer in (stated, wanted):
-            if element and outer and not element.converts_to(outer):
-                raise Problem(f"the list should have elements of type '{outer}', not '{element}'", node.end)
-            element = stated or element
+        if node.element:
+            element = _as_element(element, self.type(node.element), node)
+        if wanted and element is not wanted:
+            _as_element(element, wanted, node)
         element = element or wanted
         if element is None:
             raise Problem("the type of this list is not known; write it as in []<int>", node.end)
@@ -273,13 +266,7 @@ class Analyzer:
     def _bit_selection(self, node: syntax.BitSelection, expected: Type | None) -> Value:
         subject = self.value(node.subject, expected)
         indices = self.bit_indices(node.ranges)
-        width = (
-            64
-            if isinstance(subject, Int)
-            else subject.type.width
-            if isinstance(subject.type, BitsType)
-            else 0
-        )
+        width = 64 if isinstance(subject, Int) else getattr(subject.type, "width", 0)
         if max(indices) >= width:
             raise Problem(f"{subject}, of type '{subject.type}', has no bit {max(indices)}", node.at)
         return make_bits(tuple([subject.bit(index) for index in indices]))
@@ -336,10 +323,33 @@ class Analyzer:
         return operand if operand.type is STRING else CAST.apply(self.bindings, STRING, operand)
 
 
+def _named_parameter(node: syntax.Reference, argument: syntax.Argument, signature: Signature) -> Parameter:
+    if argument.name is None:
+        raise Problem("a positional argument cannot follow a named one", argument.at)
+    if argument.name not in signature.parameters:
+        raise Problem(f"'{node.name}' has no template argument '{argument.name}'", argument.at)
+    return signature.parameters[argument.name]
+
+
+def _cast_argument(argument: syntax.Argument, value: Value, parameter: Parameter) -> Value:
+    fit = cast(value, parameter.type)
+    if fit is None:
+        wanted = f"'{parameter.name}' is of type '{parameter.type}'"
+        raise Problem(f"{wanted}, and cannot be {value}, of type '{value.type}'", argument.at)
+    return fit
+
+
+def _as_element(found: Type | None, wanted: Type, node: syntax.ListLiteral) -> Type:
+    if found and not found.converts_to(wanted):
+        raise Problem(f"the list should have elements of type '{wanted}', not '{found}'", node.end)
+    return wanted
+
+
 def _not_verbatim(node: syntax.Expression) -> syntax.Expression:
     """The right side of a `#` that turned out to join lists, where names keep their usual meaning."""
-    if isinstance(node, syntax.Name):
-        return replace(node, is_verbatim=False)
-    if isinstance(node, syntax.Member | syntax.Slice):
-        return replace(node, subject=_not_verbatim(node.subject))
-    return replace(node, left=_not_verbatim(node.left)) if isinstance(node, syntax.Paste) else node
+    first = node
+    while isinstance(first, syntax.Member | syntax.Slice | syntax.Paste):
+        first = first.left if isinstance(first, syntax.Paste) else first.subject
+    if isinstance(first, syntax.Name):
+        first.is_verbatim = False
+    return node

@@ -6,11 +6,9 @@ resolved, so a part that many fields share is worked out once.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.evaluation.expressions import Failure
-from wavesmith.tablegen.interning import Memo, memo_table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.values import (
     ANONYMOUS,
@@ -20,6 +18,7 @@ from wavesmith.tablegen.values import (
     RESTLESS,
     Def,
     Value,
+    combined,
     flag_of,
 )
 
@@ -47,9 +46,9 @@ class Bindings:
     def lookup(self, name: str) -> Value | None:
         return None
 
-    def field(self, value: Value) -> Value:
-        """Resolve the whole value of a field."""
-        return value.resolve(self)
+    def recalled(self, value: Value) -> Value | None:
+        """What the whole value of a field becomes, if there is a quicker way to that than resolving it."""
+        return None
 
     def one(self, value: Value) -> Value:
         return (self.memo.get(value) or value.resolve(self)) if value.free & self.mask else value
@@ -89,7 +88,7 @@ class Bindings:
 
     def for_arguments(self) -> Bindings:
         """These bindings for the arguments of a class, which are never final."""
-        return _View(self, (), False) if self.is_final else self
+        return _View(self, (), False)
 
     def outside_records(self) -> Bindings:
         """These bindings for a value that belongs to no record, where `!instances` does not wait."""
@@ -103,35 +102,14 @@ class Bindings:
         view.mask |= LOOKUP | ANONYMOUS
         return view
 
-    def function(self, names: tuple[str, ...], body: Value) -> Callable[..., Value]:
-        """The body of an operator as a function of its own variables, which remembers its results."""
-        results, world = _function_results[names, body], self.world
-
-        def apply(*arguments: Value) -> Value:
-            result = results.get(arguments)
-            if result is None:
-                inner = substitution(world, dict(zip(names, arguments, strict=True)))
-                inner.record, inner.in_record = self.record, self.in_record
-                unsettled = world.unsettled_answers
-                result = inner.one(body)
-                if world.unsettled_answers == unsettled:
-                    results[arguments] = result
-            return result
-
-        return apply
-
-
-_function_results: Memo[tuple[tuple[str, ...], Value], dict[tuple[Value, ...], Value]] = memo_table(
-    lambda _: {}
-)
-
 
 class _View(Bindings):
     __slots__ = ("_hidden", "_outer")
 
     def __init__(self, outer: Bindings, hidden: tuple[str, ...], is_final: bool) -> None:
-        super().__init__(outer.world, outer.mask, outer.in_record)
-        self.record, self.has_calls, self.is_final = outer.record, outer.has_calls, is_final
+        self.world, self.mask, self.memo = outer.world, outer.mask, {}
+        self.record, self.in_record, self.has_calls = outer.record, outer.in_record, outer.has_calls
+        self.is_final, self.keeps_references = is_final, False
         self._outer = outer
         self._hidden = hidden
 
@@ -153,9 +131,8 @@ class Substitution(Bindings):
         self.is_final = self.keeps_references = self.has_calls = False
         self.values = values
         self.waiting = waiting
-        for value in waiting.values():
-            if value.free & CALL:
-                self.has_calls = True
+        if waiting:
+            self.has_calls = bool(combined(waiting.values()) & CALL)
 
     def lookup(self, name: str) -> Value | None:
         value = self.values.get(name)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Operation, Operator
 from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem
@@ -17,9 +16,6 @@ from wavesmith.tablegen.values import (
     make_bits,
     strings,
 )
-
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Cast(Operation):

@@ -27,7 +27,7 @@ from wavesmith.tablegen.values import (
     Def,
     Unknowns,
     Value,
-    free_of,
+    variables,
 )
 
 if TYPE_CHECKING:
@@ -41,22 +41,22 @@ _Inputs = tuple[Value, ...]
 # What is remembered of an expression is its result, and of a vector's unknown bits their changes,
 # to which the vectors that were changed so are added.
 _Subject = Value | Unknowns
-_results: Memo[tuple[_Subject, tuple[str, ...]], dict[_Inputs, Value | dict[Value, Value]]] = memo_table(
-    lambda _: {}
-)
+_Result = Value | dict[Value, Value]
+_results: Memo[tuple[_Subject, tuple[str, ...]], dict[_Inputs, _Result]] = memo_table(lambda _: {})
 _seen_once: dict[_Subject, None] = table()
 
 
 class _Recipe:
     """Reads the fields that an expression needs from a record of one shape, and knows its results so far."""
 
-    __slots__ = ("read", "results")
+    __slots__ = ("read", "results", "variables")
 
     def __init__(self, subject: _Subject, names: tuple[str, ...], shape: Shape) -> None:
         self.results = _results[subject, names]
-        positions = [shape.index[name] for name in names]
         # A lone field is read twice, since `itemgetter` gives a tuple only for several.
-        self.read: Callable[[list[Value]], _Inputs] = itemgetter(*positions * (1 if positions[1:] else 2))
+        names *= 1 if names[1:] else 2
+        self.read: Callable[[list[Value]], _Inputs] = itemgetter(*[shape.index[name] for name in names])
+        self.variables = [variables[name, shape.types[shape.index[name]]] for name in names]
 
 
 _recipes: Memo[Shape, dict[_Subject, _Recipe]] = memo_table(lambda _: {})
@@ -106,27 +106,34 @@ class Completion(Bindings):
             self.memo.clear()
         return value
 
-    def field(self, value: Value) -> Value:
+    def recalled(self, value: Value, depth: int = 0) -> Value | None:
+        """The result of an expression, by its recipe. None if it has none, or its inputs are not known."""
         subject = value.unknowns if type(value) is Bits else value
         recipe = self._recipes.get(subject) or self._new_recipe(subject, value)
         if recipe is None:
-            return value.resolve(self)
+            return None
         inputs = recipe.read(self.record.values)
         result = recipe.results.get(inputs)
         if result is None:
-            finished = self._finished(recipe, inputs, _DEEPEST_LOOK_AHEAD)
+            finished = self._finished(inputs, depth)
             if finished is None:
-                return value.resolve(self)
+                return None
             result = recipe.results.get(finished)
             if result is None:
-                unsettled = self.world.unsettled_answers
-                result = value.unknowns.changes(self) if type(value) is Bits else value.resolve(self)
-                if self.world.unsettled_answers == unsettled:
-                    recipe.results[finished] = result
+                result = self._worked_out(value, recipe, finished)
         if isinstance(result, Value):
             return result
         assert isinstance(value, Bits)
         return (result.get(value) or result.setdefault(value, value.changed(result))) if result else value
+
+    def _worked_out(self, value: Value, recipe: _Recipe, inputs: _Inputs) -> _Result:
+        if UNSET not in inputs:
+            self.memo.update(zip(recipe.variables, inputs, strict=True))
+        unsettled = self.world.unsettled_answers
+        result = value.unknowns.changes(self) if type(value) is Bits else value.resolve(self)
+        if self.world.unsettled_answers == unsettled:
+            recipe.results[inputs] = result
+        return result
 
     def _new_recipe(self, subject: _Subject, value: Value) -> _Recipe | None:
         if value.free & (QUERY | ANONYMOUS):
@@ -138,21 +145,18 @@ class Completion(Bindings):
         names = tuple(sorted(filter(shape.index.__contains__, names_in[value])))
         return self._recipes.setdefault(subject, _Recipe(subject, names, shape)) if names else None
 
-    def _finished(self, recipe: _Recipe, inputs: _Inputs, depth: int) -> _Inputs | None:
+    def _finished(self, inputs: _Inputs, depth: int) -> _Inputs | None:
         """The inputs, with those of later fields resolved ahead of their turn if nobody could tell."""
-        if not any(map(free_of, inputs)):
-            return inputs
-        finished = list(inputs)
-        for index, value in enumerate(inputs):
+        memo, finished = self.memo, []
+        for value in inputs:
             if value.free:
-                if not depth or value.free & CALL:
+                result = memo.get(value)
+                if result is None and depth < _DEEPEST_LOOK_AHEAD and not value.free & CALL:
+                    result = self.recalled(value, depth + 1)
+                if result is None or result.free:
                     return None
-                subject = value.unknowns if type(value) is Bits else value
-                inner = self._recipes.get(subject) or self._new_recipe(subject, value)
-                if inner is None or self._finished(inner, inner.read(self.record.values), depth - 1) is None:
-                    return None
-                result = self.memo[value] = self.memo.get(value) or self.field(value)
-                if result.free:
-                    return None
-                finished[index] = result
+                memo[value] = result
+                finished.append(result)
+            else:
+                finished.append(value)
         return tuple(finished)

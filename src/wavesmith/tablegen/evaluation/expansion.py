@@ -33,11 +33,20 @@ Entry = Prototype | Loop | Check
 
 
 class Multiclass(Signature):
-    __slots__ = ("entries",)
+    """`size` is the count of records and iterations that it is known to expand to."""
+
+    __slots__ = ("entries", "size")
 
     def __init__(self, name: str) -> None:
         super().__init__(name, "::")
         self.entries: list[Entry] = []
+        self.size = 0
+
+    def append(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.size += size_of(entry)
+        if len(self.entries) > limits.MULTICLASS_ENTRIES:
+            raise Problem(f"a multiclass may hold at most {limits.MULTICLASS_ENTRIES:,} records")
 
 
 def prototypes_in(entries: list[Entry]) -> Iterator[Prototype]:
@@ -48,19 +57,16 @@ def prototypes_in(entries: list[Entry]) -> Iterator[Prototype]:
             yield from prototypes_in(entry.entries)
 
 
-def check_size(entries: list[Entry], at: int) -> None:
-    if _size(entries) > limits.EXPANSION:
+def check_size(size: int, at: int | None = None) -> None:
+    if size > limits.EXPANSION:
         raise Problem(f"this expands to more than {limits.EXPANSION:,} records or iterations", at)
 
 
-def _size(entries: list[Entry]) -> int:
-    size = len(entries)
-    for entry in entries:
-        if isinstance(entry, Loop):
-            size += max(1, _size(entry.entries)) * (
-                len(entry.items.items) if isinstance(entry.items, List) else 1
-            )
-    return size
+def size_of(entry: Entry) -> int:
+    if not isinstance(entry, Loop):
+        return 1
+    turns = len(entry.items.items) if isinstance(entry.items, List) else 1
+    return 1 + turns * max(1, sum(map(size_of, entry.entries)))
 
 
 class Expansion:
@@ -131,11 +137,8 @@ class Expansion:
             self._entries(loop.entries, inner, bindings, site)
             if invariant is None and len(items.items) > 1:
                 is_captured = combined(given.values()) & flag
-                invariant = (
-                    {}
-                    if is_captured
-                    else {old: new for old, new in bindings.memo.items() if not old.free & flag}
-                )
+                kept = {} if is_captured else bindings.memo
+                invariant = {old: new for old, new in kept.items() if not old.free & flag}
         self._turns_so_far = outer_turns
 
     def _items(self, loop: Loop, bindings: Bindings) -> Value:
@@ -150,7 +153,6 @@ class Expansion:
                     raise Problem(f"the condition is not known: {items.operands[0]}")
                 raise Problem(f"foreach needs a known list, not {items}")
             return items
-        self._count += len(items.items)
-        if self._count > limits.EXPANSION:
-            raise Problem(f"this expands to more than {limits.EXPANSION:,} records or iterations")
+        self._count += len(items.items) * max(1, len(loop.entries))
+        check_size(self._count)
         return items

@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from wavesmith.tablegen import limits
 from wavesmith.tablegen.interning import Memo, memo_table, table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, Type
 from wavesmith.tablegen.values import (
     ANONYMOUS,
     CALL,
-    LOCALS,
     RESTLESS,
     SYMBOLIC,
     VARIABLES,
@@ -24,9 +24,7 @@ from wavesmith.tablegen.values import (
     Symbolic,
     Value,
     Variable,
-    bit_of,
     combined,
-    flag_of,
     strings,
 )
 
@@ -43,7 +41,7 @@ class AnonymousName(Symbolic):
     __slots__ = ("name",)
 
     def __init__(self, name: str) -> None:
-        super().__init__(STRING, SYMBOLIC | ANONYMOUS)
+        self.type, self.free, self.number = STRING, SYMBOLIC | ANONYMOUS, None
         self.name = name
 
     def __str__(self) -> str:
@@ -56,10 +54,13 @@ class AnonymousName(Symbolic):
 def _find_names(value: Value) -> frozenset[str]:
     if isinstance(value, Variable):
         return frozenset([value.name])
-    if isinstance(value, Iteration):
-        body = names_in[value.operands[-1]].difference(value.names)
-        return body.union(*[names_in[operand] for operand in value.operands[:-1]])
-    found = [names_in[part] for part in value.parts() if part.free & VARIABLES]
+    if isinstance(value, Operation):
+        return value.free_names()
+    return names_in_all(value.parts())
+
+
+def names_in_all(values: Sequence[Value]) -> frozenset[str]:
+    found = [names_in[value] for value in values if value.free & VARIABLES]
     return found[0] if len(found) == 1 else frozenset().union(*found)
 
 
@@ -70,10 +71,10 @@ names_in: Memo[Value, frozenset[str]] = memo_table(_find_names)
 class Access(Symbolic):
     """`subject.name`."""
 
-    __slots__ = ("name", "subject")
+    __slots__ = ("name", "size", "subject")
 
     def __init__(self, subject: Value, name: str, type: Type) -> None:
-        self.type, self.free, self.number = type, subject.free | SYMBOLIC, None
+        self.type, self.free, self.number, self.size = type, subject.free | SYMBOLIC, None, subject.size
         self.subject = subject
         self.name = name
 
@@ -139,13 +140,16 @@ class Operator:
 class Operation(Symbolic):
     """A bang operator that waits for its operands."""
 
-    __slots__ = ("operands", "operator")
+    __slots__ = ("operands", "operator", "size")
 
     def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        free = SYMBOLIC
+        free, size = SYMBOLIC, 1
         for operand in operands:
             free |= operand.free
-        self.type, self.free, self.number = type, free, None
+            size += operand.size
+        if size > limits.LARGE_VALUE:
+            limits.check_size(size)
+        self.type, self.free, self.number, self.size = type, free, None, size
         self.operator = operator
         self.operands = operands
 
@@ -158,12 +162,29 @@ class Operation(Symbolic):
     def parts(self) -> Sequence[Value]:
         return self.operands
 
+    def free_names(self) -> frozenset[str]:
+        return names_in_all(self.operands)
+
     def resolve(self, bindings: Bindings) -> Value:
         return self._rebuilt(bindings, bindings.each(self.operands))
 
     def _rebuilt(self, bindings: Bindings, operands: tuple[Value, ...]) -> Value:
-        result = self if operands == self.operands else self.operator.apply(bindings, self.type, *operands)
+        result: Value = self
+        if operands != self.operands:
+            operator, type = self.operator, self.type
+            result = operator.fold(bindings, type, *operands) or operator.pending(type, operands)
         bindings.memo[self] = result
+        return result
+
+
+class Unary(Operation):
+    __slots__ = ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        memo, old = bindings.memo, self.operands[0]
+        operand = memo.get(old) or old.resolve(bindings)
+        operator, type = self.operator, self.type
+        result = memo[self] = operator.fold(bindings, type, operand) or operator.pending(type, (operand,))
         return result
 
 
@@ -197,44 +218,6 @@ class Failure(Symbolic):
         return str(self.arm)
 
 
-class Iteration(Operation):
-    """`!foreach`, `!filter` and `!foldl`: the names of their variables, their inputs, and last a body."""
-
-    __slots__ = ("_body_free", "names")
-
-    def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        super().__init__(operator, type, operands)
-        bound, *inputs, body = operands
-        assert isinstance(bound, BoundNames)
-        self.names = bound.names
-        self._body_free = body.free & ~LOCALS
-        for name in names_in[body].difference(self.names):
-            self._body_free |= flag_of[name]
-        self.free = SYMBOLIC | self._body_free | combined(inputs)
-
-    def bit(self, index: int) -> Value:
-        return bit_of[self, index]
-
-    def resolve(self, bindings: Bindings) -> Value:
-        inputs, body = bindings.each(self.operands[:-1]), self.operands[-1]
-        if self._body_free & bindings.mask:
-            body = body.resolve(bindings.hiding(self.names))
-        return self._rebuilt(bindings, (*inputs, body))
-
-
-class BoundNames(Value):
-    __slots__ = ("names",)
-
-    def __init__(self, names: tuple[str, ...]) -> None:
-        super().__init__(STRING)
-        self.names = names
-
-    def __str__(self) -> str:
-        return ", ".join(self.names)
-
-
-bound_names = memo_table(BoundNames)
-
 # How each argument was given: by its position, or by the full name of the template argument.
 Keys = tuple[int | str, ...]
 
@@ -242,10 +225,12 @@ Keys = tuple[int | str, ...]
 class Call(Symbolic):
     """`Class<arguments>`, which becomes an anonymous record once no argument waits for a variable."""
 
-    __slots__ = ("arguments", "at", "keys", "template")
+    __slots__ = ("arguments", "at", "keys", "size", "template")
 
     def __init__(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> None:
-        super().__init__(template.type, SYMBOLIC | CALL | combined(arguments))
+        self.type, self.free, self.number = template.type, SYMBOLIC | CALL | combined(arguments), None
+        self.size = 1 + sum([argument.size for argument in arguments])
+        limits.check_size(self.size)
         self.template = template
         self.keys = keys
         self.arguments = arguments
@@ -260,7 +245,7 @@ class Call(Symbolic):
         return self.arguments
 
     def resolve(self, bindings: Bindings) -> Value:
-        arguments = bindings.for_arguments().each(self.arguments)
+        arguments = (bindings.for_arguments() if bindings.is_final else bindings).each(self.arguments)
         result = bindings.memo[self] = call(bindings, self.template, self.keys, arguments, self.at)
         return result
 

@@ -17,8 +17,8 @@ from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import NO_FIELDS, Class, Field, Shape, Type, bits_type, record_type
 from wavesmith.tablegen.values import (
+    CLASS_PARAMETER,
     LOCALS,
-    PARAMETER,
     RESTLESS,
     UNSET,
     Bits,
@@ -54,14 +54,15 @@ def mismatch(field: Field, value: Value, at: int | None = None) -> Problem:
 
 def resolve_fields(shape: Shape, values: list[Value], positions: list[int], bindings: Bindings) -> list[int]:
     """Resolve `values` at these positions, in place, and return those that are still not finished."""
-    mask, known, types = bindings.mask, bindings.memo.get, shape.types
-    recalled = LOCALS if bindings.is_final else 0
+    mask, memo, types = bindings.mask, bindings.memo, shape.types
+    recallable = LOCALS if bindings.is_final else 0
     unfinished = []
     for position in positions:
         value = values[position]
-        if value.free & mask:
-            value = known(value) or (
-                bindings.field(value) if value.free & recalled else value.resolve(bindings)
+        free = value.free
+        if free & mask:
+            value = (
+                memo.get(value) or (free & recallable and bindings.recalled(value)) or value.resolve(bindings)
             )
             if value.type not in types[position].accepts and value is not UNSET:
                 fit = fitted[value, types[position]]
@@ -69,7 +70,8 @@ def resolve_fields(shape: Shape, values: list[Value], positions: list[int], bind
                     raise mismatch(shape.fields[position], value)
                 value = fit
             values[position] = value
-        if value.free:
+            free = value.free
+        if free:
             unfinished.append(position)
     return unfinished
 
@@ -166,22 +168,25 @@ class Prototype:
             raise Problem(f"this record already derives from '{template.name}'", at)
         parent = template.body
         if self.values:
-            merge = _merges[self.shared_shape(), parent.shared_shape()]
-            positions = sorted({*self.unfinished(), *map(merge.positions.__getitem__, parent.unfinished())})
-            self.shape = merge.shape
-            self.values += compress(parent.values, merge.added)
-            for position, source in merge.replaced:
-                self._store(position, parent.values[source], at)
+            positions = self._merge(parent, at)
         else:
-            self.shape, self.values, positions = (
-                parent.shared_shape(),
-                parent.values.copy(),
-                parent.unfinished(),
-            )
+            self.shape, self.values = parent.shared_shape(), parent.values.copy()
+            positions = parent.unfinished()
         self._unfinished = resolve_fields(self.shape, self.values, positions, bindings)
         if parent.checks:
             self.checks += tuple([check.resolved(bindings) for check in parent.checks])
         self.parents += (template.cls,)
+
+    def _merge(self, parent: Prototype, at: int) -> list[int]:
+        """Take in the fields of a further parent, and return the positions that may be unfinished."""
+        merge, positions = _merges[self.shared_shape(), parent.shared_shape()], self.unfinished()
+        if parent.unfinished():
+            positions = sorted({*positions, *map(merge.positions.__getitem__, parent.unfinished())})
+        self.shape = merge.shape
+        self.values += compress(parent.values, merge.added)
+        for position, source in merge.replaced:
+            self._store(position, parent.values[source], at)
+        return positions
 
     def instance(self, bindings: Bindings, trail: Trail) -> Prototype:
         """A copy, resolved."""
@@ -226,17 +231,19 @@ class Parameter:
 class Signature:
     """The template arguments of a class or multiclass, by their short names."""
 
-    __slots__ = ("_plans", "name", "own_name", "parameters", "prefix")
+    __slots__ = ("_plans", "name", "ordered", "own_name", "parameters", "prefix")
 
     def __init__(self, name: str, separator: str) -> None:
         self.name = name
         self.prefix = name + separator
         self.own_name = self.prefix + "NAME"
         self.parameters: dict[str, Parameter] = {}
+        self.ordered: list[Parameter] = []
         self._plans: dict[Keys, tuple[list[str], dict[str, Value], dict[str, Value]]] = {}
 
     def add(self, name: str, parameter: Parameter) -> None:
         self.parameters[name] = parameter
+        self.ordered.append(parameter)
         self._plans.clear()
 
     def bind(
@@ -244,11 +251,11 @@ class Signature:
     ) -> Substitution:
         names, constants, computed = self._plans.get(keys) or self._plan(keys)
         values, waiting = constants.copy(), computed.copy()
-        for parameter, argument in zip(names, arguments, strict=True):
-            (waiting if argument.free & RESTLESS else values)[parameter] = argument
+        for position, argument in enumerate(arguments):
+            (waiting if argument.free & RESTLESS else values)[names[position]] = argument
         if name is not None:
             values[self.own_name] = name
-        return Substitution(world, PARAMETER, values, waiting)
+        return Substitution(world, CLASS_PARAMETER, values, waiting)
 
     def given(self, keys: Keys, arguments: tuple[Value, ...], name: Value) -> dict[str, Value]:
         """The value of each argument, with the defaults not yet resolved."""
@@ -257,9 +264,8 @@ class Signature:
 
     def _plan(self, keys: Keys) -> tuple[list[str], dict[str, Value], dict[str, Value]]:
         """The names of the arguments given, and the defaults of the others: finished ones, and the rest."""
-        ordered = list(self.parameters.values())
-        names = [key if isinstance(key, str) else ordered[key].name for key in keys]
-        defaults = {each.name: each.default for each in ordered if each.name not in names}
+        names = [key if isinstance(key, str) else self.ordered[key].name for key in keys]
+        defaults = {each.name: each.default for each in self.ordered if each.name not in names}
         constants = {name: value for name, value in defaults.items() if not value.free}
         computed = {name: value for name, value in defaults.items() if value.free}
         return self._plans.setdefault(keys, (names, constants, computed))

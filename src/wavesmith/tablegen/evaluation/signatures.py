@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from wavesmith.tablegen.evaluation.expressions import Failure, bound_names
+from wavesmith.tablegen.evaluation.expressions import Failure
 from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators.iterations import BoundNames, bound_names
 from wavesmith.tablegen.evaluation.operators.queries import type_operands
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.problems import Problem
@@ -122,10 +123,11 @@ class _Use:
             raise self.problem(f"cannot use '{node.name}' as its variable: the name is taken", index)
         return node.name
 
-    def body(self, types: dict[str, Type], expected: Type | None = None) -> Value:
-        """The last operand, which sees the operator's variables."""
-        with self.analyzer.binding({name: variables[name, type] for name, type in types.items()}):
-            return self.operand(-1, expected)
+    def body(self, types: dict[str, Type], expected: Type | None = None) -> tuple[BoundNames, Value]:
+        """The operator's variables, and the last operand, which sees them."""
+        bound = bound_names[tuple([variables[each] for each in types.items()])]
+        with self.analyzer.binding(dict(zip(types, bound.variables, strict=True))):
+            return bound, self.operand(-1, expected)
 
 
 _Rule = Callable[[_Use], Value]
@@ -338,7 +340,9 @@ def _range(use: _Use) -> Value:
 def _mapping(use: _Use) -> Value:
     name, items, is_filter = use.variable(0), use.operand(1), use.name == "filter"
     if items.type is DAG and not is_filter:
-        return use.result(use.gives(DAG), bound_names[name,], items, use.body({name: DAG}))
+        use.gives(DAG)
+        bound, body = use.body({name: DAG})
+        return use.result(DAG, bound, items, body)
     if not isinstance(items.type, ListType):
         raise use.wrong(1, items, "a list" if is_filter else "a list or a dag")
     wanted = None
@@ -346,10 +350,10 @@ def _mapping(use: _Use) -> Value:
         if not isinstance(use.expected, ListType):
             raise use.problem(f"gives a list, where '{use.expected}' is expected")
         wanted = INT if is_filter else use.expected.element
-    body = use.body({name: items.type.element}, wanted)
+    bound, body = use.body({name: items.type.element}, wanted)
     if body is UNSET and not is_filter:
         raise use.problem("cannot tell the type of '?'", 2)
-    return use.result(items.type if is_filter else body.type.list_of(), bound_names[name,], items, body)
+    return use.result(items.type if is_filter else body.type.list_of(), bound, items, body)
 
 
 @_rule("foldl", 5)
@@ -359,10 +363,10 @@ def _foldl(use: _Use) -> Value:
     names = use.variable(2), use.variable(3)
     if names[0] == names[1]:
         raise use.problem("needs two different variables", 3)
-    step = use.body({names[0]: start.type, names[1]: type.element})
+    bound, step = use.body({names[0]: start.type, names[1]: type.element})
     if step.type is not start.type:
         raise use.wrong(4, step, f"a step of its start's type '{start.type}'")
-    return use.result(start.type, bound_names[names], start, items, step)
+    return use.result(start.type, bound, start, items, step)
 
 
 @_rule("dag", 3)

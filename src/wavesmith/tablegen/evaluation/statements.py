@@ -15,6 +15,7 @@ from wavesmith.tablegen.evaluation.expansion import (
     Multiclass,
     check_size,
     prototypes_in,
+    size_of,
 )
 from wavesmith.tablegen.evaluation.expressions import Operation, names_in
 from wavesmith.tablegen.evaluation.operators import OPERATORS
@@ -104,14 +105,13 @@ class Interpreter(Analyzer):
         if self._loops:
             self._loops[-1].entries.append(entry)
         elif isinstance(entry, Loop):
-            check_size([entry], entry.at)
+            check_size(size_of(entry), entry.at)
             is_outermost = self._multiclass is None
-            emit = self._multiclass.entries.append if self._multiclass else self._add
-            Expansion(self.world, emit, is_final=is_outermost, is_immediate=is_outermost).expand(
-                [entry], {}, ()
-            )
+            emit = self._multiclass.append if self._multiclass else self._add
+            expansion = Expansion(self.world, emit, is_final=is_outermost, is_immediate=is_outermost)
+            expansion.expand([entry], {}, ())
         elif self._multiclass:
-            self._multiclass.entries.append(entry)
+            self._multiclass.append(entry)
         elif isinstance(entry, Check):
             self.world.run_check(entry)
         else:
@@ -269,7 +269,8 @@ class Interpreter(Analyzer):
         self.scope = Scope(outer)
         self._parameters(multiclass, node.parameters, self.scope)
         for reference in node.parents:
-            multiclass.entries += self._expanded(reference, self.scope.arguments["NAME"], is_parent=True)
+            for entry in self._expanded(reference, self.scope.arguments["NAME"], is_parent=True):
+                multiclass.append(entry)
         self._run_in(self.scope, node.body)
         self.scope, self._multiclass = outer, None
 
@@ -280,7 +281,7 @@ class Interpreter(Analyzer):
         # LLVM neither casts the arguments of a multiclass's parent, nor counts it among a record's places.
         given = multiclass.given(*self.arguments(reference, multiclass, are_cast=not is_parent), name)
         site = ~reference.at if is_parent else reference.at
-        check_size(multiclass.entries + (self._multiclass.entries if self._multiclass else []), reference.at)
+        check_size(multiclass.size + (self._multiclass.size if self._multiclass else 0), reference.at)
         entries: list[Entry] = []
         is_final = not self._multiclass and not self._loops
         Expansion(self.world, entries.append, is_final=is_final).expand(multiclass.entries, given, (site,))

@@ -11,7 +11,7 @@ from wavesmith.tablegen.evaluation.expressions import AnonymousName, Keys
 from wavesmith.tablegen.evaluation.prototypes import Check, Prototype, Template, resolve_fields
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import Problem, Trail
-from wavesmith.tablegen.typesystem import RecordType, Type, record_type
+from wavesmith.tablegen.typesystem import RecordType, Type
 from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, strings
 
 
@@ -36,6 +36,8 @@ class World:
         self.is_tentative = False
         self._anonymous_names = 0
         self._call_depth = 0
+        self.open_computations = 0
+        self._steps = 0
 
     def field_type(self, type: Type, name: str) -> Type | None:
         if isinstance(type, RecordType):
@@ -57,6 +59,13 @@ class World:
         self._anonymous_names += 1
         return AnonymousName(f"anonymous_{self._anonymous_names - 1}")
 
+    def begin_computation(self, steps: int) -> None:
+        """For a call or an iteration, which must lower `open_computations` again when it ends."""
+        self._steps = steps + (self._steps if self.open_computations else 0)
+        if self._steps > limits.STEPS:
+            raise Problem(f"a value may take at most {limits.STEPS:,} steps to compute")
+        self.open_computations += 1
+
     def instantiate(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> Def:
         """The anonymous record for `Class<arguments>`."""
         if self._call_depth >= limits.CALL_DEPTH:
@@ -64,6 +73,7 @@ class World:
                 f"'{template.name}' is instantiated more than {limits.CALL_DEPTH:,} levels deep", at
             )
         prototype = Prototype(self.anonymous_name(), (at,), is_anonymous=True)
+        self.begin_computation(limits.STEPS_FOR_A_RECORD)
         self._call_depth += 1
         try:
             prototype.inherit(template, template.bind(self, keys, arguments, None), at)
@@ -72,12 +82,13 @@ class World:
             raise problem.blame((at,)) from None
         finally:
             self._call_depth -= 1
+            self.open_computations -= 1
 
     def define(self, prototype: Prototype) -> Def:
         """The record for a `def`."""
         renamed: dict[str, Value] = {}
         name = prototype.name
-        if isinstance(name, AnonymousName) and name.name in self.defs:
+        if type(name) is AnonymousName and name.name in self.defs:
             renamed[name.name] = strings[self.anonymous_name().name]
         try:
             return self._complete(prototype, renamed, must_be_finished=True)
@@ -87,41 +98,36 @@ class World:
     def _complete(self, prototype: Prototype, renamed: dict[str, Value], must_be_finished: bool) -> Def:
         if len(self.defs) >= limits.RECORDS:
             raise Problem(f"there are more than {limits.RECORDS:,} records")
-        record = Def(record_type[prototype.parents])
-        record.name = ""
-        record.parents, record.shape, record.values = (
-            prototype.parents,
-            prototype.shared_shape(),
-            prototype.values,
-        )
-        record.trail, record.turns, record.is_anonymous = (
-            prototype.trail,
-            prototype.turns,
-            prototype.is_anonymous,
-        )
-        bindings = Completion(self, record, renamed)
-        name = bindings.one(prototype.name)
-        if not isinstance(name, String):
-            raise Problem(f"the record's name is not known: {name}")
-        record.name = name.text
-        earlier = self.defs.get(record.name)
+        record, unfinished = Def(prototype), prototype.unfinished()
+        name = record.name = self._name_of(record, prototype.name, renamed)
+        earlier = self.defs.get(name)
         if earlier and isinstance(prototype.name, String):
             raise _name_taken(earlier)
-        unfinished = resolve_fields(record.shape, record.values, prototype.unfinished(), bindings)
-        checks = [check.resolved(bindings) for check in prototype.checks]
-        if must_be_finished:
-            for position in unfinished:
-                _require_finished(record, position)
-        for check in checks:
-            self.run_check(check, record.trail)
+        if unfinished or prototype.checks:
+            bindings = Completion(self, record, renamed)
+            unfinished = resolve_fields(record.shape, record.values, unfinished, bindings)
+            checks = [check.resolved(bindings) for check in prototype.checks] if prototype.checks else ()
+            if must_be_finished:
+                for position in unfinished:
+                    _require_finished(record, position)
+            for check in checks:
+                self.run_check(check, record.trail)
         if earlier:
             # LLVM does not notice a clash that shows only once an anonymous name is spelled out.
-            self.messages.append(
-                ("warning", _name_taken(earlier, ", so this one is dropped").blame(record.trail))
-            )
+            warning = _name_taken(earlier, ", so this one is dropped").blame(record.trail)
+            self.messages.append(("warning", warning))
         else:
-            self.defs[record.name] = record
+            self.defs[name] = record
         return record
+
+    def _name_of(self, record: Def, name: Value, renamed: dict[str, Value]) -> str:
+        if type(name) is AnonymousName and not renamed:
+            return name.name
+        if name.free:
+            name = Completion(self, record, renamed).one(name)
+        if not isinstance(name, String):
+            raise Problem(f"the record's name is not known: {name}")
+        return name.text
 
     def run_check(self, check: Check, trail: Trail = ()) -> None:
         message = check.message.text if isinstance(check.message, String) else None

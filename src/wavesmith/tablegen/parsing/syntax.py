@@ -6,254 +6,293 @@ token after the node. `SourceMap` turns either into a line and a column.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
-
 from wavesmith.tablegen.problems import Problem
 
-_T = TypeVar("_T")
 
-
-@dataclass_transform(eq_default=False, field_specifiers=(field,))
-def _node(cls: type[_T]) -> type[_T]:
-    return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
-
-
-@_node
 class Node:
-    at: int
+    """Nodes are not dataclasses, since making those takes longer than evaluating a small file."""
+
+    def __init__(self, at: int) -> None:
+        self.at = at
 
 
-@_node
 class TypeName(Node):
     """`name` is a keyword, a class or an alias. `bits` has a width, and `list` an element."""
 
-    name: str
-    width: int = 0
-    element: TypeName | None = None
+    def __init__(self, at: int, name: str, width: int = 0, element: TypeName | None = None) -> None:
+        self.at = at
+        self.name = name
+        self.width = width
+        self.element = element
 
 
 class Expression(Node):
-    __slots__ = ()
+    pass
 
 
-@_node
 class Number(Expression):
     """`width` is the count of digits of a binary literal, and 0 for any other."""
 
-    value: int
-    width: int = 0
+    def __init__(self, at: int, value: int, width: int = 0) -> None:
+        self.at = at
+        self.value = value
+        self.width = width
 
 
-@_node
 class Text(Expression):
-    value: str
-    is_code: bool = False
+    def __init__(self, at: int, value: str, is_code: bool = False) -> None:
+        self.at = at
+        self.value = value
+        self.is_code = is_code
 
 
 class Question(Expression):
-    __slots__ = ()
+    """`?`."""
 
 
-@_node
 class Name(Expression):
     """Where `is_verbatim`, in a record's name or after `#`, a name that is not local is its own text."""
 
-    name: str
-    is_verbatim: bool = False
+    def __init__(self, at: int, name: str, is_verbatim: bool = False) -> None:
+        self.at = at
+        self.name = name
+        self.is_verbatim = is_verbatim
 
 
-@_node
 class BitsLiteral(Expression):
-    items: list[Expression]
+    def __init__(self, at: int, items: list[Expression]) -> None:
+        self.at = at
+        self.items = items
 
 
-@_node
 class ListLiteral(Expression):
-    items: list[Expression]
-    element: TypeName | None
-    end: int
+    def __init__(self, at: int, items: list[Expression], element: TypeName | None, end: int) -> None:
+        self.at = at
+        self.items = items
+        self.element = element
+        self.end = end
 
 
-@_node
 class DagLiteral(Expression):
-    operator: Expression
-    name: str | None
-    args: list[Expression]
-    names: list[str | None]
+    def __init__(
+        self, at: int, operator: Expression, name: str | None, args: list[Expression], names: list[str | None]
+    ) -> None:
+        self.at = at
+        self.operator = operator
+        self.name = name
+        self.args = args
+        self.names = names
 
 
-@_node
 class Argument(Node):
-    name: str | None
-    value: Expression
-    end: int
+    def __init__(self, at: int, name: str | None, value: Expression, end: int) -> None:
+        self.at = at
+        self.name = name
+        self.value = value
+        self.end = end
 
 
-@_node
 class Reference(Expression):
     """A class or multiclass with its arguments: a parent, or as a value an anonymous record."""
 
-    name: str
-    arguments: list[Argument]
-    end: int
+    def __init__(self, at: int, name: str, arguments: list[Argument], end: int) -> None:
+        self.at = at
+        self.name = name
+        self.arguments = arguments
+        self.end = end
 
 
-@_node
 class Bang(Expression):
     """The operands of `!cond` are its tests and results in turn."""
 
-    name: str
-    type: TypeName | None
-    operands: list[Expression]
-    end: int
+    def __init__(
+        self, at: int, name: str, type: TypeName | None, operands: list[Expression], end: int
+    ) -> None:
+        self.at = at
+        self.name = name
+        self.type = type
+        self.operands = operands
+        self.end = end
 
 
-@_node
 class Range(Node):
-    first: Expression
-    last: Expression | None
+    def __init__(self, at: int, first: Expression, last: Expression | None) -> None:
+        self.at = at
+        self.first = first
+        self.last = last
 
 
-@_node
 class BitSelection(Expression):
-    subject: Expression
-    ranges: list[Range]
+    def __init__(self, at: int, subject: Expression, ranges: list[Range]) -> None:
+        self.at = at
+        self.subject = subject
+        self.ranges = ranges
 
 
-@_node
 class Slice(Expression):
-    subject: Expression
-    ranges: list[Range]
-    has_comma: bool
+    def __init__(self, at: int, subject: Expression, ranges: list[Range], has_comma: bool) -> None:
+        self.at = at
+        self.subject = subject
+        self.ranges = ranges
+        self.has_comma = has_comma
 
 
-@_node
 class Member(Expression):
-    subject: Expression
-    name: str
+    def __init__(self, at: int, subject: Expression, name: str) -> None:
+        self.at = at
+        self.subject = subject
+        self.name = name
 
 
-@_node
 class Paste(Expression):
-    left: Expression
-    right: Expression | None
+    def __init__(self, at: int, left: Expression, right: Expression | None) -> None:
+        self.at = at
+        self.left = left
+        self.right = right
 
 
-@_node
 class Statement(Node):
     """`first` is the place of its first token, and `head_end` that after the last one before its body."""
 
-    first: int = field(init=False)
-    head_end: int = field(init=False)
-    end: int = field(init=False)
+    first: int
+    head_end: int
+    end: int
 
 
-@_node
 class Fault(Statement):
     """Stands where the syntax broke down, and ends every body around it. Running it raises the problem."""
 
-    problem: Problem
+    def __init__(self, at: int, problem: Problem) -> None:
+        self.at = at
+        self.problem = problem
 
 
-@_node
 class Declaration(Statement):
     """A field or a template argument. `is_field` stands for the keyword `field`."""
 
-    name: str
-    type: TypeName
-    value: Expression | None
-    is_field: bool
+    def __init__(self, at: int, name: str, type: TypeName, value: Expression | None, is_field: bool) -> None:
+        self.at = at
+        self.name = name
+        self.type = type
+        self.value = value
+        self.is_field = is_field
 
 
-@_node
 class Assignment(Statement):
-    name: str
-    ranges: list[Range]
-    value: Expression
+    def __init__(self, at: int, name: str, ranges: list[Range], value: Expression) -> None:
+        self.at = at
+        self.name = name
+        self.ranges = ranges
+        self.value = value
 
 
-@_node
 class Defvar(Statement):
-    name: str
-    value: Expression
+    def __init__(self, at: int, name: str, value: Expression) -> None:
+        self.at = at
+        self.name = name
+        self.value = value
 
 
-@_node
 class Assert(Statement):
-    condition: Expression
-    message: Expression
+    def __init__(self, at: int, condition: Expression, message: Expression) -> None:
+        self.at = at
+        self.condition = condition
+        self.message = message
 
 
-@_node
 class Dump(Statement):
-    message: Expression
+    def __init__(self, at: int, message: Expression) -> None:
+        self.at = at
+        self.message = message
 
 
-@_node
-class Class(Statement):
-    name: str
-    parameters: list[Declaration]
-    parents: list[Reference]
-    body: list[Statement]
+class _WithParameters(Statement):
+    def __init__(
+        self,
+        at: int,
+        name: str,
+        parameters: list[Declaration],
+        parents: list[Reference],
+        body: list[Statement],
+    ) -> None:
+        self.at = at
+        self.name = name
+        self.parameters = parameters
+        self.parents = parents
+        self.body = body
 
 
-@_node
-class Multiclass(Statement):
-    name: str
-    parameters: list[Declaration]
-    parents: list[Reference]
-    body: list[Statement]
+class Class(_WithParameters):
+    pass
 
 
-@_node
+class Multiclass(_WithParameters):
+    pass
+
+
 class Def(Statement):
-    name: Expression | None
-    parents: list[Reference]
-    body: list[Statement]
+    def __init__(
+        self, at: int, name: Expression | None, parents: list[Reference], body: list[Statement]
+    ) -> None:
+        self.at = at
+        self.name = name
+        self.parents = parents
+        self.body = body
 
 
-@_node
 class Defm(Statement):
-    name: Expression | None
-    parents: list[Reference]
+    def __init__(self, at: int, name: Expression | None, parents: list[Reference]) -> None:
+        self.at = at
+        self.name = name
+        self.parents = parents
 
 
-@_node
 class Defset(Statement):
-    name: str
-    type: TypeName
-    body: list[Statement]
+    def __init__(self, at: int, name: str, type: TypeName, body: list[Statement]) -> None:
+        self.at = at
+        self.name = name
+        self.type = type
+        self.body = body
 
 
-@_node
 class Deftype(Statement):
-    name: str
-    type: TypeName
+    def __init__(self, at: int, name: str, type: TypeName) -> None:
+        self.at = at
+        self.name = name
+        self.type = type
 
 
-@_node
 class Foreach(Statement):
     """A single range with no end and no braces may be a list."""
 
-    name: str
-    ranges: list[Range]
-    has_braces: bool
-    body: list[Statement]
+    def __init__(
+        self, at: int, name: str, ranges: list[Range], has_braces: bool, body: list[Statement]
+    ) -> None:
+        self.at = at
+        self.name = name
+        self.ranges = ranges
+        self.has_braces = has_braces
+        self.body = body
 
 
-@_node
 class If(Statement):
-    condition: Expression
-    then: list[Statement]
-    otherwise: list[Statement]
+    def __init__(
+        self, at: int, condition: Expression, then: list[Statement], otherwise: list[Statement]
+    ) -> None:
+        self.at = at
+        self.condition = condition
+        self.then = then
+        self.otherwise = otherwise
 
 
-@_node
 class Let(Statement):
-    assignments: list[Assignment]
-    body: list[Statement]
-    has_braces: bool
+    def __init__(
+        self, at: int, assignments: list[Assignment], body: list[Statement], has_braces: bool
+    ) -> None:
+        self.at = at
+        self.assignments = assignments
+        self.body = body
+        self.has_braces = has_braces
 
 
 def start(expression: Expression) -> int:

@@ -7,6 +7,7 @@ import re
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.parsing.lexer import BROKEN, END, TokenStream
 from wavesmith.tablegen.problems import Problem
+from wavesmith.tablegen.values import wrapped
 
 _TYPE_WORDS = frozenset({"bit", "bits", "code", "dag", "int", "list", "string"})
 KEYWORDS = _TYPE_WORDS | {
@@ -25,12 +26,28 @@ def is_identifier(word: str) -> bool:
     return word not in KEYWORDS and _IDENTIFIER.fullmatch(word) is not None
 
 
+def _value_and_width(literal: str, at: int) -> tuple[int, int]:
+    base = {"0x": 16, "0b": 2}.get(literal[:2], 10)
+    value = int(literal, base) if base != 10 or len(literal) < 100 else 1 << 64
+    if not -(1 << 63) <= value < 1 << 64:
+        raise Problem("this number does not fit in 64 bits", at)
+    return wrapped(value), len(literal) - 2 if base == 2 else 0
+
+
+def _argument_name(node: syntax.Expression) -> str | None:
+    """What stands before `=` names the argument, with or without quotes."""
+    if isinstance(node, syntax.Name):
+        return node.name
+    return node.value if isinstance(node, syntax.Text) else None
+
+
 class ValueParser:
     def __init__(self, stream: TokenStream) -> None:
         self.tokens = stream.tokens
         self.at = 0
         self._fault = stream.fault
         self._identifiers = frozenset(filter(is_identifier, set(stream.tokens)))
+        self._numbers: dict[str, tuple[int, int]] = {}
 
     def unexpected(self, wanted: str) -> Problem:
         token = self.tokens[self.at]
@@ -135,14 +152,13 @@ class ValueParser:
     def _number(self, wanted: str) -> syntax.Number:
         at = self.at
         token = self.tokens[at]
-        if not _INTEGER.fullmatch(token):
-            raise self.unexpected(wanted)
-        base = {"0x": 16, "0b": 2}.get(token[:2], 10)
-        value = int(token, base) if base != 10 or len(token) < 100 else 1 << 64
-        if not -(1 << 63) <= value < 1 << 64:
-            raise Problem("this number does not fit in 64 bits", at)
+        known = self._numbers.get(token)
+        if known is None:
+            if not _INTEGER.fullmatch(token):
+                raise self.unexpected(wanted)
+            known = self._numbers[token] = _value_and_width(token, at)
         self.at += 1
-        return syntax.Number(at, value - (value >> 63 == 1) * (1 << 64), len(token) - 2 if base == 2 else 0)
+        return syntax.Number(at, *known)
 
     def _string(self) -> syntax.Text:
         at, text = self.at, ""
@@ -223,22 +239,23 @@ class ValueParser:
         return syntax.Bang(at, name[1:], type_name, operands, self.at)
 
     def reference(self) -> syntax.Reference:
-        tokens = self.tokens
-        result = syntax.Reference(self.at, self.identifier("the name of a class"), [], self.at)
-        more = self.accept("<") and not self.accept(">")
-        while more:
+        at, name = self.at, self.identifier("the name of a class")
+        arguments = self._arguments() if self.accept("<") and not self.accept(">") else []
+        return syntax.Reference(at, name, arguments, self.at)
+
+    def _arguments(self) -> list[syntax.Argument]:
+        tokens, arguments = self.tokens, []
+        while True:
             at, name = self.at, None
-            if tokens[at] in self._identifiers and tokens[at + 1] == "=":
-                name = tokens[at]
-                self.at += 2
             value = self.value()
-            if name is None and isinstance(value, syntax.Text) and self.accept("="):
-                name, value = value.value, self.value()
-            result.arguments.append(syntax.Argument(at, name, value, self.at))
-            if not (more := self.accept(",")):
+            if tokens[self.at] == "=" and (name := _argument_name(value)) is not None:
+                self.at += 1
+                value = self.value()
+            arguments.append(syntax.Argument(at, name, value, self.at))
+            if tokens[self.at] != ",":
                 self.expect(">", "or ',' after a template argument")
-        result.end = self.at
-        return result
+                return arguments
+            self.at += 1
 
     def range(self) -> syntax.Range:
         at, first = self.at, self.value()

@@ -4,7 +4,15 @@ A fold returns None while its operands are not known well enough, and the operat
 operators too, named `[]`, `[,]` and `...`.
 """
 
-from wavesmith.tablegen.evaluation.operators import choices, dags, lists, numbers, queries, strings  # noqa: F401
+from wavesmith.tablegen.evaluation.operators import (
+    choices,
+    dags,
+    iterations,
+    lists,
+    numbers,
+    queries,
+    strings,
+)
 from wavesmith.tablegen.evaluation.operators.registry import OPERATORS
 
-__all__ = ["OPERATORS"]
+__all__ = ["OPERATORS", "choices", "dags", "iterations", "lists", "numbers", "queries", "strings"]

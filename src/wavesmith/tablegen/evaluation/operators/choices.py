@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.casting import CAST
 from wavesmith.tablegen.evaluation.expressions import Failure, Operation
 from wavesmith.tablegen.evaluation.operators.registry import OPERATORS, folds
@@ -14,9 +13,6 @@ from wavesmith.tablegen.values import (
     Value,
     bit_of,
 )
-
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Choice(Operation):

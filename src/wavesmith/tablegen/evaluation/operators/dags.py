@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Binary
 from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.problems import Problem
@@ -16,13 +15,9 @@ from wavesmith.tablegen.values import (
     List,
     String,
     Value,
-    check_length,
     make_dag,
     strings,
 )
-
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 @folds("con", Binary)
@@ -34,7 +29,6 @@ def _con(_: Bindings, type: Type, left: Value, right: Value) -> Value | None:
         return None
     if right.operator is not operator and right.operator is not UNSET:
         raise Problem(f"!con needs dags with the same operator, not {left} and {right}")
-    check_length(len(left.args) + len(right.args))
     return make_dag(operator, left.name or right.name, left.args + right.args, left.names + right.names)
 
 

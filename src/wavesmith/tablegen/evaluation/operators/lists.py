@@ -1,11 +1,12 @@
-"""Operators on lists, slices, and the operators that iterate."""
+"""Operators on lists, and slices."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from wavesmith.tablegen.evaluation.expressions import Binary, BoundNames, Iteration
+from wavesmith.tablegen.evaluation.bindings import Bindings
+from wavesmith.tablegen.evaluation.expressions import Binary, Unary
 from wavesmith.tablegen.evaluation.operators.registry import folds
+from wavesmith.tablegen.interning import hold
+from wavesmith.tablegen.limits import check_length
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import INT, ListType, Type
 from wavesmith.tablegen.values import (
@@ -16,14 +17,11 @@ from wavesmith.tablegen.values import (
     List,
     String,
     Value,
-    check_length,
     integers,
-    make_dag,
     make_list,
 )
 
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
+_WORDS_OF_AN_INTEGER = 16
 
 
 def _length(operand: Value) -> int | None:
@@ -34,13 +32,13 @@ def _length(operand: Value) -> int | None:
     return len(operand.text) if isinstance(operand, String) else None
 
 
-@folds("size")
+@folds("size", Unary)
 def _size(_: Bindings, type: Type, operand: Value) -> Value | None:
     length = _length(operand)
     return None if length is None else integers[length]
 
 
-@folds("empty")
+@folds("empty", Unary)
 def _empty(_: Bindings, type: Type, operand: Value) -> Value | None:
     length = _length(operand)
     return None if length is None else integers[0 if length else 1]
@@ -52,12 +50,12 @@ def _filled(name: str, operand: List) -> tuple[Value, ...]:
     return operand.items
 
 
-@folds("head")
+@folds("head", Unary)
 def _head(_: Bindings, type: Type, operand: Value) -> Value | None:
     return _filled("head", operand)[0] if isinstance(operand, List) else None
 
 
-@folds("tail")
+@folds("tail", Unary)
 def _tail(_: Bindings, type: Type, operand: Value) -> Value | None:
     return make_list(_filled("tail", operand)[1:], operand.type) if isinstance(operand, List) else None
 
@@ -92,7 +90,7 @@ def _comparable(value: Value) -> object:
     return value.text if isinstance(value, String) else value if isinstance(value, Def) else value.number
 
 
-@folds("listflatten")
+@folds("listflatten", Unary)
 def _listflatten(_: Bindings, type: Type, operand: Value) -> Value | None:
     if not isinstance(operand, List):
         return None
@@ -107,7 +105,10 @@ def _listflatten(_: Bindings, type: Type, operand: Value) -> Value | None:
 
 def integer_list(numbers: range) -> List:
     check_length(max(0, -((numbers.start - numbers.stop) // numbers.step)))
-    return make_list(tuple([integers[number] for number in numbers]), INT.list_of())
+    known = len(integers)
+    items = tuple(map(integers.__getitem__, numbers))
+    hold((len(integers) - known) * _WORDS_OF_AN_INTEGER)
+    return make_list(items, INT.list_of())
 
 
 def inclusive(first: int, last: int) -> range:
@@ -143,43 +144,3 @@ def _slice(bindings: Bindings, type: Type, items: Value, indices: Value) -> Valu
         return None
     picked = tuple(filter(None, [_element(bindings, type, items, index) for index in indices.items]))
     return make_list(picked, items.type) if len(picked) == len(indices.items) else None
-
-
-@folds("foreach", Iteration)
-def _foreach(bindings: Bindings, type: Type, bound: BoundNames, items: Value, body: Value) -> Value | None:
-    mapped = bindings.function(bound.names, body)
-
-    def mapped_dag(dag: Dag) -> Dag:
-        operator = mapped(dag.operator)
-        args = [mapped_dag(arg) if isinstance(arg, Dag) else mapped(arg) for arg in dag.args]
-        return make_dag(operator, dag.name, tuple(args), dag.names)
-
-    if isinstance(items, List) and isinstance(type, ListType):
-        return make_list(tuple([mapped(item) for item in items.items]), type)
-    return mapped_dag(items) if isinstance(items, Dag) else None
-
-
-@folds("filter", Iteration)
-def _filter(bindings: Bindings, type: ListType, bound: BoundNames, items: Value, test: Value) -> Value | None:
-    if not isinstance(items, List):
-        return None
-    tested, kept = bindings.function(bound.names, test), []
-    for item in items.items:
-        verdict = tested(item).number
-        if verdict is None:
-            return None
-        if verdict:
-            kept.append(item)
-    return make_list(tuple(kept), type)
-
-
-@folds("foldl", Iteration, "!foldl({1}, {2}, {0}, {3})")
-def _foldl(
-    bindings: Bindings, type: Type, bound: BoundNames, total: Value, items: Value, step: Value
-) -> Value | None:
-    if not isinstance(items, List):
-        return None
-    stepped = bindings.function(bound.names, step)
-    for item in items.items:
-        total = stepped(total, item)
-    return total

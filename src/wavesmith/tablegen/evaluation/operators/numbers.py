@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.evaluation.expressions import Binary, Operation, Operator
+from wavesmith.tablegen.evaluation.bindings import Bindings
+from wavesmith.tablegen.evaluation.expressions import Binary, Operation, Operator, Unary
 from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
@@ -19,9 +19,6 @@ from wavesmith.tablegen.values import (
     integers,
     wrapped,
 )
-
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class ShortCircuit(Operation):
@@ -86,7 +83,7 @@ _arithmetic("sra", lambda number, count: number >> _shift_count(count))
 _arithmetic("srl", lambda number, count: number % (1 << 64) >> _shift_count(count))
 
 
-@folds("not")
+@folds("not", Unary)
 def _not(_: Bindings, type: Type, operand: Value) -> Value | None:
     return None if operand.number is None else integers[0 if operand.number else 1]
 

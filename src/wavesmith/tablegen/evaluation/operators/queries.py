@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Operation, Operator
 from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.interning import Memo, memo_table
@@ -19,9 +18,6 @@ from wavesmith.tablegen.values import (
     integers,
     make_list,
 )
-
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
 
 
 class Query(Operation):

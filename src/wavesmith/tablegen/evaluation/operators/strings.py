@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import string
-from typing import TYPE_CHECKING
 
+from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Binary
 from wavesmith.tablegen.evaluation.operators.registry import folds
+from wavesmith.tablegen.limits import STRING_LENGTH, check_characters
 from wavesmith.tablegen.patterns import posix_pattern
 from wavesmith.tablegen.printing.text import record_text
 from wavesmith.tablegen.problems import Problem
@@ -25,9 +26,6 @@ from wavesmith.tablegen.values import (
     variables,
 )
 
-if TYPE_CHECKING:
-    from wavesmith.tablegen.evaluation.bindings import Bindings
-
 
 class Concatenation(Binary):
     """`!strconcat`. A chain of them whose pieces all become known is joined in one step."""
@@ -44,8 +42,10 @@ class Concatenation(Binary):
             if piece.free & mask:
                 piece = memo.get(piece) or piece.resolve(bindings)
             pieces.append(piece)
-            if text is not None:
-                text = text + piece.text if type(piece) is String and not piece.is_code else None
+            if text is not None and type(piece) is String and not piece.is_code and len(text) < STRING_LENGTH:
+                text += piece.text
+            else:
+                text = None
         result = pieces.pop() if text is None else strings[text]
         while text is None and pieces:
             result = self.operator.apply(bindings, STRING, pieces.pop(), result)
@@ -107,6 +107,10 @@ def _subst(_: Bindings, type: Type, target: Value, replacement: Value, subject: 
     if isinstance(target, String) and isinstance(replacement, String) and isinstance(subject, String):
         if not target.text:
             raise Problem("!subst cannot replace the empty string")
+        count = subject.text.count(target.text)
+        if not count and not subject.is_code:
+            return subject
+        check_characters(len(subject.text) + count * (len(replacement.text) - len(target.text)))
         return strings[subject.text.replace(target.text, replacement.text)]
     if isinstance(target, Def) and isinstance(replacement, Def) and isinstance(subject, Def):
         return replacement if subject is target else subject
@@ -128,6 +132,7 @@ def _interleave(_: Bindings, type: Type, items: Value, separator: Value) -> Valu
         texts = [str(item.number) for item in items.items if item.number is not None]
     if len(texts) < len(items.items):
         return None
+    check_characters(len(separator.text) * (len(texts) - 1))
     return (code_strings if is_code else strings)[separator.text.join(texts)]
 
 
