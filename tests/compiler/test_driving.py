@@ -103,8 +103,11 @@ def test_files_as_editors_save_them(resave):
         ("%v = call float @llvm.amdgcn.image.load.1d.f32.i32.v8i32(i32 1)", "llvm.amdgcn.image.load.1d"),
         ("call void @printf()", "`@printf` is called, but is not defined"),
         ('call void asm "s_branch 4", ""()', "inline assembly that branches"),
-        ('call void asm "v_mov_b32 v9, 0", ""()', "names a register"),
-        ('call void asm "s_nop 0", "~{v9}"()', "the constraint `~{v9}`"),
+        ('call void asm "v_mov_b32 v[4+5], 0", ""()', "by plain numbers"),
+        ('call void asm "s_nop 0", "~{v900}"()', "`v900` do not exist"),
+        ('call void asm "s_nop 0", "~{flat_scratch}"()', "the constraint `~{flat_scratch}`"),
+        ("%v = call float @llvm.amdgcn.cvt.f32.fp8.e5m3(i32 %n, i32 0)", "fp8.e5m3` is not supported"),
+        ("%v = call bfloat @llvm.amdgcn.rcp.bf16(bfloat 0xR4000)", "of `bf16` is not supported"),
         ('call void asm "v_nope", ""()', "in the inline assembly `v_nope`"),
         ("%v = alloca i32, i32 %n, addrspace(5)", "size that is not constant"),
         ("%v = load fp128, ptr %p", "fp128"),
@@ -121,7 +124,7 @@ def test_files_as_editors_save_them(resave):
     ],
 )
 def test_refusals_name_the_cause_at_its_line(line, message):
-    ending = "store float %v, ptr %p\n" if "float" in line else ""
+    ending = "store float %v, ptr %p\n" if " float" in line else ""
     source = f"define amdgpu_kernel void @k(ptr %p, i32 %n, float %f) {{\n  {line}\n{ending}ret void\n}}\n"
     source += "define void @again() {\ncall void @again()\nret void\n}\n"
     with pytest.raises(wavesmith.CompileError, match=message) as caught:

@@ -120,6 +120,41 @@ LIKE_LLC = [
         f"%x = call T @llvm.amdgcn.raw.ptr.buffer.atomic.add(T %a, {BUFFER[:-1]}0); "
         f"%r = call T @llvm.amdgcn.raw.ptr.buffer.atomic.swap(T %x, {BUFFER[:-1]}0)",
     ),
+    Snippet(
+        "i32",
+        f"{RESOURCE.format('in.c')}; %o = shl i32 %row, 5; "
+        f"%x = call T @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap(T %a, T %c, {BUFFER[:-1]}0); "
+        "%y = load volatile T, ptr addrspace(1) %at.c; %r = sub T %x, %y",
+    ),
+    # Each lane has its own descriptor, and some lanes share a scalar offset.
+    Snippet(
+        "<2 x i32>",
+        f"{RESOURCE.format('at.b').replace('32768', '32')}; %s = and i32 %row, 12; "
+        "%v = call T @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %d, i32 0, i32 %s, i32 0); "
+        "call void @llvm.amdgcn.raw.ptr.buffer.store(T %a, ptr addrspace(8) %d, i32 0, i32 0, i32 1); "
+        "%w = load volatile T, ptr addrspace(1) %at.b; %r = sub T %v, %w",
+    ),
+    Snippet(
+        "i32",
+        'call void asm sideeffect "v_xor_b32 v0, $0, $1", "v,{v3},~{v0}"(T %a, T %b); '
+        '%s = call T asm sideeffect "s_mov_b32 s5, 77", "={s5}"(); '
+        '%x = call T asm sideeffect "v_xor_b32 v2, $1, v2", "={v2},s,{v2}"(T %s, T %c); %r = sub T %x, %row',
+    ),
+    Snippet(
+        "<8 x i16>",
+        "%m = icmp slt T %a, %b; %r = call R @llvm.experimental.cttz.elts(<8 x i1> %m, i1 0)",
+        "i32",
+    ),
+    Snippet(
+        "<4 x i16>",
+        "%m = icmp slt T %a, %b; %p = icmp ult i32 %row, 700; "
+        "%i = insertelement <4 x i1> poison, i1 %p, i32 0; "
+        "%all = shufflevector <4 x i1> %i, <4 x i1> poison, <4 x i32> zeroinitializer; "
+        "call void @llvm.masked.store(T %a, ptr addrspace(1) align 8 %at.c, <4 x i1> %m); "
+        "%v = call T @llvm.masked.load(ptr addrspace(1) align 8 %at.c, <4 x i1> %all, T %b); "
+        "%each = getelementptr i16, ptr addrspace(1) %at.b, <4 x i32> <i32 3, i32 0, i32 1, i32 1>; "
+        "%r = call T @llvm.masked.gather(<4 x ptr addrspace(1)> align 2 %each, <4 x i1> %m, T %v)",
+    ),
     *(
         Snippet(
             type,
@@ -145,6 +180,53 @@ def test_intrinsics_and_atomics_do_what_they_do_with_llc(gpu):
         assert not wavesmith.check(ours.image, strict=True)
 
 
+@pytest.mark.parametrize("gpu", ["gfx950", "gfx1201"])
+@pytest.mark.parametrize("half", ["half", "bfloat"])
+def test_pairs_of_halves_are_added_by_one_atomic(half, gpu):
+    pair = f"<2 x {half}>"
+    lines = (
+        f"%m = and T %b, 1073692671; %v = bitcast T %m to {pair}; {RESOURCE.format('out')}; "
+        "%o = shl T %row, 5; "
+        f"%x = call {pair} @llvm.amdgcn.raw.ptr.buffer.atomic.fadd({pair} %v, {BUFFER[:-1]}0); "
+        "%to = getelementptr i8, ptr addrspace(1) %out, T %o; fence seq_cst; "
+        f'%y = atomicrmw fadd ptr addrspace(1) %to, {pair} %v syncscope("agent") seq_cst; '
+        "%r = load volatile T, ptr addrspace(1) %to"
+    )
+    snippet = Snippet("i32", lines)
+    assert assembly(snippet.kernel(), gpu).count("atomic_pk_add") == 2
+    assert_same(snippet.run(snippet.compile(gpu)), snippet.run(by_llc(snippet.kernel(), gpu)))
+
+
+def test_a_named_register_keeps_its_value():
+    lines = (
+        'call void asm sideeffect "v_mov_b32 v1, $0", "v"(T %a); %x = udiv T %b, 77; %y = mul T %x, %c; '
+        '%r = call T asm sideeffect "v_sub_u32 $0, v1, $1", "=v,v"(T %y)'
+    )
+    named, plain = (
+        Snippet("i32", lines),
+        Snippet("i32", "%x = udiv T %b, 77; %y = mul T %x, %c; %r = sub T %a, %y"),
+    )
+    assert_same(named.run(named.compile("gfx900")), plain.run(plain.compile("gfx900")))
+
+
+@pytest.mark.parametrize("gpu", ["gfx908", "gfx942"])
+def test_inline_assembly_takes_agprs(gpu):
+    lines = (
+        "%x = extractelement T %a, i32 0; %y = extractelement T %b, i32 1; "
+        "%s = insertelement T %c, float 1234.5, i32 2; "
+    )
+    name = "v_mfma_f32_16x16x4f32"
+    ours = Snippet(
+        "<4 x float>",
+        lines + f'%r = call T asm "{name} $0, $1, $2, $0", "=a,v,a,0"(float %x, float %y, T %s)',
+    )
+    call = "%r = call T @llvm.amdgcn.mfma.f32.16x16x4f32(float %x, float %y, T %s, i32 0, i32 0, i32 0)"
+    theirs = by_llc(Snippet("<4 x float>", lines + call).kernel(), gpu)
+    kernel = ours.compile(gpu)
+    assert_same(ours.run(kernel), ours.run(theirs))
+    assert not wavesmith.check(kernel.image, strict=True)
+
+
 @pytest.mark.parametrize("gpu", ["gfx942", "gfx1201"])
 def test_eight_bit_floats_convert_as_with_llc(gpu):
     lines = (
@@ -162,6 +244,31 @@ def test_eight_bit_floats_convert_as_with_llc(gpu):
     "lines",
     [
         "%r = call T @llvm.amdgcn.bitop3(T %a, T %b, T %c, i32 202)",
+        "%x = bitcast T %a to <2 x bfloat>; %y = bitcast T %b to <2 x bfloat>; "
+        "%f = call float @llvm.amdgcn.fdot2.f32.bf16(<2 x bfloat> %x, <2 x bfloat> %y, float 1.0, i1 false); "
+        "%r = fptosi float %f to T",
+        "%x = call <2 x float> @llvm.amdgcn.cvt.scalef32.pk.f32.fp4(T %a, float 4.0, i32 3); "
+        "%y = call <2 x half> @llvm.amdgcn.cvt.scalef32.pk.f16.bf8(T %b, float 0.5, i1 true); "
+        "%f = extractelement <2 x float> %x, i32 1; %old = bitcast T %c to <2 x i16>; "
+        "%h = call <2 x i16> @llvm.amdgcn.cvt.scalef32.pk.fp8.f32"
+        "(<2 x i16> %old, float %f, float 3.0, float 2.0, i1 1); "
+        "%l = call <2 x i16> @llvm.amdgcn.cvt.scalef32.pk.bf8.f16"
+        "(<2 x i16> %h, <2 x half> %y, float 1.0, i1 0); "
+        "%r = bitcast <2 x i16> %l to T",
+        *(
+            "%x = load <8 x T>, ptr addrspace(1) %at.a; %y = xor <8 x T> %x, splat (T 305419896); "
+            "%s = and T %b, 50529027; %t = or T %s, 2088533116; "
+            "%v = call <4 x float> @llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4(<8 x T> %x, <8 x T> %y, "
+            f"<4 x float> splat (float 3.0), {formats}); %f = extractelement <4 x float> %v, i32 2; "
+            "%r = bitcast float %f to T"
+            for formats in ("T 4, T 2, T 1, T %t, T 2, T %t", "T 3, T 4, T 0, T 0, T 0, T 0")
+        ),
+        f"{RESOURCE.format('in.b')}; %o = shl T %row, 5; %w = and T %row, 960; "
+        "%to = getelementptr T, ptr addrspace(3) @lds, T %w; call void @llvm.amdgcn.raw.ptr.buffer.load.lds"
+        "(ptr addrspace(8) %d, ptr addrspace(3) %to, T 4, T %o, T 8, T 0, T 0); "
+        'fence syncscope("workgroup") release; '
+        "call void @llvm.amdgcn.s.barrier(); %n = xor T %row, 77; "
+        "%at = getelementptr T, ptr addrspace(3) @lds, T %n; %r = load T, ptr addrspace(3) %at",
         "%p = call {T, T} @llvm.amdgcn.permlane32.swap(T %a, T %b, i1 false, i1 false); "
         "%x = extractvalue {T, T} %p, 0; %y = extractvalue {T, T} %p, 1; %r = sub T %x, %y",
         "%w = and i32 %row, 960; %to = getelementptr T, ptr addrspace(3) @lds, i32 %w; "

@@ -169,6 +169,29 @@ foreach format = ["fp8", "bf8"] in {
   def : Pat<(narrow f32:$a, f32:$b, i32:$old, 0), (V_BFI_B32_e64 0xffff, (pack $a, $b, (Tied $old)), $old)>;
 }
 
+// gfx950 converts pairs of narrow floats, and scales them by a power of two.
+foreach wide = ["f32", "f16", "bf16"] in
+  foreach narrow = ["fp8", "bf8", "fp4"] in {
+    defvar isByte = !ne(narrow, "fp4");
+    defvar widen = "cvt_scalef32_pk_" # wide # "_" # narrow;
+    defvar convert = E64<"V_" # !toupper(widen)>.ret;
+    def int_amdgcn_#widen : Intrinsic<!if(!eq(wide, "f32"), i64, i32), [i32, f32, !if(isByte, i1, i32)]>;
+    defvar widening = !cast<Intrinsic>("int_amdgcn_" # widen);
+    def : Pat<(widening i32:$a, f32:$scale, 0), (convert $a, $scale)>;
+    def : Pat<(widening i32:$a, f32:$scale, imm:$n),
+              (convert (V_LSHRREV_B32_e64 (SDNodeXForm<"times", [!if(isByte, "16", "8")]> $n), $a), $scale)>;
+    if isByte then {
+      defvar shrink = "cvt_scalef32_pk_" # narrow # "_" # wide;
+      defvar pair = !if(!eq(wide, "f32"), (ops node:$a, node:$b, node:$scale), (ops node:$a, node:$scale));
+      defvar types = !if(!eq(wide, "f32"), [f32, f32], [i32]);
+      defvar half = BitList<"op_sel">;
+      def int_amdgcn_#shrink : Intrinsic<i32, [i32] # types # [f32, i1]>;
+      def : Pat<!setdagop(!con((ops node:$old), pair, (ops imm:$high)), !cast<Intrinsic>("int_amdgcn_" # shrink)),
+                !setdagop(!con(pair, (ops (Tied $old), !if(!eq(wide, "f32"), (half 0, 0, 0, $high), (half 0, 0, $high)))),
+                          E64<"V_" # !toupper(shrink)>.ret)>;
+    }
+  }
+
 //===--- Pairs ------------------------------------------------------------------------------===//
 
 class PackedFloat<SDPatternOperator operator, ValueType type, Instruction instruction>
@@ -191,6 +214,9 @@ def mixed_fma : PatFrag<(ops node:$a, node:$b, node:$c), (fma node:$a, node:$b, 
                         [NodeTest<"has_extended_half">]>;
 def : Pat<(f32 (mixed_fma (VOP3PMix f32:$a), (VOP3PMix f32:$b), (VOP3PMix f32:$c))), (V_FMA_MIX_F32 $a, $b, $c)>;
 def : Pat<(AMDGPUfdot2 i32:$a, i32:$b, f32:$c, imm:$clamp), (V_DOT2_F32_F16 $a, $b, $c, (Field<"clamp"> $clamp))>;
+def int_amdgcn_fdot2_f32_bf16 : Intrinsic<f32, [i32, i32, f32, i1]>;
+def : Pat<(int_amdgcn_fdot2_f32_bf16 i32:$a, i32:$b, f32:$c, imm:$clamp),
+          (V_DOT2_F32_BF16 $a, $b, $c, (Field<"clamp"> $clamp))>;
 
 //===--- Matrices ---------------------------------------------------------------------------===//
 
@@ -226,9 +252,28 @@ foreach shape = ["F32_16X16X32", "F32_32X32X16"] in
   foreach types = EightBitPairs in
     defm !tolower(shape # types) : MFMAIntrinsic<[shape # types]>;
 
+// A factor takes as many dwords as its format needs. Scales that are both the constant 0 stand for none.
+def InFormat : SDNodeXForm<"factor_in_format">;
+class BitsAt<string keyword, int bit_number> : SDNodeXForm<"bits_at", [keyword, !cast<string>(bit_number)]>;
+foreach shape = ["F32_16X16X128_F8F6F4", "F32_32X32X64_F8F6F4"] in {
+  def int_amdgcn_mfma_scale_#!tolower(shape) : MatrixIntrinsic<[anyU, anyV, anyT] # !listsplat(i32, 6)>;
+  defvar product = !cast<Intrinsic>("int_amdgcn_mfma_scale_" # !tolower(shape));
+  let EarlyClobber = Always in {
+    def : Pat<(product node:$a, node:$b, node:$c, imm:$fa, imm:$fb, imm, 0, imm, 0),
+              (!cast<Instruction>("V_MFMA_" # shape) (InFormat $a, $fa), (InFormat $b, $fb), (Tied $c),
+                  (Field<"cbsz"> $fa), (Field<"blgp"> $fb))>;
+    def : Pat<(product node:$a, node:$b, node:$c, imm:$fa, imm:$fb, imm:$ba, i32:$sa, imm:$bb, i32:$sb),
+              (!cast<Instruction>("V_MFMA_SCALE_" # shape) (InFormat $a, $fa), (InFormat $b, $fb), (Tied $c), $sa, $sb,
+                  (BitsAt<"op_sel", 0> $ba, $bb, 0), (BitsAt<"op_sel_hi", 1> $ba, $bb, 0),
+                  (Field<"cbsz"> $fa), (Field<"blgp"> $fb))>;
+  }
+}
+
+defvar SparseEightBits = !foldl([]<string>, ["F32_16X16X64", "F32_32X32X32", "F32_16X16X128", "F32_32X32X64"], names,
+                                shape, names # !foreach(types, EightBitPairs, shape # types));
 foreach name = ["F32_16X16X32_F16", "F32_32X32X16_F16", "F32_16X16X32_BF16", "F32_32X32X16_BF16", "I32_16X16X64_I8",
                 "I32_32X32X32_I8", "F32_16X16X64_F16", "F32_32X32X32_F16", "F32_16X16X64_BF16", "F32_32X32X32_BF16",
-                "I32_16X16X128_I8", "I32_32X32X64_I8"] in {
+                "I32_16X16X128_I8", "I32_32X32X64_I8"] # SparseEightBits in {
   def int_amdgcn_smfmac_#!tolower(name) : MatrixIntrinsic<[anyU, anyV, anyT, i32, i32, i32]>;
   let EarlyClobber = Always in
   def : Pat<(!cast<Intrinsic>("int_amdgcn_smfmac_" # !tolower(name)) node:$a, node:$b, node:$c, i32:$index,

@@ -30,12 +30,15 @@ class GenericInstruction<ValueType result, list<ValueType> sources, list<string>
   list<string> Intrinsics = intrinsics;
   // How its sources are extended if it must be done in a wider type: "any", "zero", "sign" or "float".
   string Widening = "";
+  // The sources that must be the same in every lane. If they are not, a loop serves the lanes in turn.
+  list<int> ScalarSources = [];
 
   bit isVariadic = false;    // the last source repeats
   bit isCommutable = false;  // in its first two sources
   bit mayLoad = false;
   bit mayStore = false;
   bit hasSideEffects = false;
+  bit loadsToLDS = false;
   bit isConvergent = false;  // its result depends on which lanes are active
   bit readsOtherLanes = false;
   bit isDivergent = false;   // even if its sources are uniform
@@ -190,7 +193,7 @@ let mayStore = true in {
 }
 let mayLoad = true, mayStore = true, isDivergent = true in {
   foreach name = ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MIN", "MAX", "UMIN", "UMAX", "UINC_WRAP",
-                  "UDEC_WRAP", "FADD", "FMIN", "FMAX"] in
+                  "UDEC_WRAP", "FADD", "FMIN", "FMAX", "FADD_V2F16", "FADD_V2BF16"] in
     def G_ATOMICRMW_#name : GenericInstruction<anyT, [anyU, anyT]>;
   def G_ATOMIC_CMPXCHG : GenericInstruction<anyT, [anyU, anyT, anyT]>;
 }

@@ -101,9 +101,13 @@ foreach pair = [["4_b64", "B64_TR_B4"], ["6_b96", "B96_TR_B6"], ["8_b64", "B64_T
 }
 
 // From global memory to LDS, through no register: each lane's data goes after that of the lane before.
-def int_amdgcn_global_load_lds : Intrinsic<untyped, [i64, i32, i32, i32, i32]> { let hasSideEffects = true; }
+let hasSideEffects = true, loadsToLDS = true, Intrinsics = ["amdgcn.global.load.lds", "amdgcn.load.to.lds"] in
+def int_amdgcn_global_load_lds : Intrinsic<untyped, [i64, i32, i32, i32, i32]>;
+class LoadToLDS<int bytes> {
+  string Size = !cond(!eq(bytes, 1) : "UBYTE", !eq(bytes, 2) : "USHORT", true : Dwords<!srl(bytes, 2)>.ret);
+}
 foreach bytes = [1, 2, 4, 12, 16] in {
-  defvar size = !cond(!eq(bytes, 1) : "UBYTE", !eq(bytes, 2) : "USHORT", true : Dwords<!srl(bytes, 2)>.ret);
+  defvar size = LoadToLDS<bytes>.Size;
   foreach name = ["GLOBAL_LOAD_LDS_" # size, "GLOBAL_LOAD_" # size # "_LDS"] in
     if !exists<Instruction>(name) then
       def : Pat<(int_amdgcn_global_load_lds i64:$from, i32:$to, bytes, imm:$offset, imm:$policy),
@@ -165,6 +169,11 @@ foreach reach = [ByFlat, ByGlobal] in {
   foreach name = ["FMIN", "FMAX"] in
     defm : VectorAtomicPats<reach, name, i32, name>;
 }
+foreach half = ["F16", "BF16"] in {
+  foreach reach = [ByFlat, ByGlobal] in
+    defm : VectorAtomicPats<reach, "FADD_V2" # half, i32, "PK_ADD_" # half>;
+  defm : AtomicPats<ByLDS, "FADD_V2" # half, i32, "PK_ADD_" # half, "PK_ADD_RTN_" # half>;
+}
 
 //===--- Buffers ----------------------------------------------------------------------------===//
 
@@ -174,6 +183,7 @@ class BufferInstruction<string name> : CustomInstruction<"buffer", [!cast<Instru
 class BufferIntrinsic<string kind, string name, ValueType result, list<ValueType> data>
     : Intrinsic<result, data # [i128] # !listsplat(i32, !if(!eq(kind, "raw"), 3, 4))> {
   let Intrinsics = ["amdgcn." # kind # ".buffer." # name, "amdgcn." # kind # ".ptr.buffer." # name];
+  let ScalarSources = [!size(data), !add(!size(data), !if(!eq(kind, "raw"), 2, 3))];
 }
 class Sized<GenericInstruction opcode, dag operands, int bytes>
     : PatFrag<!setdagop(operands, ops), !setdagop(operands, opcode), [OfSize<bytes>]>;
@@ -192,15 +202,36 @@ foreach kind = ["raw", "struct"] in {
     def : BufferPat<!cast<Intrinsic>(stem # "load"), where, bytes, "BUFFER_LOAD_" # !if(!lt(bytes, 4), "U", "") # name>;
     def : BufferPat<!cast<Intrinsic>(stem # "store"), what, bytes, "BUFFER_STORE_" # name>;
   }
-  foreach atomic = !foreach(row, IntegerAtomics, row[1]) # ["FADD"] in {
-    defvar intrinsic = stem # "atomic_" # !tolower(atomic);
-    let mayLoad = true, mayStore = true, isDivergent = true in
-    def !strconcat(intrinsic, "") : BufferIntrinsic<kind, "atomic." # !tolower(atomic), anyT, [anyT]>;
-    if !eq(atomic, "FADD") then
-      def : BufferPat<!cast<Intrinsic>(intrinsic), what, 4, "BUFFER_ATOMIC_ADD_F32_RTN">;
-    else {
-      def : BufferPat<!cast<Intrinsic>(intrinsic), what, 4, "BUFFER_ATOMIC_" # atomic # "_RTN">;
-      def : BufferPat<!cast<Intrinsic>(intrinsic), what, 8, "BUFFER_ATOMIC_" # atomic # "_X2_RTN">;
+  // Its name in LLVM, and the instructions for four bytes and for eight.
+  defvar atomics = !foreach(row, IntegerAtomics, [!tolower(row[1]), row[1], row[1] # "_X2"]) #
+      [["fadd", "ADD_F32", "ADD_F64"], ["fmin", "FMIN", "MIN_F64"], ["fmax", "FMAX", "MAX_F64"],
+       ["fadd.v2f16", "PK_ADD_F16"], ["fadd.v2bf16", "PK_ADD_BF16"]];
+  let mayLoad = true, mayStore = true, isDivergent = true in {
+    foreach atomic = atomics in {
+      defvar type = !cond(!eq(!size(atomic), 2) : i32, !eq(!substr(atomic[0], 0, 1), "f") : fpT, true : anyT);
+      def stem # "atomic_" # !subst(".", "_", atomic[0]) : BufferIntrinsic<kind, "atomic." # atomic[0], type, [type]>;
     }
+    def stem # "atomic_cmpswap" : BufferIntrinsic<kind, "atomic.cmpswap", anyT, [anyT, anyT]>;
+  }
+  foreach atomic = atomics # [["cmpswap", "CMPSWAP", "CMPSWAP_X2"]] in
+    foreach dwords = !range(1, !size(atomic)) in
+      def : BufferPat<!cast<Intrinsic>(stem # "atomic_" # !subst(".", "_", atomic[0])),
+                      !if(!eq(atomic[0], "cmpswap"), !con((ops node:$new), what), what), !mul(4, dwords),
+                      "BUFFER_ATOMIC_" # atomic[dwords] # "_RTN">;
+
+  // The descriptor, the place in LDS, the size, any index, the two offsets, a third for both sides, the policy.
+  defvar index = !if(!eq(kind, "raw"), (ops), (ops node:$index));
+  def stem # "load_lds" : BufferIntrinsic<kind, "load.lds", untyped, []> {
+    let SourceTypes = [i128] # !listsplat(i32, !add(6, !size(index)));
+    let ScalarSources = [0, !add(4, !size(index))];
+    let hasSideEffects = true;
+    let loadsToLDS = true;
+  }
+  foreach bytes = [1, 2, 4, 12, 16] in {
+    defvar name = "BUFFER_LOAD_" # LoadToLDS<bytes>.Size # "_LDS";
+    defvar rest = !con(index, (ops node:$offset, node:$base, imm:$distance, imm:$policy));
+    def : Pat<!setdagop(!con((ops node:$resource, node:$to, bytes), rest), !cast<Intrinsic>(stem # "load_lds")),
+              !setdagop(!con((ops (FromFirstLane $to), $resource), rest),
+                        CustomInstruction<"buffer_to_lds", [!cast<Instruction>(name # "_OFFEN")], [name]>)>;
   }
 }

@@ -74,7 +74,8 @@ def _place(record: Record) -> str:
 def _opcode(record: Record, reader: TreeReader) -> tuple[Any, ...]:
     flags = [name for name in record if name[0].islower() and record[name]]
     types = [name for name, _ in reader.signatures[record.name]]
-    return types, flags + ["isIntrinsic"] * record.is_a("Intrinsic"), record["Widening"], record["Intrinsics"]
+    flags += ["isIntrinsic"] * record.is_a("Intrinsic")
+    return types, flags, record["Widening"], record["Intrinsics"], record["ScalarSources"]
 
 
 def _size(tree: Tree) -> int:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from wavesmith.compiler.allocating.accumulators import fit_accumulators, move_to_agprs
 from wavesmith.compiler.allocating.liveness import find_lifetimes, joined, spans_of
 from wavesmith.compiler.allocating.spilling import spill
+from wavesmith.compiler.emitting.listing import register_name
 from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.machine.code import AGPRS, COPY, VCC, Code, Group, Register, Segment
 from wavesmith.compiler.machine.startup import Startup
@@ -49,9 +50,9 @@ def register_limits(code: Code, machine: Machine) -> Limits:
 def allocate(code: Code, machine: Machine) -> None:
     limits, uses_agprs = register_limits(code, machine), code.needs_agprs
     for attempt in range(_MOST_ROUNDS):
-        reserved = Startup(code, machine).reserved_sgprs
-        if any(place < reserved for is_vector, place in code.named if not is_vector):
-            raise Unsupported("inline assembly names s0 to s3, which describe private memory here", code.line)
+        first_sgpr = Startup(code, machine).reserved_sgprs
+        banks = range(first_sgpr, limits.sgprs), range(limits.vgprs), range(AGPRS, AGPRS + limits.agprs)
+        _check_named(code, banks)
         groups, end = find_lifetimes(code)
         _coalesce(code)
         if uses_agprs and fit_accumulators(code, machine):
@@ -61,22 +62,29 @@ def allocate(code: Code, machine: Machine) -> None:
         vgprs = [group for group in vectors if not group.in_agprs]
         agprs = [group for group in vectors if group.in_agprs]
         spare = 2 * attempt + 2
-        if not _assign(sgprs, range(reserved, limits.sgprs), end):
-            spill(code, machine, sgprs, limits.sgprs - reserved - spare, end)
-        elif not _assign(vgprs, range(limits.vgprs), end):
+        if not _assign(sgprs, banks[0], end):
+            spill(code, machine, sgprs, len(banks[0]) - spare, end)
+        elif not _assign(vgprs, banks[1], end):
             rooms = limits.vgprs - spare - min(_SPARE_BESIDE_AGPRS, limits.vgprs // 8), limits.agprs
             if limits.agprs and move_to_agprs(code, machine, vectors, rooms, end):
                 uses_agprs = True
                 fit_accumulators(code, machine)
             else:
                 spill(code, machine, vgprs, limits.vgprs - spare, end)
-        elif not _assign(agprs, range(AGPRS, AGPRS + limits.agprs), end):
+        elif not _assign(agprs, banks[2], end):
             spill(code, machine, agprs, limits.agprs - spare, end)
         else:
             return
     raise Unsupported(
         f"the kernel does not fit into {limits.sgprs} SGPRs and {limits.vgprs} VGPRs", code.line
     )
+
+
+def _check_named(code: Code, banks: tuple[range, range, range]) -> None:
+    for is_vector, place in code.named:
+        if place not in banks[is_vector + (place >= AGPRS)]:
+            name = register_name(is_vector, place, 1)
+            raise Unsupported(f"inline assembly names `{name}`, which this kernel cannot have", code.line)
 
 
 def _coalesce(code: Code) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from wavesmith.compiler.flow.frontiers import Frontiers
 from wavesmith.compiler.flow.shaping import simplify
+from wavesmith.compiler.flow.waterfall import serve_lanes_in_turn
 from wavesmith.compiler.generic.builder import sweep
 from wavesmith.compiler.generic.nodes import Function, Loop, Node
 from wavesmith.compiler.generic.types import S1, S32, Type
@@ -22,6 +23,15 @@ def find_uniformity(function: Function, machine: Machine) -> None:
     if any(block.nodes[-1].args[0].is_floating for block in function.blocks if len(block.successors) == 2):
         simplify(function)
         sweep(function, machine)
+    _analyse(function, machine)
+    if serve_lanes_in_turn(function, machine):
+        sweep(function, machine)
+        simplify(function)
+        sweep(function, machine)
+        _analyse(function, machine)
+
+
+def _analyse(function: Function, machine: Machine) -> None:
     opcodes = machine.opcodes
     users, escapes = _users(function)
 

@@ -9,13 +9,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from wavesmith.compiler.generic.folding import FOLDERS
-from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Function, Node, Unsupported
+from wavesmith.compiler.generic.nodes import CONSTANT, UNDEF, Block, Function, Node, Unsupported
 from wavesmith.compiler.generic.types import (
     CONDITION,
     INTEGER,
     S1,
     S32,
     S64,
+    VOID,
     Type,
     float_bits,
     scalar,
@@ -175,6 +176,31 @@ class Builder:
         if address.op == "G_PTR_ADD" and address.args[1].op == CONSTANT:
             return self.offset(address.args[0], distance + address.args[1].value & address.type.mask)
         return self.op("G_PTR_ADD", address, distance)
+
+    def jump(self, *targets: Block, condition: Node | None = None) -> None:
+        """Ends the block, with two targets if there is a condition."""
+        if condition is None or targets[0] is targets[1]:
+            self.build("G_BR", VOID, [])
+            targets = targets[:1]
+        else:
+            self.build("G_BRCOND", VOID, [condition])
+        for target in targets:
+            self.block.link(target)
+
+    def elements(self, source: Node) -> list[Node]:
+        indices = (self.constant(S32, index) for index in range(source.type.count))
+        return [self.build("G_EXTRACT_VECTOR_ELT", source.type.element, [source, index]) for index in indices]
+
+    def phi(self, type: Type, args: list[Node]) -> Node:
+        node = Node("G_PHI", type, args, line=self.line)
+        node.block = self.block
+        self.block.phis.append(node)
+        return node
+
+    def keep(self, node: Node) -> None:
+        """Moves a node to the end of the block as it is."""
+        node.block = self.block
+        self.block.nodes.append(node)
 
 
 class Rewriter(Builder):

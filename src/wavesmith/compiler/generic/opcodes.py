@@ -10,14 +10,7 @@ from wavesmith.compiler.generic.types import CONDITION, S1, S32, Type, type_name
 _FLOAT_WIDTHS = (16, 32, 64)
 _WIDENS, _NARROWS = ("G_ZEXT", "G_SEXT", "G_ANYEXT", "G_FPEXT"), ("G_TRUNC", "G_FPTRUNC")
 _ENDS_IN_CONSTANT = ("G_EXTRACT", "G_SEXT_INREG", "G_KERNEL_INPUT", "G_ASSERT_BITS")
-_CHANGES_SHAPE = (
-    "G_BITCAST",
-    "G_BUILD_VECTOR",
-    "G_EXTRACT_VECTOR_ELT",
-    "G_INSERT_VECTOR_ELT",
-    "G_LOAD",
-    "G_STORE",
-)
+_CHANGES_SHAPE = ("G_BITCAST", "G_BUILD_VECTOR", "G_EXTRACT_VECTOR_ELT", "G_INSERT_VECTOR_ELT", "G_STORE")
 
 
 def _fits(node: Node, access: Access) -> bool:
@@ -34,13 +27,20 @@ class Opcode:
     """`types` has the result's and then each source's: a type, or the name of a variable."""
 
     def __init__(
-        self, name: str, types: list[str], flags: list[str], widening: str, intrinsics: list[str]
+        self,
+        name: str,
+        types: list[str],
+        flags: list[str],
+        widening: str,
+        intrinsics: list[str],
+        scalar_sources: list[int],
     ) -> None:
         self.name = name
         self.types: list[Any] = [each if each[0] == "$" else type_named(each) for each in types]
         self.arity = len(types) - 1
         self.widening = widening
         self.intrinsics = intrinsics
+        self.scalar_sources = scalar_sources
         self.is_variadic = "isVariadic" in flags
         self.is_commutative = "isCommutable" in flags
         self.is_intrinsic = "isIntrinsic" in flags
@@ -50,6 +50,7 @@ class Opcode:
         self.is_uniform = "isUniform" in flags
         self.is_convergent = "isConvergent" in flags
         self.reads_other_lanes = "readsOtherLanes" in flags
+        self.loads_to_lds = "loadsToLDS" in flags
         self.may_load = "mayLoad" in flags
         self.may_store = "mayStore" in flags
         self.has_effects = self.may_store or "hasSideEffects" in flags

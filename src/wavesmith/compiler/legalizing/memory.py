@@ -95,7 +95,7 @@ def _store(b: Lowerer, node: Node) -> Node | None:
 
 
 _UPDATES = ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MIN", "MAX", "UMIN", "UMAX", "UINC_WRAP", "UDEC_WRAP"]
-_UPDATES += ["FADD", "FMIN", "FMAX"]
+_UPDATES += ["FADD", "FMIN", "FMAX", "FADD_V2F16", "FADD_V2BF16"]
 
 
 @normalizes("G_ATOMIC_CMPXCHG", *(f"G_ATOMICRMW_{name}" for name in _UPDATES))

@@ -13,14 +13,13 @@ from wavesmith.compiler.generic.nodes import (
     LOCAL,
     PRIVATE,
     Access,
-    Block,
     Function,
     Kernel,
     Node,
     Program,
     Unsupported,
 )
-from wavesmith.compiler.generic.types import EQ, S32, S64, VOID, Type
+from wavesmith.compiler.generic.types import EQ, S32, S64, Type
 from wavesmith.compiler.llvm.constants import Global
 from wavesmith.compiler.llvm.module import Definition, Module
 from wavesmith.compiler.llvm.tokens import IRType, aligned, plain_name
@@ -213,26 +212,6 @@ class Environment(Builder):
         if not {source, target} <= {FLAT, GLOBAL, CONSTANT_SPACE}:
             raise Unsupported(f"`addrspacecast` from address space {source} to {target} is not supported")
         return address
-
-    def jump(self, *targets: Block, condition: Node | None = None) -> None:
-        """Ends the block, with two targets if there is a condition."""
-        if condition is None or targets[0] is targets[1]:
-            self.build("G_BR", VOID, [])
-            targets = targets[:1]
-        else:
-            self.build("G_BRCOND", VOID, [condition])
-        for target in targets:
-            self.block.link(target)
-
-    def elements(self, source: Node) -> list[Node]:
-        indices = (self.constant(S32, index) for index in range(source.type.count))
-        return [self.build("G_EXTRACT_VECTOR_ELT", source.type.element, [source, index]) for index in indices]
-
-    def phi(self, type: Type, args: list[Node]) -> Node:
-        node = Node("G_PHI", type, args, line=self.line)
-        node.block = self.block
-        self.block.phis.append(node)
-        return node
 
     def finish(self) -> Function:
         kernel = self.kernel

@@ -14,6 +14,7 @@ _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
 _FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 _POINTER_BITS = {0: 64, 1: 64, 3: 32, 4: 64, 5: 32, 8: 128}
 _OTHER_TYPES = ("fp128", "x86_fp80", "ppc_fp128", "token", "target", "x86_amx")
+_MANGLED_KINDS = {"int": "i", "float": "f", "bfloat": "bf"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 WIDEST_INTEGER = 1024
 LONGEST_VECTOR = 1024
@@ -69,6 +70,15 @@ class IRType:
     @property
     def scalar_kind(self) -> str:
         return self.element.kind if self.kind == "vector" else self.kind
+
+    @property
+    def mangled(self) -> str:
+        """As it ends the name of an overloaded intrinsic."""
+        if self.kind == "vector":
+            return f"v{self.count}{self.element.mangled}"
+        if self.kind == "ptr":
+            return f"p{self.space}"
+        return _MANGLED_KINDS.get(self.kind, "") + str(self.low.bits)
 
     def members(self) -> list[tuple[int, IRType]]:
         """Each member's offset and type."""

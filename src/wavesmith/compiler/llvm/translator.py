@@ -22,6 +22,7 @@ from wavesmith.compiler.llvm.environment import Environment
 from wavesmith.compiler.llvm.intrinsics import HINTS, Argument, Call, call_intrinsic
 from wavesmith.compiler.llvm.module import Definition, Line, Module
 from wavesmith.compiler.llvm.tokens import Cursor, IRType, plain_name
+from wavesmith.compiler.llvm.transfers import transfer
 from wavesmith.compiler.llvm.values import READERS, Value, ValueReader, leaves, map_value, read_flags, reads
 
 if TYPE_CHECKING:
@@ -351,7 +352,7 @@ class _Frame(ValueReader):
             if argument.copied:
                 size, align = argument.copied.size, max(argument.align, argument.copied.align)
                 copy = argument._replace(value=builder.allocate_private(size, align), root=None, align=align)
-                memory.transfer(
+                transfer(
                     builder, copy.place(), argument.place(), builder.constant(copy.value.type, size), False
                 )
                 argument = copy

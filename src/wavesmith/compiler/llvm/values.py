@@ -340,13 +340,17 @@ def _shuffle(reader: ValueReader, cursor: Cursor, word: str) -> Node:
     builder = reader.builder
     sources = _vector(reader, cursor), _vector(reader, cursor)
     mask = _vector(reader, cursor)
+    if sources[0].type is not sources[1].type or not (mask.op == UNDEF or mask.op == "G_BUILD_VECTOR"):
+        raise Unsupported("`shufflevector` takes two vectors of one type, and a constant one")
     element, count = sources[0].type.element, sources[0].type.count
 
     def pick(index: Node) -> Node:
         if index.op != CONSTANT or index.value >= 2 * count:
             return builder.undefined(element)
-        args = [sources[index.value // count], builder.constant(S32, index.value % count)]
-        return builder.build("G_EXTRACT_VECTOR_ELT", element, args)
+        source, position = sources[index.value // count], builder.constant(S32, index.value % count)
+        if source.op == "G_INSERT_VECTOR_ELT" and source.args[2] is position:
+            return source.args[1]
+        return builder.build("G_EXTRACT_VECTOR_ELT", element, [source, position])
 
     type = mask.type.with_element(element)
     return (

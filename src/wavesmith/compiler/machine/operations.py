@@ -28,6 +28,7 @@ class Slot:
         self.is_register = isinstance(syntax, RegisterOperand)
         self.word: str = syntax.operand.get("Text", "")
         self.dwords: int = syntax.dwords if self.is_register else 1
+        self.has_any_width = bool(syntax.operand.get("WidthMethod"))
         self.takes_agpr: bool = self.is_register and syntax.takes_agpr
         self.needs_agpr: bool = self.takes_agpr and not syntax.takes_vgpr
         # Until allocation, an AGPR counts as a VGPR.

@@ -16,6 +16,13 @@ from wavesmith.compiler.selecting.sequences import SCOPE_NAMES, await_loads_to_l
 SCRATCH_DESCRIPTOR = "s[0:3]"
 _LOAD, _STORE, _ATOMIC, _RETURNING = range(4)
 _VOLATILE_POLICY = 1 << 31
+# By whether a buffer's address has an index and an offset in registers.
+_BUFFER_MODES = {
+    (False, False): ("_OFFSET", ""),
+    (False, True): ("_OFFEN", "offen"),
+    (True, False): ("_IDXEN", "idxen"),
+    (True, True): ("_BOTHEN", "idxen offen"),
+}
 
 
 class Address(NamedTuple):
@@ -188,23 +195,27 @@ def _buffer_offset(offset: Node, reach: range) -> tuple[Node | None, int]:
     return offset, 0
 
 
-@helper
-def buffer(s: Selector, name: str, *operands: Node) -> Any:
-    has_data = s.machine.opcodes[s.node.op].may_store
-    resource, *index, offset, base, policy = operands[has_data:]
-    operation = s.machine.operations[name + "_OFFEN"]
-    register, constant = _buffer_offset(offset, operation.offsets)
+def _buffer_address(s: Selector, operands: list[Node], reach: range) -> Address:
+    resource, *index, offset, base = operands
+    register, constant = _buffer_offset(offset, reach)
     vaddr = tuple(part for node in (*index, register) if node for part in s.parts(node))
-    suffix, mode = [("_OFFSET", ""), ("_OFFEN", "offen"), ("_IDXEN", "idxen"), ("_BOTHEN", "idxen offen")][
-        2 * len(index) + (register is not None)
-    ]
+    suffix, mode = _BUFFER_MODES[bool(index), register is not None]
     is_null = base.op == CONSTANT and not base.value and s.machine.has("null_register")
-    address = Address(
+    return Address(
         suffix, {"vaddr": vaddr, "srsrc": resource, "soffset": "null" if is_null else base}, constant, mode
     )
+
+
+@helper
+def buffer(s: Selector, name: str, *operands: Node) -> Any:
+    """A compare-and-swap has two values as its data, and gives back as many."""
+    operation, count = s.machine.operations[name + "_OFFEN"], s.machine.opcodes[s.node.op].scalar_sources[0]
+    address = _buffer_address(s, list(operands[count:-1]), operation.offsets)
+    data = tuple(part for node in operands[:count] for part in s.parts(node))
     # The lowest bit makes an atomic return.
-    modifiers = _policy_fields(s, number_of(policy) | operation.reads_destination)
-    return _access(s, name + suffix, address, operands[:has_data], *modifiers)
+    modifiers = _policy_fields(s, number_of(operands[-1]) | operation.reads_destination)
+    made = _access(s, name + address.suffix, address, (data,) if data else (), *modifiers)
+    return made[: s.node.type.words] if count > 1 else made
 
 
 def _policy_fields(s: Selector, policy: int) -> list[Modifier]:
@@ -218,11 +229,23 @@ def _policy_fields(s: Selector, policy: int) -> list[Modifier]:
     return modifiers
 
 
-@helper
-def load_to_lds(s: Selector, name: str, source: Node, target: Any, offset: Node, policy: Node) -> None:
+def _send_to_lds(s: Selector, name: str, address: Address, target: Any, offset: Node, policy: Node) -> None:
     operation, distance = s.machine.operations[name], offset.type.signed(offset.value)
     if distance not in operation.offsets:
         raise Unsupported(f"the offset {distance} is beyond the reach of `{operation.mnemonic}`")
     s.emit("S_MOV_B32", target, result="m0")
     marks = _policy_fields(s, policy.value) + [Modifier("lds", 1)] * ("lds" in operation.modifiers)
-    _access(s, name, Address("", {"vaddr": source}, distance), (), *marks)
+    _access(s, name, address._replace(offset=distance), (), *marks)
+    s.text(s.machine.fixed_code.get("start_lds", []))
+
+
+@helper
+def load_to_lds(s: Selector, name: str, source: Node, target: Any, offset: Node, policy: Node) -> None:
+    _send_to_lds(s, name, Address("", {"vaddr": source}), target, offset, policy)
+
+
+@helper
+def buffer_to_lds(s: Selector, name: str, target: Any, *operands: Node) -> None:
+    """The instruction's offset moves the place in LDS too, so no constant is folded into it."""
+    address = _buffer_address(s, list(operands[:-2]), range(1))
+    _send_to_lds(s, name + address.suffix, address, target, *operands[-2:])

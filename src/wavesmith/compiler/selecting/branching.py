@@ -17,6 +17,7 @@ from wavesmith.compiler.generic.types import CONDITION, inverse
 from wavesmith.compiler.machine.code import DEFINE, Code, Instruction, MachineBlock, Parts
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.selecting import addressing
+from wavesmith.compiler.selecting.assembly import move_inputs_aside
 from wavesmith.compiler.selecting.operands import in_scc
 from wavesmith.compiler.selecting.selector import Selector
 from wavesmith.compiler.selecting.sequences import ready_input
@@ -108,9 +109,9 @@ class _Flow:
                 self._enter(block)
             pieces.append([*dict.fromkeys((entry, body)), *self._detours])
         s.code.blocks = [block for piece in reversed(pieces) for block in piece]
-        s.code.blocks[0].instructions.insert(
-            0, Instruction(None, list(s.code.inputs.values()), [], pseudo=DEFINE)
-        )
+        copies = move_inputs_aside(s.code)
+        arrival = Instruction(None, list(s.code.inputs.values()), [], pseudo=DEFINE)
+        s.code.blocks[0].instructions[:0] = [arrival, *copies]
         return s.code
 
     def _fill(self, body: MachineBlock) -> None:

@@ -13,6 +13,7 @@ from wavesmith.compiler.matching import helper
 from wavesmith.compiler.selecting.selector import Modifier, Selector, Source, Tied, bit_array, is_vgpr
 
 _INLINE_INTEGERS = range(-16, 65)
+_DWORDS_OF_FORMATS = dict(enumerate([8, 8, 6, 6, 4]))  # fp8, bf8, fp6, bf6 and fp4
 
 
 @helper
@@ -227,3 +228,16 @@ def modifier_field(s: Selector, name: str, operand: Node | int) -> Modifier:
 def bit_list(s: Selector, name: str, *operands: Node | int) -> Modifier:
     bits = tuple(map(number_of, operands))
     return Modifier(bit_array(name, bits) if any(bits) else "")
+
+
+@helper
+def bits_at(s: Selector, name: str, position: str, *operands: Node | int) -> Modifier:
+    return Modifier(bit_array(name, tuple(number_of(each) >> int(position) & 1 for each in operands)))
+
+
+@helper
+def factor_in_format(s: Selector, factor: Node, format: Node) -> Parts:
+    dwords = _DWORDS_OF_FORMATS.get(format.value)
+    if dwords is None or dwords > factor.type.words:
+        raise Unsupported(f"a factor of {factor.type.words} dwords cannot have the format {format.value}")
+    return s.parts(factor)[:dwords]

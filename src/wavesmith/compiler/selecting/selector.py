@@ -111,7 +111,7 @@ class Selector:
     @functools.cached_property
     def loads_to_lds(self) -> bool:
         """Whether LDS is also written by loads, which the counter for LDS does not see."""
-        return any(node.op == "int_amdgcn_global_load_lds" for node in self.function.all_nodes())
+        return any(self.machine.opcodes[node.op].loads_to_lds for node in self.function.all_nodes())
 
     def registers(self, count: int, is_vector: bool) -> Parts:
         return self.code.registers(count, is_vector, self.block.index)
@@ -162,10 +162,7 @@ class Selector:
             self.emitted = []
             pieces.append(self.emitted)
             if opcode.is_assembly:
-                try:
-                    select_assembly(self, node)
-                except Unsupported as refusal:
-                    raise Unsupported(str(refusal), node.line) from None
+                select_assembly(self, node)
             elif node.op == "G_LANE_COPY":
                 self.deliver(node.parts, self.parts(node.args[0]))
             elif node.op != "G_KERNEL_INPUT" or not node.parts[0].group.is_fixed:
@@ -258,7 +255,7 @@ class Selector:
         parts = self.operand(operand, slot.dwords if slot else 1)
         if slot is None:
             return parts
-        if len(parts) != slot.dwords:
+        if len(parts) != slot.dwords and not slot.has_any_width:
             raise Unsupported(
                 f"`{operation.mnemonic}` takes {slot.dwords} dwords as {slot.name}, not {len(parts)}"
             )
