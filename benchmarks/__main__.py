@@ -1,34 +1,44 @@
-"""Every benchmark in turn, for docs/performance.md. Those whose inputs are not given are left out."""
+"""Prints the tables of docs/performance.md. Those whose inputs are not given are left out."""
 
 import argparse
-import subprocess
-import sys
+import contextlib
+import tempfile
+from pathlib import Path
+
+from benchmarks import binaries, code_quality, compiling, descriptions, emulating, large
+
+# Each table's function, the options that it needs, and those that it may be given too.
+TABLES = {
+    "objects": (binaries.run, ["library"], []),
+    "large": (large.run, ["library"], ["objects"]),
+    "others": (large.run_others, ["library"], []),
+    "emulating": (emulating.run, [], ["tinygrad"]),
+    "compiling": (compiling.run, [], []),
+    "quality": (code_quality.run, [], []),
+    "tablegen": (descriptions.run, ["llvm"], ["tblgen"]),
+    "trees": (descriptions.run_other_trees, ["llvm"], []),
+}
+INPUTS = {
+    "library": "a large ROCm library, such as librocsparse.so",
+    "objects": "a folder of gfx942 code objects, such as AITER's",
+    "llvm": "LLVM 21's folder with include/ and lib/Target/",
+    "tblgen": "LLVM 21's llvm-tblgen",
+    "tinygrad": "a checkout of tinygrad",
+}
 
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--library", metavar="FILE", help="librocsparse.so")
-    parser.add_argument("--objects", metavar="DIR", help="a folder of gfx942 code objects, such as AITER's")
-    parser.add_argument("--llvm", metavar="DIR", help="LLVM 21's folder with include/ and lib/Target/")
-    parser.add_argument("--tblgen", metavar="FILE", help="LLVM 21's llvm-tblgen")
-    parser.add_argument("--tinygrad", metavar="DIR", help="a checkout of tinygrad")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
+    for name, meaning in INPUTS.items():
+        parser.add_argument(
+            f"--{name}", type=lambda text: Path(text).absolute(), metavar="PATH", help=meaning
+        )
     given = vars(parser.parse_args())
-
-    def options(*names):
-        return [f"--{name}={given[name]}" for name in names if given[name]]
-
-    commands = {
-        "assembly": options("library", "objects"),
-        "checker": [given["library"], "gfx90a", "gfx1030"],
-        "emulator": options("tinygrad"),
-        "compiler": [],
-        "tablegen": [given["llvm"]],
-        "explore": [given["llvm"], *options("tblgen")],
-    }
-    for name, arguments in commands.items():
-        if None not in arguments:
-            print(f"\n## {name}\n", flush=True)
-            subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
+    for run, needed, optional in map(TABLES.get, given["only"]):
+        if all(map(given.get, needed)):
+            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                run(*map(given.get, needed + optional))
 
 
 if __name__ == "__main__":

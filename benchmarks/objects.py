@@ -1,11 +1,11 @@
-"""Large code objects for `assembly.py`, and the source that both assemblers are given for each."""
+"""Large code objects for the benchmarks, and the source that both assemblers are given for each."""
 
 import random
 import re
-import subprocess
 from itertools import islice
 
 import wavesmith
+from tests.kernels import clang
 
 LARGE = 250_000
 _STATEMENTS = [
@@ -25,11 +25,19 @@ def pieces_of(code):
     return code.gpu.decoder.split(bytes(code.section(".text").data)) if code.section(".text") else []
 
 
+def code_bytes(code):
+    return sum(each.size for each in code.kernel_entries)
+
+
+def llvm_mc(code):
+    """The command that assembles for this object's GPU, as far as its files."""
+    features = [f"-mattr={'-+'[is_on]}{name}" for name, is_on in code.target_id.settings.items()]
+    return ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=obj", f"-mcpu={code.gpu.name}", *features]
+
+
 def largest(library, gpu, count):
     """The objects of a library that have the most code, if that is enough."""
-    objects = sorted(
-        wavesmith.load_all(library, gpu), key=lambda code: -sum(each.size for each in code.kernel_entries)
-    )
+    objects = sorted(wavesmith.load_all(library, gpu), key=code_bytes, reverse=True)
     return [code for code in objects[:count] if len(pieces_of(code)) >= LARGE]
 
 
@@ -83,11 +91,8 @@ def compiled(gpu):
         kernels.append(
             f"{head} {{ int i = __builtin_amdgcn_workitem_id_x(); {start} {' '.join(body)} {end} }}"
         )
-    command = f"clang-22 -x cl -target amdgcn-amd-amdhsa -mcpu={gpu} -nogpulib -O2 -c - -o -"
-    made = subprocess.run(
-        command.split(), input="\n".join(kernels).encode(), stdout=subprocess.PIPE, check=True
-    )
-    return wavesmith.load(made.stdout).linked()
+    options = f"-x cl -target amdgcn-amd-amdhsa -mcpu={gpu} -nogpulib -O2 -c"
+    return wavesmith.load(clang("\n".join(kernels), options.split())).linked()
 
 
 def source_for_both(code):
