@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from wavesmith.analysis.checks.report import Report
+from wavesmith.analysis.checks.report import Checker, Report
 from wavesmith.api import CodeObject, Kernel, assemble
+from wavesmith.collector import paused
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import target
 from wavesmith.files import read_file
@@ -44,6 +45,7 @@ def check(
     other GPUs only, it stands for `port_to`: the findings are then what keeps the code from running there.
     `strict` adds the precautions that LLVM takes though no manual asks for them.
     """
+    kernels, ignore = ([each] if isinstance(each, str) else each for each in (kernels, ignore))
     if isinstance(source, Kernel):
         source, kernels = source.image, [source.name]
     if isinstance(source, CodeObject):
@@ -55,9 +57,11 @@ def check(
     else:
         data, name = memoryview(bytes(source)), "<bytes>"
     subject = Subject(source if isinstance(source, CodeObject) else data, name, gpu, features, description)
-    report = Report(strict=strict, ignore=ignore)
+    checker, report = Checker(kernels, strict, ignore), Report()
     for image in subject.images(kernels, include, symbols):
-        report += report.examine(image, kernels, port_to or subject.other_gpu)
+        with paused():
+            for part in checker.parts(image, port_to or subject.other_gpu):
+                report.add(part())
     return report
 
 

@@ -118,6 +118,16 @@ def test_the_api_takes_kernels_paths_and_text(tmp_path):
         ]
 
 
+def test_every_core_gives_the_findings_of_one(check):
+    function = (
+        ".type f{0},@function\nf{0}:\nds_read_b32 v1, v0\n.rept 1000\nv_mov_b32 v2, v1\n.endr\ns_endpgm\n"
+    )
+    source = "".join(map(function.format, range(20)))
+    alone = check(source, "--gpu", "gfx900", "--jobs", "1")
+    assert alone[2] == "20 findings in 20,040 instructions of 20 functions: 20 missing-wait\n"
+    assert check(source, "--gpu", "gfx900") == alone
+
+
 def test_a_shipped_library_is_clean():
     found = sorted(Path(os.environ.get("WAVESMITH_ROCM", "/opt/rocm")).rglob("librocrand.so.*"))
     report = wavesmith.check(found[-1] if found else missing("set WAVESMITH_ROCM to rocRAND's folder"))

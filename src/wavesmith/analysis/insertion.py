@@ -7,31 +7,21 @@ import re
 
 from wavesmith.analysis.flow.graph import Graph
 from wavesmith.analysis.model.machine import model_of
-from wavesmith.analysis.passes.clauses import find_clauses
-from wavesmith.analysis.passes.latches import find_latched
-from wavesmith.analysis.passes.spacing import clocks
-from wavesmith.analysis.passes.waits import fewest_waits, find_waits
+from wavesmith.analysis.passes import after_waits
+from wavesmith.analysis.passes.waits import fewest_waits
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.expressions import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
 
-    from wavesmith.analysis.flow.graph import Need
     from wavesmith.analysis.model.effects import Effect
     from wavesmith.analysis.model.machine import Model
     from wavesmith.encoding import Target
 
-    Pass = Callable[[Model, Graph], dict[int, list[Need]]]
-
 _RELOCATION = re.compile(r"@\w+")
-
-
-def passes(model: Model) -> list[Pass]:
-    """In an order in which no cure makes work for an earlier pass."""
-    return [find_waits, find_latched, *clocks(model), find_clauses]
 
 
 def insert_waits(gpu: Target, lines: Iterable[str], *, generic_flat: bool = True) -> list[str]:
@@ -47,7 +37,7 @@ def insert_waits(gpu: Target, lines: Iterable[str], *, generic_flat: bool = True
     for block, edits in fewest_waits(model, graph).items():
         for start, end, cure in reversed(edits):
             code.replace(block, start, end, cure)
-    for find in passes(model)[1:]:
+    for find in after_waits(model):
         for block, needs in find(model, graph).items():
             for need in reversed(needs):
                 code.replace(block, need.index, need.index, need.cure)

@@ -3,35 +3,36 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import sys
 from collections import Counter
+from functools import partial
 
-from wavesmith.analysis.checks.report import Report
+from wavesmith.analysis.checks.report import Checker
 from wavesmith.checking import Subject
+from wavesmith.cli import output
+from wavesmith.collector import paused
+from wavesmith.cores import spread
 from wavesmith.files import read_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
-    from wavesmith.analysis.checks.findings import Finding
+    from wavesmith.analysis.checks.report import Part
 
-# Nearly all that is made stays in use until a code object is done, so looking for garbage seldom pays.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+    # A finding as it passes between processes: its kind, its mnemonic, and its text or its entry in JSON.
+    Shown = tuple[str, str, Any]
+
+# In bytes of code: so much is checked between two outputs, and so much is worth another process.
+_ROUND, _SHARE = 1 << 22, 1 << 15
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "files", metavar="FILE", nargs="+", help="source, code object, bundle or library; - is standard input"
-    )
+    add("files", metavar="FILE", nargs="+", help="source, object, bundle or library; - is standard input")
     add("--gpu", metavar="G", help="the code's GPU; with another one, list what does not port to it")
-    add(
-        "--port-to",
-        metavar="G",
-        help="list what does not port to G, where --gpu is needed for the code's own",
-    )
+    add("--port-to", metavar="G", help="list what does not port to G, where --gpu names the code's own")
     add("--kernel", metavar="NAME", action="append", default=[], help="a symbol, demangled name or glob")
     add("--index", metavar="N", type=int, help="only this code object of a library")
     add("--strict", action="store_true", help="also ask for the precautions that only LLVM takes")
@@ -43,6 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")
     add("--defsym", metavar="NAME=VALUE", type=_definition, action="append", default=[], help="a constant")
     add("--description", metavar="EXTRA.td", help="add these records to the description")
+    output.add_jobs_option(parser)
+    parser.set_defaults(refuse=parser.error)
 
 
 def _definition(text: str) -> tuple[str, int]:
@@ -52,65 +55,86 @@ def _definition(text: str) -> tuple[str, int]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    ignored = [kind.strip() for kinds in arguments.ignore for kind in kinds.split(",")]
-    report = Report(strict=arguments.strict, ignore=ignored)
-    show = _as_json if arguments.json else _in_summary if arguments.summary else _in_full
-    kinds: Counter[str] = Counter()
+    session = _Session(arguments)
+    if arguments.json:
+        import json
 
-    def counted() -> Iterator[Finding]:
-        for finding in _findings(report, arguments):
-            kinds[finding.kind] += 1
-            yield finding
-
-    show(counted(), report)
-    if not arguments.json:
+        findings = [entry for _, _, entry in session.findings()]
+        counts = {"functions": session.functions, "instructions": session.instructions}
+        print(json.dumps({"findings": findings, **counts}, indent=2))
+    else:
+        texts = (
+            _summary(session.findings()) if arguments.summary else (each[2] for each in session.findings())
+        )
+        for text in texts:
+            print(text)
         sys.stdout.flush()
-        print(_tally(report, kinds), file=sys.stderr)
-    return 1 if kinds else 0
+        print(session.tally(), file=sys.stderr)
+    return 1 if session.kinds else 0
 
 
-def _in_full(findings: Iterator[Finding], _: Report) -> None:
-    for finding in findings:
-        print(finding)
+class _Session:
+    """The inputs of one command, and the counts of what has been checked so far."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments = arguments
+        self._cores = output.cores_for(arguments)
+        self.kinds: Counter[str] = Counter()
+        self.functions = self.instructions = 0
+
+    def findings(self) -> Iterator[Shown]:
+        for parts, size in self._rounds():
+            with paused():
+                tasks = [partial(self._shown, part) for part in parts]
+                results = spread(tasks, min(self._cores, 1 + size // _SHARE))
+            for findings, functions, instructions in results:
+                self.kinds.update(kind for kind, _, _ in findings)
+                self.functions += functions
+                self.instructions += instructions
+                yield from findings
+
+    def _rounds(self) -> Iterator[tuple[list[Part], int]]:
+        """The parts of a few code objects at a time, and the size of their code."""
+        arguments = self._arguments
+        ignored = [kind.strip() for kinds in arguments.ignore for kind in kinds.split(",")]
+        checker, symbols = Checker(arguments.kernel, arguments.strict, ignored), dict(arguments.defsym)
+        parts: list[Part] = []
+        size = 0
+        for name, data in map(read_input, arguments.files):
+            subject = Subject(data, name, arguments.gpu, ",".join(arguments.features), arguments.description)
+            for image in subject.images(arguments.kernel, arguments.include, symbols, arguments.index):
+                parts += checker.parts(image, arguments.port_to or subject.other_gpu)
+                size += sum(len(section.data) for section in image.sections if section.is_code)
+                if size >= _ROUND:
+                    yield parts, size
+                    parts, size = [], 0
+        yield parts, size
+
+    def _shown(self, part: Part) -> tuple[list[Shown], int, int]:
+        report, as_json = part(), self._arguments.json
+        findings = [
+            (each.kind, each.site.instruction.partition(" ")[0], each.as_json() if as_json else str(each))
+            for each in report
+        ]
+        return findings, report.functions, report.instructions
+
+    def tally(self) -> str:
+        found = _counted(self.kinds.total(), "finding") if self.kinds else "no findings"
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.most_common())
+        scope = f"{_counted(self.instructions, 'instruction')} of {_counted(self.functions, 'function')}"
+        return f"{found} in {scope}" + (f": {listed}" if listed else "")
 
 
-def _in_summary(findings: Iterator[Finding], _: Report) -> None:
-    firsts: dict[tuple[str, str], Finding] = {}
+def _summary(findings: Iterator[Shown]) -> Iterator[str]:
+    firsts: dict[tuple[str, str], str] = {}
     counts: Counter[tuple[str, str]] = Counter()
-    for finding in findings:
-        key = finding.kind, finding.site.instruction.partition(" ")[0]
-        firsts.setdefault(key, finding)
-        counts[key] += 1
-    for key, count in counts.most_common():
-        print(firsts[key])
+    for kind, mnemonic, text in findings:
+        firsts.setdefault((kind, mnemonic), text)
+        counts[kind, mnemonic] += 1
+    for (kind, mnemonic), count in counts.most_common():
+        yield firsts[kind, mnemonic]
         if count > 1:
-            print(f"note: and {count - 1:,} more of this kind" + (f" at `{key[1]}`" if key[1] else ""))
-
-
-def _as_json(findings: Iterator[Finding], report: Report) -> None:
-    import json
-
-    listed = [finding.as_json() for finding in findings]
-    document = {"findings": listed, "functions": report.functions, "instructions": report.instructions}
-    print(json.dumps(document, indent=2))
-
-
-def _findings(report: Report, arguments: argparse.Namespace) -> Iterator[Finding]:
-    for path in arguments.files:
-        name, data = read_input(path)
-        subject = Subject(data, name, arguments.gpu, ",".join(arguments.features), arguments.description)
-        for image in subject.images(
-            arguments.kernel, arguments.include, dict(arguments.defsym), arguments.index
-        ):
-            yield from report.examine(image, arguments.kernel, arguments.port_to or subject.other_gpu)
-
-
-def _tally(report: Report, kinds: Counter[str]) -> str:
-    found = _counted(kinds.total(), "finding") if kinds else "no findings"
-    listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
-    scope = f"{_counted(report.instructions, 'instruction')} of {_counted(report.functions, 'function')}"
-    return f"{found} in {scope}" + (f": {listed}" if listed else "")
+            yield f"note: and {count - 1:,} more of this kind" + (f" at `{mnemonic}`" if mnemonic else "")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -67,6 +67,19 @@ class Latched<string name, Latch mark, Touch second, Predicate where, string sou
   Touch Second = second;
 }
 
+// `who` loads into LDS through no register, and `counter` shows when the data is there.
+class LDSLoad<InstructionSet who, string counter, Predicate where, string source>
+    : HazardRow<"LDSLoad", "lds-load-wait", source, where> {
+  InstructionSet Who = who;
+  string Counter = counter;
+  let Severity = "warning";  // the read may be of no use
+}
+def : LDSLoad<Without<CopyingOp, Called<["buffer_store_lds_*"]>>, "vmcnt", Before<GFX12>, "CDNA 3 manual, 4.4 and 9.1.9">;
+def : LDSLoad<Called<["*_load_async_to_lds_*"]>, "asynccnt", GFX1250, "CDNA 5 manual, 5.7.1">;
+def : LDSLoad<Called<["tensor_load_to_lds"]>, "tensorcnt", GFX1250, "CDNA 5 manual, 5.7.1">;
+def : KnownSet<"reads_lds", Every<[LDSOp, Loading, Except<Storing>]>>;
+def : KnownSet<"may_write_lds", Every<[Storing, Some<[DSOp, GenericOp, CopyingOp]>]>>;
+
 // The most wait states that one `s_nop` gives.
 class LongestNop<int states, Predicate where> : TableRow<"LongestNop"> {
   int States = states;

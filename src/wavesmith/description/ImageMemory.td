@@ -403,11 +403,14 @@ class TensorLayout<bits<8> op> : Layout<"VIMAGE", op, 12>, CachePolicyFields {
   bits<7> group1;
   bits<7> group2;
   bits<7> group3;
+  bit unread_dim;
+  bit unread_dmask;
+  bits<8> unread_group;
   bits<96> Inst;
-  let Inst{7-0} = {nv, 0b000, ?, 0b001};
+  let Inst{7-0} = {nv, 0b000, ?, 0b00, unread_dim};
   let Inst{21-14} = op;
-  let Inst{39-22} = {0b00000000, 0b110100, 0b0001};
-  let Inst{63-41} = {0b01111100, 0, th, scope, 0b000000000};
+  let Inst{39-22} = {0b00000000, 0b110100, 0b000, unread_dmask};
+  let Inst{63-41} = {unread_group, 0, th, scope, 0b000000000};
   let Inst{95-64} = {0, group3, 0, group2, 0, group1, 0, group0};
   let Inst{40, 13-8} = ?;
 }
@@ -415,7 +418,8 @@ class TensorLayout<bits<8> op> : Layout<"VIMAGE", op, 12>, CachePolicyFields {
 // A tensor of two dimensions needs only the first two groups.
 multiclass Tensor<CachePolicy policy, int op> {
   defvar first = (ins Resource<4>:$group0, Resource<8>:$group1);
-  defvar modifiers = policy.Modifiers;
+  // LLVM fills the fields that are not read in this way, and AMD's assembler with zeros.
+  defvar modifiers = !con(policy.Modifiers, (ins Hidden<1>:$unread_dim, Hidden<1>:$unread_dmask, Hidden<0x7c>:$unread_group));
   def "" : Pseudo<NAME, (outs), !con(first, (ins Resource<4>:$group2, Resource<4>:$group3), modifiers)>;
   def _D2 : Pseudo<NAME, (outs), !con(first, (ins NoOffsetRegister:$group2, NoOffsetRegister:$group3), modifiers)>;
   def _gfx12 : RealOf<NAME, RDNA4>, TensorLayout<op>;

@@ -135,8 +135,6 @@ def : KnownSet<"names_hardware_register", Called<["s_getreg_b32", "s_setreg_*"]>
 def : KnownSet<"stores_to_lds", Every<[Without<DSOp, GDSOp>, Storing]>>;
 def : KnownSet<"signals_barrier", Called<["s_barrier", "s_barrier_signal*"]>>;
 def : KnownSet<"nop", Called<["s_nop"]>>;
-// The first half of a longer instruction looks the same.
-def : KnownSet<"may_start_another", Called<["v_*_ld_scale*"]>>;
 
 //===--- What a kernel must have asked for --------------------------------------------------===//
 

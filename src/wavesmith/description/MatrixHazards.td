@@ -151,19 +151,29 @@ def SlowWMMAOp : Some<[Called<["v_*wmma*_iu[48]"]>, FieldIn<"matrix_a_fmt", [0, 
 def DenseWMMAOp : Without<WMMAOp, Some<[SparseWMMAOp, Called<["v_wmma_f32_16x16x4_f32"]>]>>;
 def BesideWMMAOp : Without<VALUOp, Some<[WMMAOp, TransOp]>>;
 
+// Until this bit of the scheduling mode is set, a wave issues nothing during its own product (CDNA 5 manual,
+// 5.7.2.1 and 7.12.1). LLVM 22 spaces the instructions all the same.
+def OfLowTwoBits : FieldIn<"simm16", [0, 0x800], 0xffc0>;
+def : KnownSet<"may_end_matrix_stall", Without<OnlyOn<GFX1250, OfHardwareRegister<SetRegOp, [26]>>, OfLowTwoBits>>;
+
 multiclass RunsBeside<InstructionSet who, int slots> {
   defvar source = LLVMPractice;  // the cases are in the CDNA 5 manual, 7.12.1, but the distances are LLVM's
   foreach input = WMMAInputs in
     def : VALUSpacing<"wmma-factor", ResultOf<who>, input, !add(slots, 1), GFX1250, source>;
   // The next product starts only when this one is over, though LLVM counts it as one slot.
-  let EndedBy = Without<WMMAOp, Strictly> in {
+  foreach isStalled = [false, true] in
+  let EndedBy = Without<WMMAOp, Strictly>, IsPrecaution = isStalled, Condition = !if(isStalled, "", "co_executes") in {
     def : VALUSpacing<"wmma-valu", ResultOf<who>, ReadsOrWrites<BesideWMMAOp, InVGPRs>, slots, GFX1250, source>;
     foreach input = [Reads<who, InVGPRs, ["src0", "src1"]>, Reads<Every<[who, SparseWMMAOp]>, InVGPRs, ["src2"]>] in
       def : VALUSpacing<"wmma-source", input, ResultOf<BesideWMMAOp>, slots, GFX1250, source>;
   }
 }
 
-defm : RunsBeside<Without<DenseWMMAOp, SlowWMMAOp>, 4>;
+// These last half as long from the B0 stepping on (ROCm/llvm-project, pull request 3197). LLVM 22 knows only A0.
+def QuickWMMAOp : Without<Called<["v_wmma_f*_16x16x64_??8_??8"]>, Strictly>;
+
+defm : RunsBeside<QuickWMMAOp, 1>;
+defm : RunsBeside<Without<DenseWMMAOp, Some<[SlowWMMAOp, QuickWMMAOp]>>, 4>;
 defm : RunsBeside<Every<[DenseWMMAOp, SlowWMMAOp]>, 8>;
 defm : RunsBeside<Without<SparseWMMAOp, SlowWMMAOp>, 2>;
 defm : RunsBeside<Every<[SparseWMMAOp, SlowWMMAOp]>, 4>;

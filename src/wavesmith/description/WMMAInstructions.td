@@ -117,7 +117,7 @@ def ANY_FORMAT : WMMAProfile<
     (ins MatrixFormat<"matrix_a_fmt", (ins 0:$op_sel, 1:$op_sel, 2:$op_sel)>:$matrix_a_fmt,
          MatrixFormat<"matrix_b_fmt", (ins 0:$op_sel_hi, 1:$op_sel_hi, 2:$op_sel_hi)>:$matrix_b_fmt)>;
 def FOUR_BIT : WMMAProfile<VReg<16>, (ins VReg<16>:$src0, VReg<8>:$src1, Sum<16, "b32">:$src2),
-                           (ins Hidden<7, 0>:$op_sel_hi)>;
+                           (ins Hidden<7, 4>:$op_sel_hi)>;
 
 // The instruction that loads the scales of the next product.
 class ScaleWords<bits<8> op> {
@@ -129,10 +129,11 @@ class ScaleWords<bits<8> op> {
   bits<2> matrix_b_scale_fmt;
   bit reuse_a;
   bit reuse_b;
+  bit unread_source;  // LLVM names v0 as the third source, and AMD's assembler s0
   bits<64> Scales;
   let Scales{15-0} = {0, reuse_b, reuse_a, 0, matrix_a_scale, 0, matrix_b_scale_fmt, ?, ?, ?, ?, ?, ?, ?, ?};
   let Scales{31-16} = {0b11001100, op};
-  let Scales{58-32} = {0b100000000, scale1, scale0};
+  let Scales{58-32} = {unread_source, 0b00000000, scale1, scale0};
   let Scales{63-59} = {0, matrix_a_scale_fmt, 0, matrix_b_scale};
 }
 
@@ -159,7 +160,8 @@ class ScaleOperands<ValueType type> {
   dag Modifiers = (ins ScaleRow<"matrix_a_scale">:$matrix_a_scale, ScaleRow<"matrix_b_scale">:$matrix_b_scale,
                        ScaleFormat<"matrix_a_scale_fmt">:$matrix_a_scale_fmt,
                        ScaleFormat<"matrix_b_scale_fmt">:$matrix_b_scale_fmt,
-                       NamedBit<"matrix_a_reuse">:$reuse_a, NamedBit<"matrix_b_reuse">:$reuse_b);
+                       NamedBit<"matrix_a_reuse">:$reuse_a, NamedBit<"matrix_b_reuse">:$reuse_b,
+                       Hidden<1>:$unread_source);
 }
 
 multiclass ScaleLoad<ScaleOperands scales, int op> {

@@ -18,6 +18,12 @@ def limits(gpu: Target) -> dict[str, int]:
 
 
 @cache
+def traits(gpu: Target) -> frozenset[str]:
+    """The names of the description's `Trait`s that hold for the GPU."""
+    return frozenset(row["Name"] for row in gpu.tables.rows("Trait"))
+
+
+@cache
 def idioms(gpu: Target, role: str) -> list[str]:
     """The instructions that the description gives this part to play."""
     return [row["Text"] for row in gpu.rows("Idiom") if row["Role"] == role]

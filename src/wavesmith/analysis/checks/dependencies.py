@@ -1,33 +1,34 @@
-"""Puts into words what the passes find in a function, and what goes wrong with its control flow."""
+"""Puts into words what the passes find in a function."""
 
 from __future__ import annotations
 
 from wavesmith.analysis.checks.findings import Finding
-from wavesmith.analysis.insertion import passes
 from wavesmith.analysis.model import registers
-from wavesmith.analysis.model.rules import Clause, Event, Latched, Spacing
-from wavesmith.objects.resources import limits
+from wavesmith.analysis.model.rules import Clause, Event, Latched, LDSLoad, Spacing
+from wavesmith.analysis.passes import after_waits
+from wavesmith.analysis.passes.waits import find_waits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from wavesmith.analysis.checks.functions import Function
-    from wavesmith.analysis.flow.graph import Graph, Need
+    from wavesmith.analysis.flow.graph import Graph
     from wavesmith.analysis.model.machine import Model
     from wavesmith.analysis.model.rules import Hazard, Touch
+    from wavesmith.analysis.passes.needs import Need
 
 _MOST_NAMED = 4
 
 
 def dependency_findings(function: Function, model: Model, graph: Graph) -> Iterator[Finding]:
     """`graph` is the function's own, or the same instructions as another GPU has them."""
-    for find in passes(model):
+    for find in (find_waits, *after_waits(model)):
         # The copies of a subroutine share their addresses. The strictest need speaks for all that it serves.
         kept: dict[tuple[int, object], tuple[int, Need]] = {}
         for block, needs in find(model, graph).items():
             for need in needs:
-                key = function.flow.offset_of((block, need.index)), tuple(need.counts) or need.rule
+                key = function.flow.graph.offset_of((block, need.index)), tuple(need.counts) or need.rule
                 if key not in kept or _slack(need) < _slack(kept[key][1]):
                     kept[key] = block, need
         for block, need in kept.values():
@@ -69,11 +70,8 @@ class _Wording:
     def _wait(self, event: Event) -> tuple[str, str, str]:
         flow, names, first = self._function.flow, self._names, self._first
         if self._need.shared == registers.LDS:
-            return (
-                "barrier-wait",
-                f"other waves may pass this barrier before {first} has reached LDS",
-                "warning",
-            )
+            message = f"other waves may pass this barrier before {first} has reached LDS"
+            return "barrier-wait", message, "warning"
         if event.is_for_replay:
             message = f"{names} is overwritten while {first} may still be replayed after a page fault"
             return "replayed-source", message, self._replay_severity
@@ -82,7 +80,7 @@ class _Wording:
             return "full-counter", message, "warning"
         if event.held:
             message = f"{names} is overwritten while {first} may still be reading it"
-        elif flow.is_called and flow.offset_of(self._place) in flow.returns:
+        elif flow.is_called and flow.graph.offset_of(self._place) in flow.returns:
             loaded = names if self._cause else "registers"
             message = f"the function returns while {first} may still be loading {loaded}"
         else:
@@ -98,6 +96,8 @@ class _Wording:
         if isinstance(hazard, Latched):
             pair = self._pair(hazard.latch.setter, hazard.second)
             return f"{pair}, with nothing between them that makes it safe"
+        if isinstance(hazard, LDSLoad):
+            return f"LDS is read while {self._first} may still be loading it, and before anything is there"
         spoiled = f"overwrites its own source {self._names}" if self._names else "stores after it has loaded"
         return f"with xnack, a clause that {spoiled} cannot be replayed after a page fault"
 
@@ -110,30 +110,3 @@ class _Wording:
             return f"this follows {self._first}, which {done} {names}"
         use = "read" if self._effect.reads & second.read & shared else "written"
         return f"{names} is {use} after {self._first} {done} it"
-
-
-def flow_findings(function: Function) -> Iterator[Finding]:
-    flow, model = function.flow, function.model
-    for (offset, kind), cause in flow.faults.items():
-        if kind == "bad-branch":
-            yield Finding(kind, f"this branch is wrong: {cause}", function.site(offset), "branch to a label")
-        else:
-            yield Finding(
-                kind, f"control reaches bytes that are no instruction: {cause}", function.site(offset)
-            )
-    if function.kernel:
-        for offset in dict.fromkeys(flow.last_instructions):
-            effect = flow.reached.get(offset)
-            if effect and not (effect.kind.is_call or model.is_in("may_not_go_on", effect)):
-                message = "control runs past the end of the kernel"
-                yield Finding("missing-end", message, function.site(offset), "end the path with `s_endpgm`")
-    for offset in flow.returns if function.kernel else ():
-        message = (
-            "the target of this jump is not known, so the code that it leads to was not checked from here"
-        )
-        yield Finding("unknown-jump", message, function.site(offset), severity="warning")
-    if faulty := limits(model.gpu).get("faulty_branch_offset"):
-        for offset, effect in flow.reached.items():
-            if "isBranch" in effect.shape.flags and model.gpu.decode(effect.data).branch_offset == 4 * faulty:
-                message = f"a branch over {faulty:#x} dwords goes astray on {model.gpu.name}"
-                yield Finding("branch-offset", message, function.site(offset), "put `s_nop 0` after it")

@@ -70,7 +70,7 @@ class Function:
         return Site(self.owner.image, self.section, self.name, self.start, offset, text)
 
     def site_of(self, place: Place) -> Site:
-        return self.site(self.flow.offset_of(place))
+        return self.site(self.flow.graph.offset_of(place))
 
     def with_callees(self) -> list[Function]:
         """Itself, and every function that it is known to reach."""
@@ -119,7 +119,6 @@ class Functions:
             return every
         from wavesmith.objects.names import matches
 
-        patterns = [patterns] if isinstance(patterns, str) else patterns
         wanted = [each for each in every if any(matches(each.name, pattern) for pattern in patterns)]
         if not wanted:
             raise NoSuchKernel(

@@ -10,14 +10,13 @@ import functools
 
 from wavesmith.analysis.checks.dependencies import dependency_findings
 from wavesmith.analysis.checks.findings import Finding
-from wavesmith.analysis.checks.startup import packs_item_ids
 from wavesmith.analysis.flow.banks import apply_banks
 from wavesmith.analysis.flow.graph import Graph
 from wavesmith.analysis.model.machine import model_of
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding import target
 from wavesmith.encoding.slots import MOST_REMEMBERED
-from wavesmith.objects.resources import limits
+from wavesmith.objects.resources import limits, traits
 from wavesmith.objects.target_id import has_both_sizes, with_wave_size
 
 TYPE_CHECKING = False
@@ -72,11 +71,14 @@ def _launch_faults(function: Function, gpu: Target) -> Iterator[tuple[str, str]]
         return
     if kernel.lds_size > (most := limits(gpu)["lds_per_cu"]):
         yield f"the kernel asks for {kernel.lds_size} bytes of LDS, and {gpu.name} has {most}", ""
-    if kernel.descriptor["system_vgpr_workitem_id"] and packs_item_ids(gpu) != packs_item_ids(ours):
-        place = "10 bits each of v0" if packs_item_ids(gpu) else "v0, v1 and v2"
+    differing = traits(gpu) ^ traits(ours)
+    if kernel.descriptor["system_vgpr_workitem_id"] and "packed_thread_ids" in differing:
+        place = "10 bits each of v0" if "packed_thread_ids" in traits(gpu) else "v0, v1 and v2"
         yield f"{gpu.name} puts the work-item IDs elsewhere", f"read x, y and z from {place}"
-    if kernel.descriptor["system_sgpr_workgroup_id_x"] and gpu.has("gfx12-insts") != ours.has("gfx12-insts"):
-        place = "ttmp9 and the halves of ttmp7" if gpu.has("gfx12-insts") else "the SGPRs after the user's"
+    if kernel.descriptor["system_sgpr_workgroup_id_x"] and "ids_in_ttmps" in differing:
+        place = (
+            "ttmp9 and the halves of ttmp7" if "ids_in_ttmps" in traits(gpu) else "the SGPRs after the user's"
+        )
         yield f"{gpu.name} puts the work-group IDs elsewhere", f"read x, y and z from {place}"
 
 

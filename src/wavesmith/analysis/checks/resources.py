@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache, reduce
+from itertools import compress
+from operator import attrgetter, or_
+
 from wavesmith.analysis.checks.findings import Finding
 from wavesmith.analysis.checks.metadata import stated
 from wavesmith.analysis.model import registers
@@ -14,7 +18,9 @@ if TYPE_CHECKING:
 
     from wavesmith.analysis.checks.findings import Site
     from wavesmith.analysis.checks.functions import Function
+    from wavesmith.analysis.flow.graph import Graph
     from wavesmith.analysis.model.effects import Effect
+    from wavesmith.encoding import Target
     from wavesmith.objects.kernels import KernelEntry
 
 _SHARED_VGPR_GRANULE = 8
@@ -28,15 +34,13 @@ class _Usage:
     def __init__(self, function: Function) -> None:
         self._functions = function.with_callees()
         self.model = function.model
-        self._effects = {
-            effect for each in self._functions for block in each.flow.graph.blocks for effect in block
-        }
-        self._kinds = {kind for each in self._functions for kind in each.flow.graph.kinds}
-        self.registers = 0
-        for effect in self._effects:
-            self.registers |= (
-                effect.reads | effect.writes if "isIndirectBranch" not in effect.shape.flags else 0
-            )
+        graphs = [each.flow.graph for each in self._functions]
+        self._kinds = {kind for graph in graphs for kind in graph.kinds}
+        # A return is taken to read every register.
+        returns = {each.flow.reached[at] for each in self._functions for at in each.flow.returns}
+        self._effects: set[Effect] = set().union(*(graph.effects for graph in graphs)) - returns
+        reads, writes = (reduce(or_, map(attrgetter(side), self._effects), 0) for side in ("reads", "writes"))
+        self.registers: int = reads | writes
 
     def members(self, known_set: str) -> list[Effect]:
         test = self.model.rules.known[known_set]
@@ -45,22 +49,23 @@ class _Usage:
 
     def first(self, is_wanted: Callable[[Effect], object]) -> Site:
         return next(
-            function.site_of((block, index))
+            function.site(min(offsets))
             for function in self._functions
-            for block, effects in enumerate(function.flow.graph.blocks)
-            for index, effect in enumerate(effects)
-            if is_wanted(effect)
+            if (offsets := list(_offsets_of(function.flow.graph, is_wanted)))
         )
 
     def first_touching(self, mask: int) -> Site:
-        return self.first(
-            lambda each: (each.reads | each.writes) & mask and "isIndirectBranch" not in each.shape.flags
-        )
+        return self.first(lambda each: each in self._effects and (each.reads | each.writes) & mask)
+
+
+def _offsets_of(graph: Graph, is_wanted: Callable[[Effect], object]) -> Iterator[int]:
+    for block, effects in enumerate(graph.blocks):
+        yield from compress(graph.offsets(block), map(is_wanted, effects))
 
 
 def resource_findings(function: Function, kernel: KernelEntry) -> Iterator[Finding]:
     usage = _Usage(function)
-    for check in (_vector_registers, _scalar_registers, _lds, _scratch, _wave_size):
+    for check in (_vector_registers, _shift_amounts, _scalar_registers, _lds, _scratch, _wave_size):
         yield from check(usage, function, kernel)
 
 
@@ -69,8 +74,7 @@ def _vector_registers(usage: _Usage, function: Function, kernel: KernelEntry) ->
     vgpr_file, agpr_file = rules.files(["vgpr"]), rules.files(["agpr"])
     vgprs = ((usage.registers & vgpr_file) >> registers.FIRST_VGPR).bit_length()
     agprs = ((usage.registers & agpr_file) >> registers.FIRST_AGPR).bit_length()
-    total = descriptor.vgprs + _SHARED_VGPR_GRANULE * descriptor.get("shared_vgpr_count")
-    vgpr_room = agpr_room = total
+    vgpr_room = agpr_room = total = _allocated_vgprs(kernel)
     cure = f"set `.amdhsa_next_free_vgpr {total_vgprs(gpu, agprs, vgprs)}`"
     if "accum_offset" in descriptor.layout.fields:
         offset = 4 * descriptor["accum_offset"] + 4
@@ -91,13 +95,20 @@ def _vector_registers(usage: _Usage, function: Function, kernel: KernelEntry) ->
     if vgprs <= vgpr_room and agprs <= agpr_room:
         yield from _understated(function, kernel, ".vgpr_count", max(vgprs, agprs))
         yield from _understated(function, kernel, ".agpr_count", agprs)
+
+
+def _allocated_vgprs(kernel: KernelEntry) -> int:
+    return kernel.descriptor.vgprs + _SHARED_VGPR_GRANULE * kernel.descriptor.get("shared_vgpr_count")
+
+
+def _shift_amounts(usage: _Usage, function: Function, kernel: KernelEntry) -> Iterator[Finding]:
+    total = _allocated_vgprs(kernel)
     last = registers.run(registers.FIRST_VGPR + total - 1)
     if shifts := {each for each in usage.members("reads_past_amount") if each.named(("src0",)) == last}:
-        message = f"on {gpu.name}, the amount of a 64-bit shift cannot be in the wave's last VGPR"
+        message = f"on {kernel.gpu.name}, the amount of a 64-bit shift cannot be in the wave's last VGPR"
         cure = f"use another register, or set `.amdhsa_next_free_vgpr {total + 1}`"
-        yield Finding(
-            "shift-amount", message, usage.first(shifts.__contains__), cure, reference="LLVM's code generator"
-        )
+        site = usage.first(shifts.__contains__)
+        yield Finding("shift-amount", message, site, cure, reference="LLVM's code generator")
 
 
 def _span(prefix: str, count: int) -> str:
@@ -113,9 +124,14 @@ def _understated(function: Function, kernel: KernelEntry, key: str, used: int) -
         )
 
 
+@cache
+def _scalar_file(gpu: Target) -> int:
+    return registers.run(0, next(row["Count"] for row in gpu.rows("RegisterFile") if "s" in row["Prefixes"]))
+
+
 def _scalar_registers(usage: _Usage, function: Function, kernel: KernelEntry) -> Iterator[Finding]:
     gpu, allocated = kernel.gpu, kernel.descriptor.sgprs
-    file = registers.run(0, next(row["Count"] for row in gpu.rows("RegisterFile") if "s" in row["Prefixes"]))
+    file = _scalar_file(gpu)
     count = (usage.registers & file).bit_length()
     # What follows the numbered registers is flat_scratch and xnack_mask.
     reserved = extra_sgprs(

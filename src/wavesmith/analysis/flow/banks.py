@@ -51,13 +51,12 @@ def apply_banks(model: Model, graph: Graph) -> None:
 
 
 def _after_setreg(model: Model, effect: Effect, mode: int) -> int:
-    fields, value = effect.field("simm16"), model.gpu.decode(effect.data).literal
+    bits, value = effect.hardware_bits(), model.gpu.decode(effect.data).literal
     if value is None:
         return mode
-    offset, width = fields >> 6 & 31, (fields >> 11) + 1
-    written = registers.run(offset, width) >> _FIRST_MODE_BIT & 0xFF
-    bits = (mode << 2 | mode >> 6) & 0xFF & ~written | value << offset >> _FIRST_MODE_BIT & written
-    return (bits >> 2 | bits << 6) & 0xFF
+    register = (mode << 2 | mode >> 6) % 256 << _FIRST_MODE_BIT
+    banks = (register & ~bits | value * registers.lowest(bits) & bits) >> _FIRST_MODE_BIT & 0xFF
+    return (banks >> 2 | banks << 6) % 256
 
 
 def _banked(model: Model, effect: Effect, mode: int) -> Effect:

@@ -116,6 +116,10 @@ class Shape:
         self.may_read |= reads
         self.may_write |= writes
 
+    def answers(self, effect: Effect) -> tuple[int, ...]:
+        """The key of its kind."""
+        return tuple([probe(effect) for probe in self.probes.values()])
+
 
 class Effect:
     __slots__ = ("data", "kind", "reads", "shape", "word", "writes")
@@ -148,6 +152,11 @@ class Effect:
 
     def field(self, name: str) -> int:
         return self.shape.form.plan.by_name[name].slot.read(self.word)
+
+    def hardware_bits(self) -> int:
+        """The bits of its hardware register that `s_getreg` or `s_setreg` names."""
+        fields = self.field("simm16")
+        return registers.run(fields >> 6 & 31, (fields >> 11) + 1)
 
     def changed(self, reads: int | None = None, kind: Kind | None = None) -> Effect:
         """The same bytes, in a place where they mean more or less."""

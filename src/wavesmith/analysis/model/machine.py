@@ -6,10 +6,8 @@ import functools
 
 from wavesmith.analysis.model import registers
 from wavesmith.analysis.model.effects import Effect, HardwareRegister, Kind, OperandRegisters, Shape
-from wavesmith.analysis.model.leniency import decode_leniently
 from wavesmith.analysis.model.rules import GENERIC_FLAT, REPLAY, STRICT, Rules
 from wavesmith.analysis.model.sets import Inquiry
-from wavesmith.diagnostics import DecodeError
 from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
 from wavesmith.encoding.slots import MOST_REMEMBERED
 from wavesmith.encoding.syntaxes.counters import Counters
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from wavesmith.analysis.model.sets import Test
     from wavesmith.encoding import Target
     from wavesmith.encoding.forms import Form
-    from wavesmith.encoding.instruction import Instruction
     from wavesmith.encoding.plans import Part
 
 
@@ -37,11 +34,8 @@ def _model(gpu: Target, assumptions: frozenset[str]) -> Model:
     return Model(gpu, assumptions)
 
 
-class Model(dict[bytes, Effect]):
-    """From the bytes of one instruction to its effect. Bytes that are none raise `DecodeError`."""
-
-    __hash__ = object.__hash__  # type: ignore[assignment]
-    __eq__ = object.__eq__
+class Model:
+    """`model[data]` is the effect of the instruction in those bytes, or raises `DecodeError`."""
 
     def __init__(self, gpu: Target, assumptions: frozenset[str]) -> None:
         self.gpu = gpu
@@ -62,40 +56,28 @@ class Model(dict[bytes, Effect]):
             "scc": registers.SCC,
         }
 
-    def __missing__(self, data: bytes) -> Effect:
-        return self._learn(self.gpu.decode(data).form, data)
+    def __getitem__(self, data: bytes) -> Effect:
+        return self.whole.get(data) or self.at(data, 0)
 
     def at(self, code: bytes, offset: int) -> Effect:
         """The effect of the instruction that starts there. Those in `whole` are quicker to look up."""
         if effect := self.whole.get(code[offset : offset + 12]):
             return effect
         window = code[offset : offset + LONGEST_INSTRUCTION]
-        try:
-            effect = self._of(self.gpu.decode(window))
-        except DecodeError:
-            if (instruction := decode_leniently(self.gpu, window)) is None:
-                raise
-            effect = self._of(instruction)
-        if not self.is_in("may_start_another", effect):
-            self.whole[window[: len(effect.data)]] = effect
-        elif instruction := decode_leniently(self.gpu, window):
-            return self._of(instruction)
-        return effect
-
-    def _of(self, instruction: Instruction) -> Effect:
-        data = bytes(instruction)
-        return self.get(data) or self._learn(instruction.form, data)
-
-    def _learn(self, form: Form, data: bytes) -> Effect:
-        shape = self._shapes.get(form) or self._shape(form, data)
+        found = self.gpu.decoder.read(int.from_bytes(window, "little"))
+        if not found or found[1] > len(window):
+            self.gpu.decode(window)  # raises the error that says why
+        assert found
+        _, size, reader = found
+        data = window[:size]
+        shape = self._shapes.get(reader.form) or self._shape(reader.form, data)
         effect = Effect(shape, data)
-        answers = tuple([probe(effect) for probe in shape.probes.values()])
-        effect.kind = shape.kinds.get(answers) or self._classify(effect)
-        if len(self) >= MOST_REMEMBERED:
-            self.clear()
+        effect.kind = shape.kinds.get(shape.answers(effect)) or self._classify(effect)
+        if reader.is_prefix:
+            return effect
+        if len(self.whole) >= MOST_REMEMBERED:
             self.whole.clear()
-        self[data] = effect
-        return effect
+        return self.whole.setdefault(data, effect)
 
     def without_call(self, kind: Kind) -> Kind:
         """For the call of a subroutine whose code is in the graph."""
@@ -162,7 +144,7 @@ class Model(dict[bytes, Effect]):
         if not inquiry.probes.keys() <= shape.probes.keys():
             shape.probes |= inquiry.probes
             shape.kinds.clear()
-        shape.kinds[tuple([probe(effect) for probe in shape.probes.values()])] = kind
+        shape.kinds[shape.answers(effect)] = kind
         return kind
 
     def _waits(self, inquiry: Inquiry) -> dict[str, int]:
@@ -201,7 +183,6 @@ def _take_wait(wait: WaitOperand, counts: dict[str, int]) -> str | None:
     if not wait.text or not served or (wait.shifts and served != wait.counters):
         return None
     if wait.shifts:
-        return wait.text + str(
-            sum(counts.pop(name) << shift for name, shift in zip(served, wait.shifts, strict=True))
-        )
+        fields = zip(served, wait.shifts, strict=True)
+        return wait.text + str(sum(counts.pop(name) << shift for name, shift in fields))
     return wait.text + " ".join(f"{name}({counts.pop(name)})" for name in served)

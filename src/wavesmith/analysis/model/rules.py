@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 STRICT, REPLAY, GENERIC_FLAT = "strict", "replay", "generic-flat"
 
 
+def hazard_names(gpu: Target) -> set[str]:
+    """Those of every GPU."""
+    tables = ("Spacing", "Latched", "ReplayedClause", "LDSLoad")
+    return {row["Name"] for table in tables for row in gpu.tables.rows(table, everywhere=True)}
+
+
 class Touch:
     """Some of the registers of some instructions."""
 
@@ -85,6 +91,13 @@ class Clause(Hazard):
         self.reach: int = entry["Reach"]
 
 
+class LDSLoad(Hazard):
+    def __init__(self, entry: Entry, rules: Rules) -> None:
+        super().__init__(entry)
+        self.who = rules.sets(entry["Who"])
+        self.counter: str = entry["Counter"]
+
+
 class Event:
     """A kind of operation in flight. `peers` are the other kinds that it stays in order with."""
 
@@ -97,7 +110,7 @@ class Event:
         self.may_overwrite = rules.sets(entry["MayOverwrite"])
         self.ends_before: str = entry["EndsBefore"]
         self.ended_by = rules.sets(entry["EndedBy"])
-        self.is_left_by_callers = bool(entry["IsLeftByCallers"]) and not self.held
+        self.is_left_by_callers: bool = bool(entry["IsLeftByCallers"]) and not self.held
         self.stalls_when_full = bool(entry["StallsWhenFull"]) and STRICT not in rules.assumptions
         self.is_for_replay = bool(entry["IsForReplay"])
         self.peers: list[Event] = []
@@ -142,6 +155,7 @@ class Rules:
         ]
         self.latched = [Latched(row, self) for row in rows("Latched") if not is_empty(row["Second"]["Who"])]
         self.clauses = [Clause(row, self) for row in rows("ReplayedClause") if not is_empty(row["Who"])]
+        self.lds_loads = [LDSLoad(row, self) for row in rows("LDSLoad")]
 
         # Every set that a pass may ask a `Kind` about.
         self.tests = {
@@ -149,6 +163,7 @@ class Rules:
             *(test for each in self.events for test in (each.who, each.may_overwrite, each.ended_by)),
             *(test for each in self.spacings for test in (each.counting, each.ended_by)),
             *(each.until for each in self.latches.values()),
+            *(each.who for each in self.lds_loads),
             *(test for each in self.clauses for test in (each.who, each.stores)),
         }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavesmith.analysis.flow.graph import Need
+from wavesmith.analysis.passes.needs import Need
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -72,10 +72,8 @@ def _overlaps_exactly(meeting: Meeting) -> bool:
 
 
 def _operations_differ(meeting: Meeting) -> bool:
-    first, second = (
-        meeting.graph[place].shape.form.row.mnemonic for place in (meeting.earlier, meeting.later)
-    )
-    return first != second
+    first, second = meeting.graph[meeting.earlier], meeting.graph[meeting.later]
+    return first.shape.form.row.mnemonic != second.shape.form.row.mnemonic
 
 
 def _not_rewritten(meeting: Meeting) -> bool:
@@ -90,9 +88,13 @@ def _not_superseded(meeting: Meeting) -> bool:
 
 
 def _sets_vskip(meeting: Meeting) -> bool:
-    fields = meeting.graph[meeting.earlier].field("simm16")
-    offset, width = fields >> 6 & 31, (fields >> 11) + 1
-    return offset <= _VSKIP_BIT < offset + width
+    return bool(meeting.graph[meeting.earlier].hardware_bits() >> _VSKIP_BIT & 1)
+
+
+def _co_executes(meeting: Meeting) -> bool:
+    """A wave stalls during its own product, unless its code or a caller's has turned that off."""
+    graph, turns_off = meeting.graph, meeting.model.rules.known["may_end_matrix_stall"]
+    return graph.is_called or any(turns_off in kind.sets for kind in graph.kinds)
 
 
 def _dgemm_between(meeting: Meeting) -> bool:
@@ -139,15 +141,10 @@ def _forwards_across_exec(meeting: Meeting) -> bool:
             return True
         if left != unmet == sources:
             return left, 0, False
-        return valus < (_MOST_AFTER if unmet == sources else _MOST_BETWEEN) and (
-            left,
-            valus + 1,
-            is_past_exec,
-        )
+        most = _MOST_AFTER if unmet == sources else _MOST_BETWEEN
+        return valus < most and (left, valus + 1, is_past_exec)
 
-    return (
-        len(sources) > 1 and meeting.graph.search_back(meeting.later, (sources, 0, False), step) is not None
-    )
+    return len(sources) > 1 and bool(meeting.graph.search_back(meeting.later, (sources, 0, False), step))
 
 
 _CONDITIONS: dict[str, Callable[[Meeting], bool]] = {
@@ -157,6 +154,7 @@ _CONDITIONS: dict[str, Callable[[Meeting], bool]] = {
     "not_rewritten": _not_rewritten,
     "not_superseded": _not_superseded,
     "sets_vskip": _sets_vskip,
+    "co_executes": _co_executes,
     "dgemm_between": _dgemm_between,
     "accumulator_move_between": _accumulator_move_between,
     "few_transcendentals_between": _few_transcendentals_between,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import operator
 
-from wavesmith.analysis.flow.graph import Need
 from wavesmith.analysis.model import registers
+from wavesmith.analysis.passes.needs import Need
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

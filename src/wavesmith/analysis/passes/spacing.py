@@ -1,32 +1,38 @@
 """Finds the pairs of instructions that are too close together.
 
-An instruction that can be the first of a pair stays in a short list until the longest distance that it may
-ask for has passed. Hazards are bits, so two instructions are looked at closely only if one hazard names
-both and they have a register in common.
+An instruction that can be the first of a pair is remembered until the longest distance that it may ask for
+has passed. Hazards are bits, so two instructions are looked at closely only if one hazard names both and
+they have a register in common.
 """
 
 from __future__ import annotations
 
 import functools
 from collections import Counter
+from operator import itemgetter
 
-from wavesmith.analysis.flow.graph import Need
 from wavesmith.analysis.model.registers import positions
 from wavesmith.analysis.passes.conditions import Meeting, condition_named
+from wavesmith.analysis.passes.needs import Need
+from wavesmith.encoding.slots import MOST_REMEMBERED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.analysis.flow.graph import Graph, Place
-    from wavesmith.analysis.model.effects import Kind
+    from wavesmith.analysis.model.effects import Effect, Kind
     from wavesmith.analysis.model.machine import Model
     from wavesmith.analysis.model.rules import Spacing, Touch
 
     # When it can be forgotten, its hazards, the registers that they may be about, when it ended, its place.
-    Recent = tuple[int, int, int, int, Place]
+    Entry = tuple[int, int, int, int, Place]
+    # By the hazards that they began with. So in each list, the oldest is also the first to be forgotten.
+    Recent = dict[int, list[Entry]]
     # For each place and hazards, the shortest distance since.
     Ages = dict[tuple[Place, int], int]
     # Registers that count if they are read, if they are written, and in any case.
     Reach = tuple[int, int, int]
+    # Of a kind: how far it moves the clock, the hazards that it ends, those that it is the second of with
+    # their registers, those that it is the first of with theirs, and the longest distance of these.
     Plan = tuple[int, int, int, Reach, int, Reach, int]
 
 # A function that breaks a precaution more often than this does so on purpose.
@@ -64,6 +70,7 @@ class Clock:
         }
         self._roles = functools.cache(self._find_roles)
         self._plan = functools.cache(self._make_plan)
+        self._clashes = functools.lru_cache(MOST_REMEMBERED)(self._find_clashes)
         self._members = functools.cache(self._longest_first)
 
     def _find_roles(self, kind: Kind) -> tuple[int, int, int]:
@@ -80,11 +87,11 @@ class Clock:
             (self._hazards[number] for number in positions(hazards)), key=lambda each: -each.distance
         )
 
-    def _make_plan(self, kind: Kind, firsts: int, seconds: int) -> Plan:
+    def _make_plan(self, kind: Kind, firsts: int, seconds: int, ends: int) -> Plan:
         opened = self._members(firsts)
         return (
             kind.states if self._counting in kind.sets else 0,
-            self._roles(kind)[2],
+            ends,
             seconds,
             _reach([each.second for each in self._members(seconds)]),
             firsts,
@@ -99,91 +106,81 @@ class Clock:
         for firsts, seconds, _ in roles.values():
             begun |= firsts
             met |= seconds
-        begun, met = begun & ~waived, met & ~waived
-        if not begun & met:
+        if not (live := begun & met & ~waived):
             return {}
         return {
-            kind: self._plan(kind, firsts & met, seconds & begun)
-            for kind, (firsts, seconds, _) in roles.items()
+            kind: self._plan(kind, firsts & live, seconds & live, ends & live)
+            for kind, (firsts, seconds, ends) in roles.items()
         }
 
     def __call__(self, model: Model, graph: Graph) -> dict[int, list[Need]]:
         """A cure can hide a need that follows it, so waiving a precaution takes another look at the whole."""
         waived = 0
         while True:
-            needs = self._follow(model, graph, self._plans(graph, waived))
+            needs = self._follow(graph, self._plans(graph, waived))
             lapses = Counter(need.rule for some in needs.values() for need in some)
             habits = sum(bit for each, bit in self._waivable.items() if lapses[each] > _MOST_STRAY_LAPSES)
             if not habits:
                 return needs
             waived |= habits
 
-    def _follow(self, model: Model, graph: Graph, plans: dict[Kind, Plan]) -> dict[int, list[Need]]:
+    def _follow(self, graph: Graph, plans: dict[Kind, Plan]) -> dict[int, list[Need]]:
         needs: dict[int, list[Need]] = {}
 
-        def resume(place: Place, hazards: int, age: int) -> Recent:
-            effect = graph[place]
-            *_, (read, written, always), span = plans[effect.kind]
-            return span - age, hazards, effect.reads & read | effect.writes & written | always, -age, place
-
-        def run(block: int, state: Ages) -> Ages:
-            recent = [resume(place, hazards, age) for (place, hazards), age in state.items()]
-            found: list[Need] = []
-            now = 0
+        def run(block: int, ages: Ages) -> Ages:
+            recent, now = _resumed(graph, plans, ages), 0
+            found = needs[block] = []
             for index, effect in enumerate(graph.blocks[block]):
                 advance, ends, seconds, sensitive, firsts, exposed, span = plans[effect.kind]
-                if recent:
-                    if ends:
-                        recent = _without(recent, ends)
-                    elif recent[0][0] <= now:
-                        recent = [each for each in recent if each[0] > now]
-                    if seconds and recent:
-                        used = effect.reads & sensitive[0] | effect.writes & sensitive[1] | sensitive[2]
-                        near = [
-                            each for each in recent if each[1] & seconds and each[2] & used and each[0] > now
-                        ]
-                        while near and (need := self._worst(graph, near, seconds, (block, index), now)):
-                            found.append(need)
-                            for cure in map(model.effect_of, need.cure):
-                                elapsed, ended, *_ = self._plan(cure.kind, 0, 0)
-                                now += elapsed
-                                recent, near = _without(recent, ended), _without(near, ended)
+                if ends:
+                    _end(recent, ends, now)
+                if seconds and recent:
+                    used = effect.reads & sensitive[0] | effect.writes & sensitive[1] | sensitive[2]
+                    while (near := _near(recent, seconds, used, now)) and (
+                        need := self._worst(graph, near, seconds, (block, index), now)
+                    ):
+                        found.append(need)
+                        now = self._after_cure(need, recent, now)
                 now += advance
                 if firsts and (mask := effect.reads & exposed[0] | effect.writes & exposed[1] | exposed[2]):
-                    recent.append((now + span, firsts, mask, now, (block, index)))
-            needs[block] = found
-            ages: Ages = {}
-            for until, hazards, _, then, place in recent:
-                if until > now:
-                    ages[place, hazards] = min(now - then, ages.get((place, hazards), now - then))
-            return ages
+                    recent.setdefault(firsts, []).append((now + span, firsts, mask, now, (block, index)))
+            return _ages(recent, now)
 
         if plans:
             start: Ages = {}
             graph.solve(start, run, _merge)
         return needs
 
-    def _worst(self, graph: Graph, near: list[Recent], seconds: int, place: Place, now: int) -> Need | None:
-        second = graph[place]
+    def _after_cure(self, need: Need, recent: Recent, now: int) -> int:
+        for cure in map(self._model.effect_of, need.cure):
+            now += cure.kind.states if self._counting in cure.kind.sets else 0
+            _end(recent, self._roles(cure.kind)[2], now)
+        return now
+
+    def _worst(self, graph: Graph, near: list[Entry], seconds: int, place: Place, now: int) -> Need | None:
+        blocks, second = graph.blocks, graph[place]
         worst: tuple[Spacing, Place, int, int] | None = None
         shortfall = 0
-        for _, hazards, _, then, earlier in near:
-            first, gap = graph[earlier], now - then
-            for hazard in self._members(hazards & seconds):
+        for _, hazards, _, then, earlier in sorted(near, key=itemgetter(3)) if near[1:] else near:
+            first, gap = blocks[earlier[0]][earlier[1]], now - then
+            for hazard, ours, theirs in self._clashes(first, second, hazards & seconds):
                 if hazard.distance - gap <= shortfall:
                     break
-                ours, theirs = first.touched(hazard.first), second.touched(hazard.second)
-                if ours & theirs and (
-                    not hazard.condition
-                    or self._conditions[hazard](
-                        Meeting(self._model, graph, earlier, place, ours, theirs, gap)
-                    )
-                ):
+                holds = self._conditions.get(hazard)
+                if not holds or holds(Meeting(self._model, graph, earlier, place, ours, theirs, gap)):
                     worst, shortfall = (hazard, earlier, ours & theirs, gap), hazard.distance - gap
         if worst is None:
             return None
         hazard, cause, shared, gap = worst
         return Need(place[1], self._cure(hazard, shortfall), shared, lambda: cause, hazard, gap=gap)
+
+    def _find_clashes(self, first: Effect, second: Effect, hazards: int) -> list[tuple[Spacing, int, int]]:
+        """Those in which the two have a register in common, the longest first, with the registers of each."""
+        return [
+            (hazard, ours, theirs)
+            for hazard in self._members(hazards)
+            if (theirs := second.touched(hazard.second)) and (ours := first.touched(hazard.first)) & theirs
+        ]
 
     def _cure(self, hazard: Spacing, shortfall: int) -> list[str]:
         if hazard.drains:
@@ -191,12 +188,47 @@ class Clock:
         return [hazard.cure] * shortfall if hazard.cure else self._model.pausing(shortfall)
 
 
-def _without(recent: list[Recent], ended: int) -> list[Recent]:
-    return [
-        (until, left, mask, then, place)
-        for until, hazards, mask, then, place in recent
-        if (left := hazards & ~ended)
-    ]
+def _resumed(graph: Graph, plans: dict[Kind, Plan], ages: Ages) -> Recent:
+    """At the start of a block, where the time is 0."""
+    recent: Recent = {}
+    for (place, hazards), age in sorted(ages.items(), key=lambda item: -item[1]):
+        effect = graph[place]
+        *_, firsts, (read, written, always), span = plans[effect.kind]
+        mask = effect.reads & read | effect.writes & written | always
+        recent.setdefault(firsts, []).append((span - age, hazards, mask, -age, place))
+    return recent
+
+
+def _ages(recent: Recent, now: int) -> Ages:
+    """Where a place comes twice, round a loop, the later one counts."""
+    return {
+        (place, hazards): now - then
+        for entries in recent.values()
+        for until, hazards, _, then, place in entries
+        if until > now
+    }
+
+
+def _near(recent: Recent, seconds: int, used: int, now: int) -> list[Entry]:
+    near = []
+    for firsts, entries in recent.items():
+        if firsts & seconds:
+            for entry in reversed(entries):
+                if entry[0] <= now:
+                    break
+                if entry[2] & used and entry[1] & seconds:
+                    near.append(entry)
+    return near
+
+
+def _end(recent: Recent, ended: int, now: int) -> None:
+    for firsts, entries in recent.items():
+        if entries and firsts & ended:
+            entries[:] = [
+                (until, left, mask, then, place)
+                for until, hazards, mask, then, place in entries
+                if until > now and (left := hazards & ~ended)
+            ]
 
 
 def _merge(first: Ages, second: Ages) -> Ages:

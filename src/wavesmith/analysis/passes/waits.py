@@ -11,8 +11,8 @@ from __future__ import annotations
 import functools
 from itertools import zip_longest
 
-from wavesmith.analysis.flow.graph import Need
 from wavesmith.analysis.model import registers
+from wavesmith.analysis.passes.needs import Need
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from wavesmith.analysis.model.rules import Event
 
     Queues = dict[Event, list[int]]
+    Counts = dict[str, int]
+    # The count to wait for, the event, and its registers that are wanted.
+    Obstacle = tuple[int, Event, int]
+    # The start and end of a range of a block, and what should stand there.
+    Edit = tuple[int, int, list[str]]
 
 
 @functools.cache
@@ -34,67 +39,62 @@ def _plan(model: Model, kind: Kind) -> tuple[list[Event], list[Event]] | None:
 
 
 def find_waits(model: Model, graph: Graph) -> dict[int, list[Need]]:
-    return _follow(model, graph, None)
+    return _Search(model, graph).needs
 
 
-def fewest_waits(model: Model, graph: Graph) -> dict[int, list[tuple[int, int, list[str]]]]:
-    """For each block, in order: a range that holds only waits or nothing, and what should stand there."""
-    useful: dict[int, dict[int, dict[str, int]]] = {}
-    edits: dict[int, list[tuple[int, int, list[str]]]] = {}
-    for block, needs in _follow(model, graph, useful).items():
-        written = [(index, index + 1, counts) for index, counts in useful[block].items()]
+def fewest_waits(model: Model, graph: Graph) -> dict[int, list[Edit]]:
+    """For each block, in order: the ranges that hold only waits or nothing, and the waits that they need."""
+    search = _Search(model, graph, weighs_written=True)
+    edits = {}
+    for block, needs in search.needs.items():
+        written = [(index, index + 1, counts) for index, counts in search.useful[block].items()]
         needed = [(need.index, need.index, need.counts) for need in needs]
-        runs: list[tuple[int, int, dict[str, int]]] = []
+        runs: list[tuple[int, int, Counts]] = []
         for start, end, counts in sorted(written + needed, key=lambda each: each[:2]):
             if runs and runs[-1][1] == start:
-                start, _, earlier = runs.pop()
-                counts = earlier | {
-                    name: min(count, earlier.get(name, count)) for name, count in counts.items()
+                start, _, before = runs.pop()
+                counts = before | {
+                    name: min(count, before.get(name, count)) for name, count in counts.items()
                 }
             runs.append((start, end, counts))
         edits[block] = [(start, end, model.waiting(counts)) for start, end, counts in runs]
     return edits
 
 
-def _follow(
-    model: Model, graph: Graph, useful: dict[int, dict[int, dict[str, int]]] | None
-) -> dict[int, list[Need]]:
-    """`useful` receives, by block and index, the counts of each written wait that wait for something."""
-    counted = {event.counter for event in model.rules.events}
-    plans = {kind: _plan(model, kind) for kind in graph.kinds}
-    needs: dict[int, list[Need]] = {}
+class _Search:
+    """With `weighs_written`, `useful` has by block and index the counts of each wait that do something."""
 
-    def run(block: int, state: Queues) -> Queues:
+    def __init__(self, model: Model, graph: Graph, weighs_written: bool = False) -> None:
+        events = model.rules.events
+        self.needs: dict[int, list[Need]] = {}
+        self.useful: dict[int, dict[int, Counts]] = {}
+        self._model = model
+        self._graph = graph
+        self._weighed = {event.counter for event in events if weighs_written}
+        self._plans = {kind: _plan(model, kind) for kind in graph.kinds}
+        self._causes: dict[tuple[Event, int], dict[tuple[int, int], Place]] = {}
+        inherited = [event for event in events if event.is_left_by_callers and graph.is_called]
+        graph.solve({event: [registers.SHARED_WITH_CALLERS] for event in inherited}, self._run, _merge)
+
+    def _run(self, block: int, state: Queues) -> Queues:
+        plans, weighed = self._plans, self._weighed
         queues = {event: list(queue) for event, queue in state.items()}
         unreadable, unwritable = _held(queues)
-        found = []
-        written = {}
-        for index, effect in enumerate(graph.blocks[block]):
+        self.needs[block], self.useful[block] = [], {}
+        for index, effect in enumerate(self._graph.blocks[block]):
             kind = effect.kind
             plan = plans[kind]
-            if (
-                plan
-                and useful is not None
-                and kind.waits
-                and not effect.writes
-                and kind.waits.keys() <= counted
-            ):
-                busy = {event.counter for event in queues}
-                written[index] = {name: count for name, count in kind.waits.items() if name in busy}
-            if plan and queues and (kind.waits or plan[0]) and not kind.is_call:
+            if plan and (kind.waits or plan[0]) and not kind.is_call:
+                if kind.waits and kind.waits.keys() <= weighed and not effect.writes:
+                    busy = {event.counter for event in queues}
+                    self.useful[block][index] = {name: n for name, n in kind.waits.items() if name in busy}
                 _wait(queues, kind.waits)
                 for event in plan[0]:
                     queues.pop(event, None)
                 unreadable, unwritable = _held(queues)
-            if effect.reads & unreadable or effect.writes & unwritable:
-                blocking, unasked = _blocking(queues, effect)
-                if blocking:
-                    found.append(_need(model, graph, (block, index), blocking))
-                    _wait(queues, found[-1].counts)
-                if unasked:
-                    _wait(queues, unasked)
-                if blocking or unasked:
-                    unreadable, unwritable = _held(queues)
+            if unwritable and (effect.reads & unreadable or effect.writes & unwritable):
+                self._clear_way(queues, (block, index), effect)
+                unreadable, unwritable = _held(queues)
             if plan:
                 for event in plan[1]:
                     held = _holds(event, effect)
@@ -105,14 +105,34 @@ def _follow(
                 if kind.is_call:  # a function waits for everything, and leaves nothing in flight
                     queues.clear()
                     unreadable = unwritable = 0
-        needs[block] = found
-        if useful is not None:
-            useful[block] = written
         return queues
 
-    inherited = [event for event in model.rules.events if event.is_left_by_callers] if graph.is_called else []
-    graph.solve({event: [registers.SHARED_WITH_CALLERS] for event in inherited}, run, _merge)
-    return needs
+    def _clear_way(self, queues: Queues, place: Place, effect: Effect) -> None:
+        blocking, unasked = _blocking(queues, effect)
+        if blocking:
+            counts = _weakest_counts(blocking)
+            age, event, shared = min(blocking, key=_gravity)
+            cure, cause = self._model.waiting(counts), functools.partial(self._cause, place, event, shared)
+            self.needs[place[0]].append(Need(place[1], cure, shared, cause, event, counts, age))
+            _wait(queues, counts)
+        _wait(queues, unasked)
+
+    def _cause(self, place: Place, event: Event, shared: int) -> Place | None:
+        """Going back, `room` is how many more of the event's stream may be in flight."""
+        stream = {each.who for each in (event, *event.peers) if event.order}
+
+        def step(room: int, effect: Effect, _: Place) -> int | bool:
+            kind = effect.kind
+            if event.who in kind.sets and _holds(event, effect) & shared:
+                return True
+            if room <= event.most and not stream.isdisjoint(kind.sets):
+                room -= 1
+            count = kind.waits.get(event.counter, room)
+            room = min(room, count) if event.order or not count else room
+            return room or False
+
+        answers = self._causes.setdefault((event, shared), {})
+        return self._graph.search_back(place, event.most + 1, step, answers)
 
 
 def _holds(event: Event, effect: Effect) -> int:
@@ -153,7 +173,7 @@ def _push(queue: list[int], held: int, event: Event) -> None:
             queue[0] |= oldest
 
 
-def _wait(queues: Queues, counts: dict[str, int]) -> None:
+def _wait(queues: Queues, counts: Counts) -> None:
     for event in list(queues):
         if event.ends_before in counts and event in queues:
             _wait_through(queues, event, counts[event.ends_before])
@@ -177,13 +197,10 @@ def _trim(queues: Queues, event: Event, count: int) -> None:
         del queues[event][:-count]
 
 
-def _blocking(queues: Queues, effect: Effect) -> tuple[list[tuple[int, Event, int]], dict[str, int]]:
-    """For each event in the way: the count to wait for, the event, and the registers.
-
-    Then the counts that the instruction waits for unasked, to overwrite the sources of an earlier one.
-    """
+def _blocking(queues: Queues, effect: Effect) -> tuple[list[Obstacle], Counts]:
+    """What is in the way; then what the instruction waits for unasked, to overwrite an earlier's sources."""
     found = []
-    unasked: dict[str, int] = {}
+    unasked: Counts = {}
     for event, queue in queues.items():
         is_allowed = event.may_overwrite in effect.kind.sets
         used = effect.writes if event.held else effect.reads | (0 if is_allowed else effect.writes)
@@ -197,39 +214,21 @@ def _blocking(queues: Queues, effect: Effect) -> tuple[list[tuple[int, Event, in
     return found, unasked
 
 
-def _need(model: Model, graph: Graph, place: Place, blocking: list[tuple[int, Event, int]]) -> Need:
-    counts: dict[str, int] = {}
+def _weakest_counts(blocking: list[Obstacle]) -> Counts:
+    counts: Counts = {}
     for age, event, _ in blocking:
         counts[event.counter] = min(age, counts.get(event.counter, event.most - 1))
     for _, event, _ in blocking:
         others = [each for _, each, _ in blocking if each.counter == event.counter]
         if all(counts.get(each.ends_before) == 0 for each in others):
             counts.pop(event.counter, None)
-    age, event, shared = min(
-        blocking, key=lambda each: (each[0] == each[1].most, bool(each[1].held), each[0])
-    )
-    cure = model.waiting(counts)
-    return Need(place[1], cure, shared, lambda: _cause(graph, place, event, shared), event, counts, age)
+    return counts
 
 
-def _cause(graph: Graph, place: Place, event: Event, shared: int) -> Place | None:
-    """Going back, `room` is how many more of the event's stream may be in flight."""
-
-    def step(room: int, effect: Effect, _: Place) -> int | bool:
-        kind = effect.kind
-        if event.who in kind.sets and _holds(event, effect) & shared:
-            return True
-        if (
-            event.order
-            and room <= event.most
-            and any(each.who in kind.sets for each in (event, *event.peers))
-        ):
-            room -= 1
-        count = kind.waits.get(event.counter, room)
-        room = min(room, count) if event.order or not count else room
-        return room or False
-
-    return graph.search_back(place, event.most + 1, step)
+def _gravity(obstacle: Obstacle) -> tuple[bool, bool, int]:
+    """The least is the one to report: no full counter may cover it, it is a result, and it is the newest."""
+    age, event, _ = obstacle
+    return age == event.most, bool(event.held), age
 
 
 def _merge(first: Queues, second: Queues) -> Queues:

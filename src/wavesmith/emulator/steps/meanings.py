@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.emulator.numerics.formats import Type, type_named
+from wavesmith.objects.resources import traits
 
 if TYPE_CHECKING:
     from wavesmith.encoding import Target
@@ -53,7 +54,7 @@ class Model:
         self.gpu = gpu
         self.lanes = gpu.wave_size
         tables = gpu.tables
-        self.traits = frozenset(row["Name"] for row in tables.rows("Trait"))
+        self.traits = traits(gpu)
         self.codes: dict[str, int] = {row["Names"][0]: row["Code"] for row in tables.rows("NamedRegister")}
         self.codes |= {row["Prefixes"][0]: row["FirstCode"] for row in tables.rows("RegisterFile")}
         self.resource_fields: dict[str, tuple[int, int]] = {

@@ -31,6 +31,24 @@ def test_an_address_is_followed_through_branches_copies_and_sums():
     assert findings("gfx900", text) == [("missing-wait", 11, WAIT)]
 
 
+def test_a_computed_return_goes_to_where_its_path_took_the_address():
+    def visit(n):
+        return f"s_getpc_b64 s[4:5] | s_branch first | s_branch second | back{n}:"
+
+    first, second = (f"s_add_u32 s6, s4, {distance} | s_setpc_b64 s[6:7]" for distance in (4, 8))
+    shared = f"s_endpgm | first: | {first} | second: | {second}"
+    assert findings("gfx900", f"{visit(0)} | {USE} | {LOAD} | {visit(1)} | {shared}") == []
+    assert findings("gfx900", f"{LOAD} | {visit(0)} | {visit(1)} | {USE} | {shared}") == [
+        ("missing-wait", 10, WAIT)
+    ]
+
+
+def test_nested_subroutines_return_to_their_own_callers():
+    outer, inner = "s_call_b64 s[30:31], outer", "s_call_b64 s[32:33], inner"
+    shared = f"outer: | {inner} | {inner} | {RETURN} | inner: | s_setpc_b64 s[32:33]"
+    assert findings("gfx900", f"{outer} | {USE} | {LOAD} | {outer} | s_endpgm | {shared}") == []
+
+
 def test_a_long_jump_is_followed():
     text = f"{LOAD} | {FAR} | s_setpc_b64 s[4:5] | s_endpgm | far: | {USE} | s_endpgm"
     assert findings("gfx900", text) == [("missing-wait", 8, WAIT)]
@@ -68,3 +86,19 @@ def test_unused_bits_do_not_hide_an_instruction():
     data[1] |= 0x60
     text = f"{LOAD} | .byte {', '.join(map(str, data))} | s_nop 10 | v_mov_b32 v0, v4"
     assert findings("gfx950", text) == [("missing-wait", 2, WAIT), ("mfma-valu", 4, "s_nop 0")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cleared"),
+    [
+        ("tensor_load_to_lds s[0:3], s[4:11]", 0x7C00000000400001),
+        ("v_wmma_f32_32x16x128_f4 v[0:15], v[16:31], v[32:39], 0", 1 << 14),
+        ("v_wmma_scale_f32_32x16x128_f4 v[0:15], v[16:31], v[32:39], 0, v40, v41", 1 << 58 | 1 << 78),
+    ],
+)
+def test_amds_assembler_leaves_unread_fields_zero(text, cleared):
+    gpu = wavesmith.target("gfx1250")
+    data = gpu.encode(text)
+    word = int.from_bytes(data, "little")
+    assert word & cleared == cleared
+    assert str(gpu.decode((word ^ cleared).to_bytes(len(data), "little"))) == text

@@ -119,3 +119,17 @@ def test_a_waived_precaution_hides_no_real_hazard():
     lapse = "v_cmp_eq_u32 vcc, v0, v1 | v_cndmask_b32 v2, v3, v4, vcc |"
     text = f"{lapse * 4} {LANE} | {lapse} global_load_dword v5, v0, s[4:5]"
     assert findings("gfx942", text) == [("valu-sgpr-vmem", 12, "s_nop 2")]
+
+
+def test_gfx1250_runs_beside_a_product_only_if_the_stall_is_turned_off():
+    def count(bits):
+        lapse = f" | {LONG_WMMA.format('8:15')} | v_mov_b32 v8, 0"
+        return len(findings("gfx1250", f"s_setreg_imm32_b32 hwreg(26, {bits}), 1" + lapse * 4))
+
+    assert (count("0, 2"), count("2, 1")) == (0, 4)
+
+
+def test_a_short_product_of_bytes_has_one_slot_unless_the_check_is_strict():
+    text = "v_wmma_f32_16x16x64_fp8_fp8 v[0:7], v[8:15], v[16:23], v[0:7] | v_mov_b32 v30, v0"
+    assert findings("gfx1250", text) == [("wmma-valu", 2, "v_nop")]
+    assert findings("gfx1250", text, strict=True) == [("wmma-valu", 2, " | ".join(["v_nop"] * 4))]
