@@ -13,9 +13,7 @@ from wavesmith.explore.tools.lsp import answers
 from wavesmith.explore.tools.lsp.cursor import Cursor
 from wavesmith.explore.tools.lsp.document import Document
 from wavesmith.explore.tools.lsp.snapshot import Snapshot
-from wavesmith.explore.tools.site.data import SiteData
-from wavesmith.explore.tools.site.highlighting import highlighted_lines
-from wavesmith.explore.tools.site.places import Places
+from wavesmith.explore.tools.site import site_files
 from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.evaluation import evaluate
@@ -134,8 +132,8 @@ def _explore(tree, original):
     explore.lint(tree)
     with contextlib.suppress(DescriptionError):
         explore.instruction_table(tree)
-    places = Places(tree)
-    list(SiteData(tree, places).parts()), highlighted_lines(tree, places, _PATH)
+    for make in site_files(tree).values():
+        make()
     assert explore.diff(tree, tree).is_empty
     before, errors = partial_tree(_request(original))
     if not errors:

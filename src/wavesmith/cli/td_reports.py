@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wavesmith.diagnostics import Diagnostic, Location
-from wavesmith.explore.display import counted, shared_length, shortened, some_of
+from wavesmith.explore.display import counted, differing_parts, shortened, some_of
 
 if TYPE_CHECKING:
     from wavesmith.explore.tools.diff.changes import FieldChange
-    from wavesmith.explore.tools.diff.report import Cause, Difference
+    from wavesmith.explore.tools.diff.report import Cause, Difference, Edit
     from wavesmith.explore.tools.lint import Finding
     from wavesmith.explore.tools.refs import Meaning
-    from wavesmith.explore.tools.show import History, Trace
+    from wavesmith.explore.tools.show import Argument, History, Trace
 
 _MOST_LINES = 8
 
@@ -57,6 +58,13 @@ def trace(record: Trace, in_full: bool) -> Iterator[str]:
     for field in record.fields:
         declaration = f"{field.type} {field.name} = {field.value};"
         yield f"  {declaration:58}  // {field.set_at.file.rpartition('/')[2]}:{field.set_at.line}"
+    yield from _anonymous(record.anonymous, in_full)
+
+
+def _anonymous(records: list[Argument], in_full: bool) -> Iterator[str]:
+    if records:
+        yield "\nAnonymous records"
+    yield from (f"  {each.location}: {each.name} = {_cut(each.text, in_full)}" for each in records)
 
 
 def history(field: History, in_full: bool) -> Iterator[str]:
@@ -67,6 +75,7 @@ def history(field: History, in_full: bool) -> Iterator[str]:
         yield f"  {each.location}: {_cut(each.text, in_full)}  [{within}{outcome}]"
         for argument in each.arguments:
             yield f"    {argument.location}: {argument.name} = {_cut(argument.text, in_full)}"
+    yield from _anonymous(field.anonymous, in_full)
 
 
 def field_values(values: dict[str, str], in_full: bool) -> Iterator[str]:
@@ -112,7 +121,7 @@ def difference(found: Difference, in_full: bool) -> Iterator[str]:
             yield f"  in {'' if is_field else 'the fields of '}{counted(rename.used_by, 'record')}"
         if rename.changes:
             yield "  the name is spelled out in these values:"
-            yield from _first_lines([_change(each, in_full) for each in rename.changes], "    ", in_full)
+            yield from _changes(rename.changes, in_full)
         yield ""
     for cause in found.causes:
         yield from _cause(cause, in_full)
@@ -134,32 +143,34 @@ def difference(found: Difference, in_full: bool) -> Iterator[str]:
 
 
 def _cause(cause: Cause, in_full: bool) -> Iterator[str]:
-    records = cause.records
-    yield f"{counted(len(records), 'record')} changed: {_names(records, in_full)}"
-    lines = [
-        f"{sign} {side.location}: {_cut(side.text, in_full)}"
-        for edit in cause.edits
-        for sign, side in (("-", edit.old), ("+", edit.new))
+    changed = cause.records[: len(cause.records) - len(cause.added) - len(cause.removed)]
+    for verb, names in ("changed", changed), ("added", cause.added), ("removed", cause.removed):
+        if names:
+            yield f"{counted(len(names), 'record')} {verb}: {_names(names, in_full)}"
+    yield from _first_lines([line for edit in cause.edits for line in _edit(edit, in_full)], "  ", in_full)
+    yield from _changes(cause.changes, in_full)
+
+
+def _edit(edit: Edit, in_full: bool) -> list[str]:
+    texts = edit.old.text if edit.old else "", edit.new.text if edit.new else ""
+    marks = ("was set at", "now set at") if edit.is_override else ("-", "+")
+    return [
+        f"{mark} {side.location}: {text}"
+        for mark, side, text in zip(
+            marks, (edit.old, edit.new), texts if in_full else differing_parts(*texts, most=160), strict=True
+        )
         if side
     ]
-    yield from _first_lines(lines, "  ", in_full)
-    for title, names in (("added", cause.added), ("removed", cause.removed)):
-        if names:
-            yield f"    {title}: {_names(names, in_full)}"
-    yield from _first_lines([_change(each, in_full) for each in cause.changes], "    ", in_full)
 
 
-def _change(change: FieldChange, in_full: bool) -> str:
-    old, new = change.old or "(no such field)", change.new or "(no such field)"
-    if not in_full:
-        old, new = _differing_parts(old, new)
-    where = change.records[0] if len(change.records) == 1 else counted(len(change.records), "record")
-    return f"{change.field}: {old} -> {new}  in {_names(change.records, True) if in_full else where}"
-
-
-def _differing_parts(old: str, new: str, width: int = 90) -> tuple[str, str]:
-    """Long values are shown from just before their first difference."""
-    start = max(0, shared_length(old, new) - width // 3) if max(len(old), len(new)) > width else 0
-    return shortened("..." * bool(start) + old[start:], width), shortened(
-        "..." * bool(start) + new[start:], width
-    )
+def _changes(changes: list[FieldChange], in_full: bool) -> Iterator[str]:
+    """Unless they are given in full, those that differ in the same way share a line."""
+    records: defaultdict[str, list[str]] = defaultdict(list)
+    for each in changes:
+        whole = f"{each.field}: {each.old or '(no such field)'} -> {each.new or '(no such field)'}"
+        records[whole if in_full else each.summary] += each.records
+    lines = [
+        f"{text}  in {', '.join(names) if in_full or len(names) == 1 else counted(len(names), 'record')}"
+        for text, names in sorted(records.items(), key=lambda each: -len(each[1]))
+    ]
+    return _first_lines(lines, "    ", in_full)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from wavesmith.explore.model.evaluated import Tree as Tree
     from wavesmith.explore.model.evaluated import UnknownNameError as UnknownNameError
     from wavesmith.explore.model.evaluated import load as load
+    from wavesmith.explore.model.evaluated import load_revision as load_revision
     from wavesmith.explore.tools.diff.report import diff as diff
-    from wavesmith.explore.tools.diff.sides import load_revision as load_revision
     from wavesmith.explore.tools.instr_info.table import instruction_table as instruction_table
     from wavesmith.explore.tools.lint import lint as lint
     from wavesmith.explore.tools.refs import references as references
@@ -36,7 +36,7 @@ _HOMES = {
     "instruction_table": "tools.instr_info.table",
     "lint": "tools.lint",
     "load": "model.evaluated",
-    "load_revision": "tools.diff.sides",
+    "load_revision": "model.evaluated",
     "references": "tools.refs",
     "select": "tools.show",
     "trace": "tools.show",

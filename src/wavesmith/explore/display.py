@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from wavesmith.explore.sequences import shared_length
 from wavesmith.tablegen.source import readable
-from wavesmith.tablegen.values import UNSET, BitOf, Bits, Dag, Def, List, Value
+from wavesmith.tablegen.values import ONE, UNSET, ZERO, BitOf, Bits, Dag, Def, List, Value
+
+LONGEST_VALUE = 10_000_000
+
+_COMPOUND = (Dag, List)
+_DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
+_KINDS: dict[Value, tuple[Value, int | None]] = {ZERO: (ZERO, None), ONE: (ZERO, None), UNSET: (UNSET, None)}
 
 
 class BitRun(NamedTuple):
@@ -24,7 +32,8 @@ class BitRun(NamedTuple):
     def __str__(self) -> str:
         width = self.high - self.low + 1
         if self.field_low is not None:
-            return f"{self.label}{{{bit_ranges(range(self.field_low, self.field_low + width))}}}"
+            field_high = f"{self.field_low + width - 1}-" if width > 1 else ""
+            return f"{self.label}{{{field_high}{self.field_low}}}"
         if width == 1:
             return self.label
         return f"?*{width}" if self.label[0] == "?" else f"0b{self.label}"
@@ -32,22 +41,24 @@ class BitRun(NamedTuple):
 
 def bit_runs(bits: Sequence[Value]) -> list[BitRun]:
     """From the most significant."""
-    runs: list[BitRun] = []
-    for position, bit in enumerate(bits):
-        last = runs[-1] if runs else None
-        if bit is UNSET or bit.number is not None:
-            digit = str(bit)
-            if last and last.field_low is None and (last.label[0] == "?") == (bit is UNSET):
-                runs[-1] = BitRun(position, last.low, digit + last.label)
-            else:
-                runs.append(BitRun(position, position, digit))
+    # Along a field, the bit's index less its position stays the same.
+    kinds = [
+        (bit.source, bit.index - position) if type(bit) is BitOf else _KINDS.get(bit) or (bit, -position)
+        for position, bit in enumerate(bits)
+    ]
+    runs, low = [], 0
+    for (source, shift), group in groupby(kinds):
+        end = low + len(list(group))
+        if shift is None:
+            runs.append(BitRun(end - 1, low, "".join(map(_DIGITS.__getitem__, reversed(bits[low:end])))))
         else:
-            label, index = (str(bit.source), bit.index) if isinstance(bit, BitOf) else (str(bit), 0)
-            if last and last.label == label and last.field_low == index - (position - last.low):
-                runs[-1] = last._replace(high=position)
-            else:
-                runs.append(BitRun(position, position, label, index))
+            runs.append(BitRun(end - 1, low, str(source), low + shift))
+        low = end
     return runs[::-1]
+
+
+def shown_bits(bits: Sequence[Value]) -> str:
+    return ", ".join(map(str, bit_runs(bits)))
 
 
 def bit_ranges(indices: Iterable[int]) -> str:
@@ -61,18 +72,40 @@ def bit_ranges(indices: Iterable[int]) -> str:
     return ", ".join([str(high) if high == low else f"{high}-{low}" for high, low in spans])
 
 
-def shown(value: Value, name_of: Callable[[Def], str] = str) -> str:
-    if isinstance(value, Bits) and value.bits:
-        if value.number is not None:
-            return str(value.number) if len(value.bits) < 4 else hex(value.unsigned())
-        return "?" if set(value.bits) == {UNSET} else f"{{ {', '.join(map(str, bit_runs(value.bits)))} }}"
+def shown(value: Value, name_of: Callable[[Def], str] = str, most: int = LONGEST_VALUE) -> str:
+    """Cut off after about `most` characters: a value whose parts are shared can be vast as text."""
+    if not isinstance(value, _COMPOUND):
+        return _shown_alone(value, name_of)
+    pieces: list[str] = []
+    waiting: list[Value | str] = [value]
+    while waiting and most > 0:
+        part = waiting.pop()
+        if isinstance(part, _COMPOUND):
+            waiting += reversed(_with_punctuation(part))
+        else:
+            pieces.append(part if isinstance(part, str) else _shown_alone(part, name_of))
+            most -= len(pieces[-1])
+    return "".join(pieces) + ("..." if waiting else "")
+
+
+def _with_punctuation(value: Dag | List) -> list[Value | str]:
+    pieces: list[Value | str]
     if isinstance(value, List):
-        return f"[{', '.join([shown(item, name_of) for item in value.items])}]"
-    if isinstance(value, Dag):
-        parts = zip(value.parts(), (value.name, *value.names), strict=True)
-        operator, *args = [shown(part, name_of) + (f":${name}" if name else "") for part, name in parts]
-        return f"({operator} {', '.join(args)})" if args else f"({operator})"
-    return readable(name_of(value) if isinstance(value, Def) else str(value))
+        pieces = [piece for item in value.items for piece in (", ", item)]
+        return ["[", *pieces[1:], "]"]
+    pieces, separator = ["(", value.operator], f":${value.name} " if value.name else " "
+    for argument, name in zip(value.args, value.names, strict=True):
+        pieces += separator, argument
+        separator = f":${name}, " if name else ", "
+    return [*pieces, separator.rstrip(", ") + ")"]
+
+
+def _shown_alone(value: Value, name_of: Callable[[Def], str]) -> str:
+    if not (isinstance(value, Bits) and value.bits):
+        return readable(name_of(value) if isinstance(value, Def) else str(value))
+    if value.number is not None:
+        return str(value.number) if len(value.bits) < 4 else hex(value.unsigned())
+    return "?" if set(value.bits) == {UNSET} else f"{{ {shown_bits(value.bits)} }}"
 
 
 def shortened(text: str, most: int = 160) -> str:
@@ -80,10 +113,16 @@ def shortened(text: str, most: int = 160) -> str:
     return text if len(text) <= most else f"{text[: most - 3]}..."
 
 
-def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
-    """Of the start that both have."""
-    unequal = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-    return next(unequal, min(len(first), len(second)))
+def shown_briefly(value: Value, most: int = 160) -> str:
+    return shortened(shown(value, most=most), most)
+
+
+def differing_parts(old: str, new: str, most: int = 90) -> tuple[str, str]:
+    """Both shortened, and of long texts the start left out, so that their first difference is in sight."""
+    start = shared_length(old, new) - most // 3
+    if start > most // 3 and max(len(old), len(new)) > most:
+        old, new = f"...{old[start:]}", f"...{new[start:]}"
+    return shortened(old, most), shortened(new, most)
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,17 +7,22 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations, islice, pairwise
+from operator import itemgetter
 from typing import Any
 
-from wavesmith.explore.display import shortened, shown
-from wavesmith.explore.index.outline import NOWHERE, Role, Statement
+from wavesmith.explore.display import shown_briefly
+from wavesmith.explore.index.outline import NOWHERE, Role, Statement, is_plain
 from wavesmith.explore.index.recorder import Indexer
+from wavesmith.explore.sequences import picker
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.storage import paged
+from wavesmith.tablegen.typesystem import Class, Shape
 from wavesmith.tablegen.values import Dag, Def, List, Value
+
+_NONE = frozenset[Value]()
 
 
 def packed_index(indexer: Indexer) -> dict[str, Any]:
@@ -28,35 +33,28 @@ def packed_index(indexer: Indexer) -> dict[str, Any]:
     for position, (_, symbol, _) in enumerate(uses):
         by_symbol[symbol].append(position)
     products = _products(indexer.statements, records)
-    defined = sorted(
-        {
-            row
-            for statement in indexer.statements
-            if statement.kind == "def"
-            for row in products[statement.number]
-        }
-    )
+    defined = {row for each in indexer.statements if each.kind == "def" for row in products[each.number]}
     holders, kept = _holders(records, defined)
     return {
         "symbol names": [symbol.name for symbol in indexer.symbols],
-        "symbols": paged([tuple(symbol) for symbol in indexer.symbols]),
-        "families": _numbers(_field_families(indexer)),
-        "uses": [_numbers([use[column] for use in uses]) for column in range(3)],
-        "uses by symbol": paged([_numbers(each) for each in by_symbol]),
-        "statement firsts": _numbers([statement.first for statement in indexer.statements]),
-        "statement names": [statement.name for statement in indexer.statements],
+        "symbols": paged([*map(tuple, indexer.symbols)]),
+        "families": _numbers(_field_families(indexer, uses)),
+        "uses": [_numbers(map(itemgetter(column), uses)) for column in range(3)],
+        "uses by symbol": paged([*map(_numbers, by_symbol)]),
+        "statement firsts": _numbers([each.first for each in indexer.statements]),
+        "statement names": [each.name for each in indexer.statements],
         "statements": paged(
             [
-                (*statement[:-2], [*map(tuple, statement.parents)], [*map(tuple, statement.items)])
-                for statement in indexer.statements
+                (*each[:-2], [*map(tuple, each.parents)], [*map(tuple, each.items)])
+                for each in indexer.statements
             ]
         ),
-        "products": paged([_numbers(rows) for rows in products]),
-        "holders": paged([_numbers(holders.get(record, ())) for record in records]),
+        "products": paged([*map(_numbers, products)]),
+        "holders": paged([_numbers(holders[record]) if record in holders else b"" for record in records]),
         "is temporary": bytes([row not in kept for row in range(len(records))]),
-        "is from def": bytes(map(set(defined).__contains__, range(len(records)))),
+        "is from def": bytes([row in defined for row in range(len(records))]),
         "variable values": {
-            symbol: shortened(shown(value), 400)
+            symbol: shown_briefly(value, 400)
             for symbol, value in indexer.variable_values.items()
             if not value.free
         },
@@ -65,7 +63,7 @@ def packed_index(indexer: Indexer) -> dict[str, Any]:
 
 
 def _numbers(numbers: Iterable[int]) -> bytes:
-    return array("i", numbers).tobytes()
+    return array("i", list(numbers)).tobytes()
 
 
 def _note_lookups(indexer: Indexer) -> None:
@@ -103,33 +101,45 @@ def _products(statements: list[Statement], records: list[Def]) -> list[list[int]
     return products
 
 
-def _holders(records: list[Def], defined: list[int]) -> tuple[dict[Value, list[int]], set[int]]:
+class _Mentions(dict[Value, frozenset[Value]]):
+    """The records in a value, at any depth of lists and dags."""
+
+    def __missing__(self, value: Value) -> frozenset[Value]:
+        if isinstance(value, Dag | List):
+            found = _NONE.union(*map(self.__getitem__, value.parts()))
+        else:
+            found = frozenset([value]) if isinstance(value, Def) else _NONE
+        self[value] = found
+        return found
+
+
+def _holders(records: list[Def], defined: set[int]) -> tuple[dict[Value, list[int]], set[int]]:
     """For each record the rows of those whose fields mention it, and the rows that outlast the evaluation.
 
     Those are the ones from a `def`, and the `Class<...>` values that they hold. The other anonymous
     records only served to compute something.
     """
-
-    def mentions(value: Value) -> frozenset[Value]:
-        if isinstance(value, Dag | List):
-            return frozenset().union(*map(mentioned.__getitem__, value.parts()))
-        return frozenset([value] if isinstance(value, Def) else ())
-
-    mentioned = Memo(mentions)
+    mentions = _Mentions().__getitem__
+    compound_values: Memo[Shape, Callable[[Sequence[Value]], Sequence[Value]]] = Memo(
+        lambda shape: picker([at for at, type in enumerate(shape.types) if not is_plain(type.name)])
+    )
     rows: dict[Value, int] = {record: row for row, record in enumerate(records)}
     holders: defaultdict[Value, list[int]] = defaultdict(list)
     kept: set[int] = set()
-    wave = defined
+    wave = sorted(defined)
     while wave:
         kept.update(wave)
+        known = len(holders)
         for row in wave:
-            for held in set(chain.from_iterable(map(mentioned.__getitem__, set(records[row].values)))):
+            record = records[row]
+            for held in _NONE.union(*map(mentions, compound_values[record.shape](record.values))):
                 holders[held].append(row)
-        wave = sorted({rows[held] for held in holders if held in rows} - kept)
+        newly_held = islice(reversed(holders), len(holders) - known)
+        wave = sorted({rows[held] for held in newly_held if held in rows} - kept)
     return holders, kept
 
 
-def _field_families(indexer: Indexer) -> list[int]:
+def _field_families(indexer: Indexer, uses: list[tuple[int, int, int]]) -> list[int]:
     """For each symbol, the least one that it is bound to: fields of unrelated classes are one and the same
     in a record that derives from both, and one `let` may set the fields of unrelated records.
     """
@@ -141,19 +151,19 @@ def _field_families(indexer: Indexer) -> list[int]:
             symbol = families[symbol]
         return symbol
 
-    sharing: defaultdict[int, list[int]] = defaultdict(list)
-    for at, symbol, role in indexer.uses:
-        if role != Role.LOOKUP:
-            sharing[at].append(symbol)
-    groups: list[Iterable[int]] = [group for group in sharing.values() if len(group) > 1]
+    groups: list[Iterable[int]] = [
+        (symbol, other)
+        for (at, symbol, role), (other_at, other, _) in pairwise(uses)
+        if at == other_at and role != Role.LOOKUP
+    ]
     classes = indexer.world.classes
+    shared_names: Memo[tuple[Class, Class], set[str]] = Memo(
+        lambda pair: classes[pair[0].name].body.shape.index.keys() & classes[pair[1].name].body.shape.index
+    )
     lineups = {each.parents for each in indexer.world.defs.values()}
     for parents in lineups | {each.body.parents for each in classes.values()}:
-        seen: set[str] = set()
-        for parent in parents if len(parents) > 1 else ():
-            names = classes[parent.name].body.shape.index.keys()
-            groups += [indexer.inherited_fields(parents, name) for name in seen & names]
-            seen |= names
+        names = set[str]().union(*map(shared_names.__getitem__, combinations(parents, 2)))
+        groups += [indexer.inherited_fields(parents, name) for name in names]
     for group in groups:
         least, *others = sorted({root(symbol) for symbol in group})
         for other in others:

@@ -26,7 +26,6 @@ class Index:
     """Reads what `layout` made. Symbols and statements are unpacked as they are asked for."""
 
     def __init__(self, packed: dict[str, Any]) -> None:
-        self.packed = packed
         self.symbol_names: list[str] = packed["symbol names"]
         self.statement_names: list[str] = packed["statement names"]
         self.is_temporary: bytes = packed["is temporary"]
@@ -60,6 +59,10 @@ class Index:
     def symbols_named(self, name: str) -> list[Symbol]:
         return [self.symbol(number) for number in self._symbols_by_name.get(name, ())]
 
+    def global_symbol(self, name: str, kind: str) -> int | None:
+        """The number of a class's or a record's. A record that the source never names has none."""
+        return next((each.number for each in self.symbols_named(name) if each.kind == kind), None)
+
     def statements(self, first: int = 0, end: int | None = None) -> Iterator[Statement]:
         """The statements that start in a range, each before those inside it."""
         firsts = self._statement_firsts
@@ -70,9 +73,7 @@ class Index:
 
     def statements_named(self, name: str, kind: str) -> list[Statement]:
         return [
-            statement
-            for statement in map(self.statement, self._statements_by_name.get(name, ()))
-            if statement.kind == kind
+            each for each in map(self.statement, self._statements_by_name.get(name, ())) if each.kind == kind
         ]
 
     def class_statement(self, name: str) -> Statement:
@@ -93,6 +94,11 @@ class Index:
             outers.append(statement := self.statement(statement.outer))
         return outers
 
+    def statements_over(self, place: int) -> list[Statement]:
+        """All the statements around a place, from the innermost outward."""
+        innermost = self.statement_at(place)
+        return [innermost, *self.around(innermost)] if innermost else []
+
     def _use(self, position: int) -> Use:
         return Use(self._places[position], self._used[position], _ROLES[self._roles[position]])
 
@@ -102,6 +108,9 @@ class Index:
     def uses_of(self, symbol: int) -> list[Use]:
         return [*map(self._use, array("i", self._uses_by_symbol[symbol]))]
 
+    def references_to(self, symbol: int) -> list[Use]:
+        return [use for use in self.uses_of(symbol) if use.role is not Role.DEFINITION]
+
     def family_of(self, symbol: Symbol) -> list[Symbol]:
         """The symbols that must keep the same name as this one."""
         family = self.families[symbol.number]
@@ -110,6 +119,12 @@ class Index:
     def products(self, statement: Statement) -> Sequence[int]:
         """The rows of the records that came through a `def` or `defm`."""
         return array("i", self._products[statement.number])
+
+    def products_within(self, statement: Statement) -> list[int]:
+        """The same, for it and all the statements inside it."""
+        return [
+            row for each in self.statements(statement.first, statement.end) for row in self.products(each)
+        ]
 
     def holders(self, row: int) -> Sequence[int]:
         """The rows of the records whose fields mention this one."""

@@ -1,6 +1,6 @@
 """What the index knows of the source: its statements, the symbols that they define, and each use of one.
 
-Places are token numbers (see `tablegen.source`). A range runs from `first` up to, and not with, `end`.
+Places are token numbers (see `tablegen.source`). A span runs from `first` up to, and not with, `end`.
 """
 
 from __future__ import annotations
@@ -9,6 +9,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 NOWHERE = -1
+
+Span = tuple[int, int]
 
 
 class Role(IntEnum):
@@ -103,3 +105,8 @@ class Statement(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.kind} {self.name}".rstrip()
+
+
+def is_plain(type_name: str) -> bool:
+    """A value of such a type can hold no record."""
+    return type_name in ("bit", "int", "string") or type_name.startswith("bits<")

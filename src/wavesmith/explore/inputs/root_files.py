@@ -7,7 +7,10 @@ import glob
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
+from wavesmith.diagnostics import WavesmithError
+from wavesmith.explore.display import some_of
 from wavesmith.tablegen.source import DISK, Files
 
 _INCLUDE = re.compile(r'^[ \t]*include\s*"([^"\n]+)"', re.MULTILINE)
@@ -34,17 +37,22 @@ def _includers(path: str, includes: dict[str, list[str]]) -> list[str]:
     return [each for each, names in includes.items() if any(leads_there(name, each) for name in names)]
 
 
-def roots_in(folder: str) -> list[str]:
-    """The `.td` files of a folder that no other of them includes."""
+def only_root(folder: str) -> str:
+    """The one `.td` file of a folder that no other of them includes."""
     includes = _includes([folder], DISK)
-    return [path for path in includes if not _includers(path, includes)]
+    roots = [path for path in includes if not _includers(path, includes)]
+    if len(roots) != 1:
+        found = f"several roots ({some_of([*map(os.path.basename, roots)], 10)})" if roots else "no root"
+        raise WavesmithError(f"'{folder}' has {found}; name the root file")
+    return roots[0]
 
 
-def root_of(path: str, folders: Iterable[str], files: Files = DISK) -> str:
-    """The file at the top of those in `folders` that include this one. Of several, the one named after its
-    folder is taken, or else the one that includes most.
+def root_of(path: str, files: Files = DISK) -> str:
+    """The file at the top of those that include this one, from its folder and the two above. Of several, the
+    one named after its folder is taken, or else the one that includes most.
     """
-    includes = _includes(folders, files)
+    path = os.path.abspath(path)
+    includes = _includes(map(str, Path(path).parents[:3]), files)
     reached, tops = [path], []
     for each in reached:
         above = _includers(each, includes)
@@ -52,8 +60,6 @@ def root_of(path: str, folders: Iterable[str], files: Files = DISK) -> str:
         tops += [] if above else [each]
 
     def rank(top: str) -> tuple[bool, int]:
-        return os.path.basename(top) == os.path.basename(os.path.dirname(top)) + ".td", len(
-            includes.get(top, ())
-        )
+        return Path(top).stem == Path(top).parent.name, len(includes.get(top, ()))
 
     return max(tops, key=rank, default=path)

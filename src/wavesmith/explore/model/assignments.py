@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
-from wavesmith.explore.index.outline import Item, Statement
+from wavesmith.explore.index.outline import Item, Span, Statement
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import Def
@@ -26,62 +26,73 @@ class Write(NamedTuple):
     statement: int
     mask: int
 
+    @property
+    def span(self) -> Span:
+        return self.item.first, self.item.end
 
-# The writes of each field by one statement, with those of its parents.
+
+# The writes of each field: by a class with its parents, or by one `def` or `defm` with the `let`s around it.
 Layer = dict[str, tuple[Write, ...]]
 
 
 class Writes:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._layers = Memo(self._layer)
-        self._class_layers: Memo[str, Layer] = Memo(
-            lambda name: self._layers[index.class_statement(name).number]
-        )
         self._statements_at = Memo(index.statement_at)
+        self._layers_by = Memo(self._layers_of_statement)
+        self._class_layers = Memo(self._class_layer)
+        self._last_places: dict[int, dict[str, int]] = {}
 
     def statements(self, record: Def) -> list[Statement]:
         """The `def`, then each `defm` or multiclass that led to it. None at all for a `Class<...>` value."""
-        statements = [
-            statement for place in places(record.trail) if (statement := self._statements_at[place])
-        ]
-        return (
-            statements
-            if statements and statements[0].kind == "def" and statements[0].at == record.trail[0]
-            else []
-        )
+        found = [each for place in places(record.trail) if (each := self._statements_at[place])]
+        return found if found and found[0].kind == "def" and found[0].at == record.trail[0] else []
 
     def layers(self, record: Def) -> list[Layer]:
-        if statements := self.statements(record):
-            return [
-                self._layers[statement.number] for statement in statements if statement.kind != "multiclass"
-            ]
-        return [self._class_layers[parent.name] for parent in record.parents]
+        """In the order in which they take effect. Records share them."""
+        if makers := [each for each in self.statements(record) if each.kind != "multiclass"]:
+            return [layer for each in makers for layer in self._layers_by[each.number]]
+        return [self._class_layers[self._index.class_statement(each.name).number] for each in record.parents]
 
     def of(self, record: Def, field: str) -> list[Write]:
         return writes_in(self.layers(record), field)
 
-    def _layer(self, number: int) -> Layer:
-        statement, layer = self._index.statement(number), Layer()
+    def last_places(self, record: Def) -> list[int]:
+        """For each field, the place of the last write to it."""
+        found: dict[str, int] = {}
+        for layer in self.layers(record):
+            if id(layer) not in self._last_places:
+                self._last_places[id(layer)] = {name: writes[-1].item.at for name, writes in layer.items()}
+            found |= self._last_places[id(layer)]
+        return [*map(found.__getitem__, record.shape.index)]
+
+    def winners(self, record: Def, field: str, mask: int = ALL_BITS) -> list[Write]:
+        """Those that decide some of the bits in `mask`."""
+        writes = self.of(record, field)
+        surviving = surviving_bits(writes, width_of(record, field))
+        return [write for write, kept in zip(writes, surviving, strict=True) if kept & mask]
+
+    def _layers_of_statement(self, number: int) -> list[Layer]:
+        statement, layers, own = self._index.statement(number), [], Layer()
         for parent in statement.parents:
-            if parent.is_class:
-                # A class that is only declared ahead when it is inherited gives nothing.
-                known = [
-                    each
-                    for each in self._index.statements_named(parent.name, "class")
-                    if each.first < statement.first
-                ]
-                inherited = self._layers[known[-1].number] if known else {}
-                layer |= inherited | {
-                    name: layer[name] + inherited[name] for name in layer.keys() & inherited
-                }
+            # A class that is only declared ahead when it is inherited gives nothing.
+            classes = self._index.statements_named(parent.name, "class") if parent.is_class else []
+            layers += [self._class_layers[each.number] for each in classes if each.first < statement.first][
+                -1:
+            ]
         lets = [each for each in reversed(self._index.around(statement)) if each.kind == "let"]
         for holder in (*lets, statement):
             for item in holder.items:
                 if item.kind in ("field", "let"):
-                    mask = sum(1 << bit for bit in item.bits) or ALL_BITS
-                    layer[item.name] = (*layer.get(item.name, ()), Write(item, holder.number, mask))
-        return layer
+                    write = Write(item, holder.number, mask_of(item.bits) or ALL_BITS)
+                    own[item.name] = (*own.get(item.name, ()), write)
+        return [layer for layer in (*layers, own) if layer]
+
+    def _class_layer(self, number: int) -> Layer:
+        merged = Layer()
+        for layer in self._layers_by[number]:
+            merged |= layer | {name: merged[name] + layer[name] for name in merged.keys() & layer}
+        return merged
 
 
 def writes_in(layers: Iterable[Layer], field: str) -> list[Write]:
@@ -103,3 +114,7 @@ def width_of(record: Def, field: str) -> int:
 
 def bits_of(mask: int) -> list[int]:
     return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+
+
+def mask_of(bits: Iterable[int]) -> int:
+    return sum({1 << bit for bit in bits})

@@ -53,6 +53,19 @@ def records_in(value: Value | None) -> list[Def]:
     return [item for item in items(value) if isinstance(item, Def)]
 
 
+def records_within(value: Value) -> list[Def]:
+    """At any depth of lists and dags, each once. A part that stands many times is entered once."""
+    found, seen, waiting = [], set(), [value]
+    while waiting:
+        if (part := waiting.pop()) not in seen:
+            seen.add(part)
+            if isinstance(part, Def):
+                found.append(part)
+            elif isinstance(part, Dag | List):
+                waiting += reversed(part.parts())
+    return found
+
+
 def operator_name(dag: Dag) -> str:
     return dag.operator.name if isinstance(dag.operator, Def) else ""
 

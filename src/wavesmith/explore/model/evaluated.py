@@ -5,17 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from wavesmith.diagnostics import Diagnostic, Location, WavesmithError, did_you_mean
 from wavesmith.explore.index.lookup import Index
+from wavesmith.explore.index.outline import Statement
+from wavesmith.explore.inputs.requests import request_for
 from wavesmith.tablegen import cache as disk_cache
+from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Database, Progress, Request
 from wavesmith.tablegen.limits import room_to_work
-from wavesmith.tablegen.loading import StrPath, listed, read_root
+from wavesmith.tablegen.loading import StrPath
 from wavesmith.tablegen.records import Records
-from wavesmith.tablegen.source import DISK, Files, as_source, readable
+from wavesmith.tablegen.source import as_source, readable
+from wavesmith.tablegen.typesystem import lineage
 from wavesmith.tablegen.values import Def
+
+_T = TypeVar("_T")
 
 _CODE_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
@@ -25,35 +31,48 @@ class UnknownNameError(WavesmithError):
 
 
 class Tree:
-    """`records` is what `tablegen.load` gives. The functions of this package ask the rest."""
+    """`records` is what `tablegen.load` gives. The functions of this package ask the rest.
 
-    def __init__(
-        self, request: Request, database: Database, index: Index | None = None, *, cache: bool = False
-    ) -> None:
+    It can be pickled, so that another process may do the evaluation.
+    """
+
+    def __init__(self, request: Request, database: Database, *, cache: bool = False) -> None:
         self.request = request
         self.database = database
         self.records = Records(database)
-        self._index = index
         self._uses_cache = cache
+        self._derived: dict[tuple[str, str], Any] = {}
 
     def __repr__(self) -> str:
         return f"<Tree: {len(self.records)} records from {self.request.root.path}>"
 
-    @property
-    def index(self) -> Index:
-        if self._index is None:
-            self._index = Index(self.derived("index", lambda: _indexed(self.request, None)[1]))
-        return self._index
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Records that the cache holds are not packed again."""
+        database, cached = self.database, self._uses_cache and disk_cache.find(self.request)
+        if cached and cached.texts == database.texts:
+            return _unpickled, (self.request, None, {})
+        with room_to_work():
+            stored = storage.to_bytes(database), database.includes, database.texts
+        return _unpickled, (self.request, stored, self._derived)
 
-    def derived(self, name: str, compute: Callable[[], Any], inputs: str = "") -> Any:
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.derived("index", lambda: _indexed(self.request, None)[1]))
+
+    def derived(self, name: str, compute: Callable[[], _T], inputs: str = "") -> _T:
         """Plain data that follows from the tree and `inputs`, computed once and then read from the cache."""
-        annex = disk_cache.Annex(self.request, self.database, name, _CODE_FOLDER, inputs)
-        content = annex.find() if self._uses_cache else None
-        if content is None:
+        if (name, inputs) not in self._derived:
             with room_to_work():
-                content = compute()
-            if self._uses_cache:
-                annex.keep(content)
+                self._derived[name, inputs] = (
+                    self._through_cache(name, compute, inputs) if self._uses_cache else compute()
+                )
+        content: _T = self._derived[name, inputs]
+        return content
+
+    def _through_cache(self, name: str, compute: Callable[[], Any], inputs: str) -> Any:
+        annex = disk_cache.Annex(self.request, self.database, name, _CODE_FOLDER, inputs)
+        if (content := annex.find()) is None:
+            annex.keep(content := compute())
         return content
 
     @cached_property
@@ -65,11 +84,20 @@ class Tree:
     def rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.names)}
 
+    def names_of(self, rows: Iterable[int]) -> list[str]:
+        """As a user reads them, each once, in the order of definition."""
+        return [readable(self.names[row]) for row in sorted(set(rows))]
+
     def record(self, name: str) -> Def:
         record = self.database.defs.get(as_source(name))
         if record is None:
             raise self.unknown("record", name, self.names)
         return record
+
+    def with_ancestors(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that are classes, and all that they derive from."""
+        classes = self.database.classes
+        return set(lineage(tuple([classes[name] for name in names if name in classes])))
 
     def unknown(self, what: str, name: str, known: Iterable[str]) -> UnknownNameError:
         # Comparing with each of 100,000 names would take longer than all the rest.
@@ -85,14 +113,12 @@ class Tree:
     def excerpt(self, first: int, end: int) -> str:
         return self.database.source_map.excerpt(first, end)
 
+    def head_text(self, statement: Statement) -> str:
+        return self.excerpt(statement.first, statement.head_end).removesuffix(";")
 
-def request_for(
-    path: str, include_dirs: Iterable[str], defines: Iterable[str], files: Files = DISK
-) -> Request:
-    """The root's folder comes first, so that a copy of a tree never reads its original's files."""
-    return Request(
-        read_root(path, files), [os.path.dirname(path), *include_dirs, ""], list(defines), files=files
-    )
+    def token(self, place: int) -> str:
+        file, start, end = self.database.source_map.span(place)
+        return file.text[start:end]
 
 
 def load(
@@ -100,16 +126,36 @@ def load(
 ) -> Tree:
     """Evaluate and index a file, or raise `TableGenError`.
 
-    Includes are looked for beside the file, in `include_dirs`, and last in the working directory.
+    Includes are looked for beside the file, in `include_dirs`, in the working directory, and last in each
+    folder named `include` on the way up from the file.
     """
-    return tree_of(request_for(os.fspath(path), listed(include_dirs), listed(defines)), cache=cache)
+    return tree_of(request_for(path, include_dirs, defines), cache=cache)
+
+
+def load_revision(
+    revision: str,
+    path: StrPath,
+    include_dirs: Iterable[StrPath] = (),
+    defines: Iterable[str] = (),
+    *,
+    cache: bool = True,
+) -> Tree:
+    """As `load`, but with the files of a git revision. Nothing is checked out."""
+    from wavesmith.explore.inputs.revisions import Revision
+
+    return tree_of(request_for(path, include_dirs, defines, Revision(revision, os.fspath(path))), cache=cache)
+
+
+def cached_tree(request: Request) -> Tree | None:
+    database = disk_cache.find(request)
+    return database and Tree(request, database, cache=True)
 
 
 def tree_of(request: Request, *, cache: bool = True, progress: Progress = None) -> Tree:
     with room_to_work():
-        if cache and (found := disk_cache.find(request)):
-            return Tree(request, found, cache=cache)
-        return _new_tree(request, *_indexed(request, progress), cache=cache)
+        return (cache and cached_tree(request)) or _new_tree(
+            request, *_indexed(request, progress), cache=cache
+        )
 
 
 def partial_tree(request: Request, *, cache: bool = False) -> tuple[Tree, list[Diagnostic]]:
@@ -127,7 +173,7 @@ def _new_tree(request: Request, database: Database, packed_index: dict[str, Any]
     """For what was just evaluated, which the cache then keeps."""
     if cache:
         disk_cache.keep(request, database)
-    tree = Tree(request, database, Index(packed_index), cache=cache)
+    tree = Tree(request, database, cache=cache)
     tree.derived("index", lambda: packed_index)
     return tree
 
@@ -140,3 +186,11 @@ def _indexed(request: Request, progress: Progress) -> tuple[Database, dict[str, 
 
     indexer = Indexer()
     return evaluate(request, progress, indexer), packed_index(indexer)
+
+
+def _unpickled(
+    request: Request, stored: tuple[bytes, dict[str, str], dict[str, str]] | None, derived: dict[Any, Any]
+) -> Tree:
+    tree = Tree(request, storage.from_bytes(*stored)) if stored else tree_of(request)
+    tree._derived.update(derived)
+    return tree

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import fnmatch
-from collections.abc import Iterable, Iterator
+import glob
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
 from wavesmith.explore.display import bit_ranges, shown
-from wavesmith.explore.index.outline import Statement
-from wavesmith.explore.model.assignments import Write, Writes, bits_of, surviving_bits, width_of, writes_in
-from wavesmith.explore.model.evaluated import Tree
+from wavesmith.explore.model.assignments import Writes, bits_of, surviving_bits, width_of
+from wavesmith.explore.model.backend_view import records_within
+from wavesmith.explore.model.evaluated import Tree, UnknownNameError
 from wavesmith.explore.model.origins import Origins
-from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import lineage
 from wavesmith.tablegen.values import Def, Value
@@ -36,28 +36,31 @@ class Field(NamedTuple):
     set_at: Location
 
 
-class Trace(NamedTuple):
-    """`steps` lead from the outermost statement in to the `def`."""
-
-    name: str
-    classes: list[str]
-    steps: list[Step]
-    fields: list[Field]
-
-
 class Argument(NamedTuple):
-    """What a template argument or a variable was given, as it is written."""
+    """What is written for a template argument, a variable, a field or an anonymous record."""
 
     name: str
     text: str
     location: Location
 
 
+class Trace(NamedTuple):
+    """`steps` lead from the outermost statement in to the `def`. `anonymous` explains the numbered
+    records in its fields.
+    """
+
+    name: str
+    classes: list[str]
+    steps: list[Step]
+    fields: list[Field]
+    anonymous: list[Argument]
+
+
 class Assignment(NamedTuple):
     """`within` names its class or def, and is empty for a `let ... in`.
 
     `won` says that the record has its value from this one; if only in part, `kept_bits` names that part.
-    `arguments` follow a winner's value back through the template arguments and variables that it reads.
+    `arguments` follow a winner's value back through the arguments, variables and fields that it reads.
     """
 
     text: str
@@ -74,6 +77,7 @@ class History(NamedTuple):
     type: str
     value: str
     assignments: list[Assignment]
+    anonymous: list[Argument]
 
 
 def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
@@ -86,13 +90,29 @@ def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
     return [name for name in map(readable, names) if fnmatch.fnmatchcase(name, pattern)]
 
 
-def made_by_defm(tree: Tree, name: str) -> list[str]:
-    rows = {
-        row
-        for statement in tree.index.statements_named(name, "defm")
-        for row in tree.index.products(statement)
-    }
-    return [readable(tree.names[row]) for row in sorted(rows)]
+def listed_records(tree: Tree, name: str, *classes: str) -> list[str]:
+    """What `td show` lists for a glob, a class, a multiclass or a `defm`. Nothing for a record alone."""
+    if name in tree.records and not classes:
+        return []
+    makers = tree.index.statements_named(name, "defm") + tree.index.statements_named(name, "multiclass")
+    if name in tree.records:
+        found = select(tree, glob.escape(name), *classes)
+    elif name in tree.database.classes:
+        found = select(tree, "*", name, *classes)
+    elif makers:
+        made = set(tree.names_of([row for each in makers for row in tree.index.products_within(each)]))
+        found = [each for each in select(tree, "*", *classes) if each in made]
+    elif glob.escape(name) != name:
+        found = select(tree, name, *classes)
+    elif symbols := [each for each in tree.index.symbols_named(name) if each.kind != "record"]:
+        raise UnknownNameError(f"the {symbols[0].kind} '{name}' is no record; `td refs` finds it")
+    else:
+        raise tree.unknown("record", name, [*tree.names, *tree.database.classes])
+    if not found:
+        raise UnknownNameError(
+            f"no record matches '{name}'" + "".join([f" of class {each}" for each in classes])
+        )
+    return found
 
 
 def field_values(tree: Tree, names: Iterable[str], field: str) -> dict[str, str]:
@@ -106,38 +126,40 @@ def field_values(tree: Tree, names: Iterable[str], field: str) -> dict[str, str]
 
 def trace(tree: Tree, name: str) -> Trace:
     record, writes = tree.record(name), Writes(tree.index)
-    layers = writes.layers(record)
     fields = [
-        Field(field, type.name, shown(value), tree.location(writes_in(layers, field)[-1].item.at))
-        for (field, type, _), value in zip(record.shape.fields, record.values, strict=True)
+        Field(field, type.name, shown(value), tree.location(place))
+        for (field, type, _), value, place in zip(
+            record.shape.fields, record.values, writes.last_places(record), strict=True
+        )
     ]
-    return Trace(name, list(dict.fromkeys(lineage(record.parents))), steps_to(tree, writes, record), fields)
-
-
-def steps_to(tree: Tree, writes: Writes, record: Def) -> list[Step]:
     steps = [
-        Step(statement.kind, head_text(tree, statement), tree.location(place), shown(turn) if turn else None)
-        for statement, place, turn in statements_to(tree, writes, record)
+        Step(statement.kind, tree.head_text(statement), tree.location(place), shown(turn) if turn else None)
+        for statement, place, turn in Origins(tree.index, writes).steps(record)
     ]
-    location = tree.location(record.trail[0])
-    return steps or [Step("value", location.text.strip(), location)]
+    if not steps:
+        steps = [Step("value", _call_text(tree, record), tree.location(record.trail[0]))]
+    classes = list(dict.fromkeys(lineage(record.parents)))
+    return Trace(name, classes, steps, fields, _anonymous_in(tree, record.values))
 
 
-def statements_to(tree: Tree, writes: Writes, record: Def) -> Iterator[tuple[Statement, int, Value | None]]:
-    """From the outermost in, each with the place to point at, and for a `foreach` its variable's value."""
-    turns = list(record.turns)
-    for statement, place in reversed(
-        list(zip(writes.statements(record), places(record.trail), strict=False))
-    ):
-        for each in (*reversed(tree.index.around(statement)), statement):
-            turn = next((turn for turn in reversed(turns) if turn[0] == each.at), None)
-            if turn:
-                turns.remove(turn)
-            yield each, place if each is statement else each.first, turn and turn[1]
+def _anonymous_in(tree: Tree, values: Iterable[Value]) -> list[Argument]:
+    held = [each for value in values for each in records_within(value) if each.is_anonymous]
+    return [
+        Argument(readable(each.name), _call_text(tree, each), tree.location(each.trail[0]))
+        for each in dict.fromkeys(held)
+    ]
 
 
-def head_text(tree: Tree, statement: Statement) -> str:
-    return tree.excerpt(statement.first, statement.head_end).removesuffix(";")
+def _call_text(tree: Tree, record: Def) -> str:
+    """The `Class<...>` that made a record, or else the head of its `def`."""
+    first, statement = record.trail[0], tree.index.statement_at(record.trail[0])
+    if statement and statement.kind == "def" and statement.at == first:
+        return tree.head_text(statement)
+    end, depth = first + 2, 1
+    while depth and statement and end < statement.end:
+        depth += {"<": 1, ">": -1}.get(tree.token(end), 0)
+        end += 1
+    return tree.excerpt(first, end)
 
 
 def history(tree: Tree, name: str, field: str) -> History:
@@ -146,30 +168,25 @@ def history(tree: Tree, name: str, field: str) -> History:
     if field not in record.shape.index:
         raise tree.unknown(f"field of '{name}'", field, record.shape.index)
     all_writes, width = Writes(tree.index), width_of(record, field)
-    writes, origins = all_writes.of(record, field), Origins(tree.index, all_writes, record)
+    writes, origins = all_writes.of(record, field), Origins(tree.index, all_writes)
     assignments = []
     for write, kept in zip(writes, surviving_bits(writes, width), strict=True):
         is_partial = width and kept not in (0, write.mask & (1 << width) - 1)
         statement = tree.index.statement(write.statement)
-        behind = origins.arguments_behind([(write.item.first, write.item.end)] if kept else [])
+        arguments = [
+            Argument(readable(symbol.full_name), tree.excerpt(*span), tree.location(span[0]))
+            for symbol, span in origins.behind(record, [write.span] if kept else [])
+        ]
         assignments.append(
             Assignment(
-                write_text(tree, write),
+                ("let " if write.item.kind == "let" else "") + tree.excerpt(*write.span),
                 tree.location(write.item.at),
                 "" if statement.kind == "let" else readable(statement.title),
                 kept != 0,
                 bit_ranges(bits_of(kept)) if is_partial else None,
-                [
-                    Argument(each.full_name, tree.excerpt(*span), tree.location(span[0]))
-                    for each, span in behind
-                ],
+                arguments,
             )
         )
     position = record.shape.index[field]
-    return History(
-        name, field, record.shape.types[position].name, shown(record.values[position]), assignments
-    )
-
-
-def write_text(tree: Tree, write: Write) -> str:
-    return "let " * (write.item.kind == "let") + tree.excerpt(write.item.first, write.item.end)
+    type, value = record.shape.types[position], record.values[position]
+    return History(name, field, type.name, shown(value), assignments, _anonymous_in(tree, [value]))

@@ -12,13 +12,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from wavesmith.explore.display import shared_length
 from wavesmith.explore.index.lookup import Index
-from wavesmith.explore.index.outline import READS, Role
-from wavesmith.explore.model.assignments import Write, Writes, surviving_bits, width_of
-from wavesmith.explore.model.origins import Origins, Span, variable_sources
-from wavesmith.explore.tools.diff.edits import EditedSource, Piece, SourceEdit
-from wavesmith.explore.tools.diff.matching import Matching
+from wavesmith.explore.index.outline import READS, Role, Span
+from wavesmith.explore.model.assignments import ALL_BITS, Write, Writes, mask_of
+from wavesmith.explore.model.origins import Origins, variable_sources
+from wavesmith.explore.sequences import shared_length
+from wavesmith.explore.tools.diff.changes import Change, FieldComparison
+from wavesmith.explore.tools.diff.edits import EditedSource, SourceEdit, head_end
+from wavesmith.explore.tools.diff.matching import NEW, OLD, Matching, Pair
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.values import Def
 
@@ -43,68 +44,48 @@ class _Tracer:
 
     def __init__(self, index: Index, writes: Writes, source: EditedSource) -> None:
         self._index, self._writes, self._source = index, writes, source
-        self._origins: dict[Hashable, Origins] = {}
+        self._origins = Origins(index, writes)
         self._reaches: dict[Hashable, _Reach] = {}
         self._classes: dict[str, _Reach] = {}
         self._uses = Memo(self._uses_in)
 
-    def _origins_of(self, record: Def) -> Origins:
-        if record.trail not in self._origins:
-            self._origins[record.trail] = Origins(self._index, self._writes, record)
-        return self._origins[record.trail]
+    def winners(self, record: Def, field: str, mask: int) -> dict[Hashable, Write]:
+        """By the identities that they share with their partners in the other tree."""
+        winners = self._writes.winners(record, field, mask)
+        return {self._source.identity(write.item.first): write for write in winners}
 
-    def winners(self, record: Def, field: str) -> list[Write]:
-        writes = self._writes.of(record, field)
-        return [
-            each
-            for each, kept in zip(writes, surviving_bits(writes, width_of(record, field)), strict=True)
-            if kept
-        ]
-
-    def winning_pieces(self, record: Def, field: str) -> dict[int | None, Piece]:
-        """By the numbers that they share with their counterparts in the other tree."""
-        pieces = [self._source.pieces[write.item.first] for write in self.winners(record, field)]
-        return {self._source.counterparts.get(piece.first): piece for piece in pieces}
-
-    def of_field(self, record: Def, field: str) -> _Reach:
-        key = record.trail, field
+    def of_field(self, record: Def, field: str, mask: int) -> _Reach:
+        key = record.trail, field, mask
         if key not in self._reaches:
-            self._reaches[key] = self._follow(self._spans_of(record, field), record)
+            self._reaches[key] = self._follow(self._spans_of(record, field, mask), record)
         return self._reaches[key]
 
     def of_existence(self, record: Def) -> _Reach:
         """What decides whether the record is made, and under which name."""
-        key = record.trail
-        if key not in self._reaches:
-            heads = [
-                (statement.first, statement.head_end) for statement in self._origins_of(record).statements
-            ]
+        if record.trail not in self._reaches:
+            statements = self._origins.statements(record)
             steering = [
-                (statement.first, statement.parents[0].at if statement.parents else statement.head_end)
-                for statement in self._origins_of(record).statements
-                if statement.kind not in ("let", "multiclass", "defset")
+                (each.first, each.parents[0].at if each.parents else each.head_end)
+                for each in statements
+                if each.kind not in ("let", "multiclass", "defset")
             ]
-            reach = self._reaches[key] = self._follow(steering, record)
-            reach.edits.update(() if reach.edits else self._edits_in(heads))
-        return self._reaches[key]
+            reach = self._reaches[record.trail] = self._follow(steering, record)
+            if not reach.edits:
+                reach.edits.update(self._edits_in([(each.first, each.head_end) for each in statements]))
+        return self._reaches[record.trail]
 
     def in_heads(self, record: Def) -> set[SourceEdit]:
         """The edits to the lists of parents that the record came through."""
-        origins = self._origins_of(record)
-        statements = (*origins.statements, *origins.classes)
+        statements = self._origins.statements(record) + self._origins.classes(record.parents)
         # The last token of a head stands for it even where its parents were all taken away.
-        ends = [
-            statement.head_end - (statement.kind == "defm")
-            for statement in statements
-            if statement.kind != "let"
-        ]
+        ends = [head_end(each) for each in statements if each.kind != "let"]
         return self._edits_in([(end - 1, end) for end in ends])
 
     def _edits_in(self, spans: Iterable[Span]) -> set[SourceEdit]:
         return {edit for span in spans for edit in self._source.edits_in(*span)}
 
-    def _spans_of(self, record: Def, field: str) -> list[Span]:
-        return [(write.item.first, write.item.end) for write in self.winners(record, field)]
+    def _spans_of(self, record: Def, field: str, mask: int = ALL_BITS) -> list[Span]:
+        return [write.span for write in self._writes.winners(record, field, mask)]
 
     def _uses_in(self, span: Span) -> set[tuple[int, Role]]:
         wanted = READS | {Role.CALL, Role.PARENT}
@@ -128,7 +109,7 @@ class _Tracer:
                 elif symbol.kind == "field":
                     spans += self._spans_of(record, symbol.name) if record else []
                 elif record and symbol.kind == "argument":
-                    spans += self._origins_of(record).sources(symbol) or [(symbol.at, symbol.at + 1)]
+                    spans += self._origins.sources(record, symbol) or [(symbol.at, symbol.at + 1)]
                 elif symbol.kind == "variable":
                     spans += variable_sources(self._index, symbol)
         return reach
@@ -146,7 +127,8 @@ class _Tracer:
 class Blame:
     """Changes must be given in the order of definition, so that a value's source comes before its copies."""
 
-    def __init__(self, matching: Matching) -> None:
+    def __init__(self, matching: Matching, comparison: FieldComparison) -> None:
+        self._sources, self._comparison = matching.sources, comparison
         self._tracers = [
             _Tracer(tree.index, writes, source)
             for tree, writes, source in zip(matching.trees, matching.writes, matching.sources, strict=True)
@@ -156,16 +138,17 @@ class Blame:
         self._by_record: dict[tuple[str, str], Suspects] = {}
 
     def for_record(self, side: int, record: Def) -> Suspects:
-        """For one that only the old side, 0, or the new side has."""
+        """For one that only this side has."""
         reach = self._tracers[side].of_existence(record)
         return frozenset(reach.edits) or self._inherited(reach, record.name, None, must_find=True)
 
-    def for_field(self, pair: tuple[Def, Def], field: str, values: Hashable) -> Suspects:
-        reach = _Reach(set(), set(), set())
+    def for_field(self, change: Change) -> Suspects:
+        pair, field, values = change
+        differing = self._comparison.differing_bits(*[record.get(field) for record in pair])
+        reach, name, mask = _Reach(set(), set(), set()), pair[NEW].name, mask_of(differing) or ALL_BITS
         for tracer, record in zip(self._tracers, pair, strict=True):
-            reach.add(tracer.of_field(record, field))
-        name = pair[1].name
-        suspects = frozenset(reach.edits) or self._other_winner(pair, field)
+            reach.add(tracer.of_field(record, field, mask))
+        suspects = frozenset(reach.edits) or self._other_winner(pair, field, mask)
         suspects |= self._inherited(reach, name, values, must_find=not suspects)
         suspects = suspects or self._in_heads(pair)
         insort(self._changed[field].setdefault(suspects, []), name)
@@ -173,21 +156,19 @@ class Blame:
         self._by_record[name, field] = suspects
         return suspects
 
-    def _in_heads(self, pair: tuple[Def, Def]) -> Suspects:
-        return frozenset(self._tracers[0].in_heads(pair[0]) | self._tracers[1].in_heads(pair[1]))
+    def _in_heads(self, pair: Pair) -> Suspects:
+        return frozenset().union(*map(_Tracer.in_heads, self._tracers, pair))
 
-    def _other_winner(self, pair: tuple[Def, Def], field: str) -> Suspects:
+    def _other_winner(self, pair: Pair, field: str, mask: int) -> Suspects:
         """With no assignment edited, others may win: the record has new parents, or is in another `let`."""
-        before, after = [
-            tracer.winning_pieces(record, field) for tracer, record in zip(self._tracers, pair, strict=True)
-        ]
+        before, after = [self._tracers[side].winners(pair[side], field, mask) for side in (OLD, NEW)]
         if before.keys() == after.keys():
             return frozenset()
         lost, gained = [
-            next((piece for number, piece in own.items() if number not in other), None)
-            for own, other in ((before, after), (after, before))
+            next((source.piece_of(write) for identity, write in own.items() if identity not in other), None)
+            for source, own, other in zip(self._sources, (before, after), (after, before), strict=True)
         ]
-        return self._in_heads(pair) or frozenset([SourceEdit(lost, gained)])
+        return self._in_heads(pair) or frozenset([SourceEdit(lost, gained, is_override=True)])
 
     def _inherited(self, reach: _Reach, name: str, values: Hashable, *, must_find: bool) -> Suspects:
         """Which record was read is not known. Those that are named come first, then those that changed in the
@@ -217,8 +198,21 @@ class Blame:
         return frozenset().union(*[suspects for suspects, score in scores.items() if score == best])
 
 
-def settled(all_suspects: Iterable[Suspects]) -> dict[Suspects, Suspects]:
-    """An edit that alone explains some change is known to matter, and clears the suspects beside it."""
+def causes_of(all_suspects: Iterable[Suspects]) -> dict[Suspects, Suspects]:
+    """For each set of suspects, the edits under which its changes are reported.
+
+    An edit that alone explains some change is known to matter, and clears the suspects beside it. Sets that
+    differ only in what was deleted are joined: many statements gave way to one, as to a `foreach`.
+    """
     distinct = set(all_suspects)
     proven = {edit for suspects in distinct if len(suspects) == 1 for edit in suspects}
-    return {suspects: suspects & proven or suspects for suspects in distinct}
+    cleared = {suspects: suspects & proven or suspects for suspects in distinct}
+
+    def present(edits: Suspects) -> Suspects:
+        return frozenset([edit for edit in edits if edit.new]) or edits
+
+    joined: defaultdict[Suspects, set[SourceEdit]] = defaultdict(set)
+    for edits in cleared.values():
+        joined[present(edits)] |= edits
+    causes = {key: frozenset(edits) for key, edits in joined.items()}
+    return {suspects: causes[present(edits)] for suspects, edits in cleared.items()}

@@ -3,110 +3,198 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
-from wavesmith.explore.display import shown
-from wavesmith.explore.tools.diff.matching import Matching, Pair
-from wavesmith.explore.tools.diff.meanings import Meanings, field_type, is_anonymous
+from wavesmith.explore.display import bit_ranges, differing_parts, shortened, shown, shown_bits
+from wavesmith.explore.sequences import picker, shared_ends
+from wavesmith.explore.tools.diff.fingerprints import field_type, is_anonymous
+from wavesmith.explore.tools.diff.matching import NEW, Matching, Pair
+from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.source import readable
-from wavesmith.tablegen.values import Dag, Def, List, Value
+from wavesmith.tablegen.typesystem import Shape
+from wavesmith.tablegen.values import Bits, Dag, Def, List, String, Value
 
 _DEEPEST = 12
-_Described = Iterator[tuple[str, str | None, str | None]]
+_WIDEST_NUMBER = 16
 
 
 class FieldChange(NamedTuple):
     """`old` or `new` is None where the records have no such field. A change inside an anonymous record is
     named by the way to it, as in `InOperandList[1].Width`.
+
+    `summary` gives only what differs, as in `Inst{24}: 0 -> 1`, so changes of unlike values may share it.
     """
 
     field: str
     old: str | None
     new: str | None
     records: list[str]
+    summary: str
 
 
 class Change(NamedTuple):
+    """`values` is equal for the changes from one value to the same other one."""
+
     pair: Pair
     field: str
     values: Hashable
 
 
-def field_meaning(meanings: Meanings, record: Def, field: str) -> Hashable:
-    value = record.get(field)
-    return value and (meanings.of(value), meanings.types[record.shape][field])
+class Wording(NamedTuple):
+    path: str
+    old: str | None
+    new: str | None
+    summary: str
 
 
-def _differing_fields(
-    meanings: tuple[Meanings, Meanings], old: Def, new: Def
-) -> Iterator[tuple[str, Hashable]]:
-    for field in {**new.shape.index, **old.shape.index}:
-        values = field_meaning(meanings[0], old, field), field_meaning(meanings[1], new, field)
-        if values[0] != values[1]:
-            yield field, values
+class _Alignment(NamedTuple):
+    """Of two shapes: the fields of one type in both, what picks their values, and all the other fields."""
+
+    shared: list[str]
+    pickers: list[Callable[[Sequence[Value]], Sequence[Value]]]
+    others: list[str]
 
 
-def changed_fields(matching: Matching) -> Iterator[Change]:
-    meanings = matching.meanings
-    for pair in matching.pairs:
-        if meanings[0].fields(pair[0]) != meanings[1].fields(pair[1]):
-            yield from (Change(pair, *each) for each in _differing_fields(meanings, *pair))
+def _alignment(shapes: tuple[Shape, Shape]) -> _Alignment:
+    before, after = [{name: field_type(shape, name) for name in shape.index} for shape in shapes]
+    shared = [name for name in after if before.get(name) == after[name]]
+    others = [name for name in after | before if before.get(name) != after.get(name)]
+    return _Alignment(shared, [picker([shape.index[name] for name in shared]) for shape in shapes], others)
 
 
-def field_changes(matching: Matching, changes: list[Change]) -> list[FieldChange]:
-    """Records whose field changed in the same way are listed together, the largest group first."""
-    described: dict[Hashable, list[tuple[str, str | None, str | None]]] = {}
-    records: defaultdict[tuple[str, str | None, str | None], list[str]] = defaultdict(list)
-    for pair, field, values in changes:
-        if (field, values) not in described:
-            described[field, values] = list(_innermost(matching.meanings, field, pair, field))
-        for key in described[field, values]:
-            records[key].append(readable(pair[1].name))
-    return sorted(
-        [FieldChange(*key, names) for key, names in records.items()], key=lambda each: -len(each.records)
-    )
+class FieldComparison:
+    def __init__(self, matching: Matching) -> None:
+        self._pairs = matching.pairs
+        self._old, self._new = matching.fingerprints
+        self._alignments = Memo(_alignment)
+        self._wordings: dict[Hashable, list[Wording]] = {}
 
-
-def _innermost(
-    meanings: tuple[Meanings, Meanings], path: str, pair: Pair, field: str, depth: int = 0
-) -> _Described:
-    old, new = pair[0].get(field), pair[1].get(field)
-    if old and new and field_type(pair[0].shape, field) == field_type(pair[1].shape, field):
-        yield from _inside(meanings, path, old, new, depth)
-    else:
-        before, after = [
-            f"{field_type(record.shape, field)} {shown(value, _described)}" if value else None
-            for record, value in zip(pair, (old, new), strict=True)
+    def changes(self) -> list[Change]:
+        return [
+            Change((old, new), field, (self._old.of_field(old, field), self._new.of_field(new, field)))
+            for old, new in self._pairs
+            for field in self._differing_fields(old, new)
         ]
-        yield path, before, after
 
+    def _differing_fields(self, old: Def, new: Def) -> list[str]:
+        shared, (pick_old, pick_new), others = self._alignments[old.shape, new.shape]
+        return [*compress(shared, self._differ(pick_old(old.values), pick_new(new.values))), *others]
 
-def _inside(meanings: tuple[Meanings, Meanings], path: str, old: Value, new: Value, depth: int) -> _Described:
-    """Goes into anonymous records, since their numbers would say nothing of what changed."""
-    if depth < _DEEPEST and _is_anonymous(old) and _is_anonymous(new):
-        assert isinstance(old, Def) and isinstance(new, Def)
-        fields = [field for field, _ in _differing_fields(meanings, old, new)]
-        if fields and meanings[0].classes[old.parents] == meanings[1].classes[new.parents]:
-            for field in fields:
-                yield from _innermost(meanings, f"{path}.{field}", (old, new), field, depth + 1)
+    def _differ(self, old: Sequence[Value], new: Sequence[Value]) -> Iterator[bool]:
+        return map(ne, map(self._old.__getitem__, old), map(self._new.__getitem__, new))
+
+    def differing_bits(self, old: Value | None, new: Value | None) -> list[int]:
+        """None are given unless both are `bits` of one width."""
+        if isinstance(old, Bits) and isinstance(new, Bits) and len(old.bits) == len(new.bits):
+            return list(compress(range(len(old.bits)), self._differ(old.bits, new.bits)))
+        return []
+
+    def grouped(self, changes: list[Change]) -> list[FieldChange]:
+        """Records whose field changed in the same way are listed together, the largest group first."""
+        records: defaultdict[Wording, list[str]] = defaultdict(list)
+        for change in changes:
+            for wording in self.wordings(change):
+                records[wording].append(readable(change.pair[NEW].name))
+        found = [
+            FieldChange(path, old, new, names, text) for (path, old, new, text), names in records.items()
+        ]
+        return sorted(found, key=lambda each: -len(each.records))
+
+    def wordings(self, change: Change) -> list[Wording]:
+        pair, field, values = change
+        if (field, values) not in self._wordings:
+            self._wordings[field, values] = list(self._in_field(field, pair, field, 0))
+        return self._wordings[field, values]
+
+    def _in_field(self, path: str, pair: Pair, field: str, depth: int) -> Iterator[Wording]:
+        old, new = [record.get(field) for record in pair]
+        old_type, new_type = [record.get(field) and field_type(record.shape, field) for record in pair]
+        if old and new and old_type == new_type:
+            yield from self._in_value(path, old, new, depth)
+        else:
+            before = f"{old_type} {_text(old)}" if old else None
+            after = f"{new_type} {_text(new)}" if new else None
+            summary = _from_to(path, before or "(no such field)", after or "(no such field)")
+            yield Wording(path, before, after, summary)
+
+    def _in_value(self, path: str, old: Value, new: Value, depth: int) -> Iterator[Wording]:
+        """Goes into anonymous records, since their numbers would say nothing of what changed."""
+        if isinstance(old, Def) and isinstance(new, Def) and depth < _DEEPEST and self._are_akin(old, new):
+            for field in self._differing_fields(old, new):
+                yield from self._in_field(f"{path}.{field}", (old, new), field, depth + 1)
             return
-    before, after = shown(old, _described), shown(new, _described)
-    if before == after and isinstance(old, Dag | List) and len(old.parts()) == len(new.parts()):
-        names = (None, *old.names) if isinstance(old, Dag) else [None] * len(old.items)
-        for position, (name, *parts) in enumerate(
-            zip(names, old.parts(), new.parts(), strict=True), -isinstance(old, Dag)
-        ):
-            if meanings[0].of(parts[0]) != meanings[1].of(parts[1]):
-                step = f"${name}" if name else position if position >= 0 else "operator"
-                yield from _inside(meanings, f"{path}[{step}]", parts[0], parts[1], depth + 1)
-    else:
-        yield path, before, after
+        before, after = _text(old), _text(new)
+        if before == after and isinstance(old, Dag | List) and len(old.parts()) == len(new.parts()):
+            parts = zip(_steps(old), old.parts(), new.parts(), strict=True)
+            for step, old_part, new_part in compress(parts, self._differ(old.parts(), new.parts())):
+                yield from self._in_value(f"{path}[{step}]", old_part, new_part, depth + 1)
+        else:
+            yield Wording(path, before, after, self._summary(path, old, new) or _from_to(path, before, after))
+
+    def _are_akin(self, old: Def, new: Def) -> bool:
+        """Both are anonymous, and they differ in their fields and not in their classes."""
+        return (
+            is_anonymous(old.name)
+            and is_anonymous(new.name)
+            and self._old.of_classes(old) == self._new.of_classes(new)
+            and self._old.of_fields(old) != self._new.of_fields(new)
+        )
+
+    def _summary(self, path: str, old: Value, new: Value) -> str | None:
+        """For the kinds of value in which a small difference is easily overlooked."""
+        if isinstance(old, Bits) and isinstance(new, Bits):
+            if None in (old.number, new.number) or len(old.bits) > _WIDEST_NUMBER:
+                positions = self.differing_bits(old, new)
+                before, after = [shown_bits([each.bits[at] for at in positions]) for each in (old, new)]
+                return _from_to(f"{path}{{{bit_ranges(positions)}}}", before, after)
+        elif isinstance(old, String) and isinstance(new, String):
+            if old.text.split() == new.text.split():
+                return f"{path}: differs only in white space"
+        elif isinstance(old, Dag | List) and isinstance(new, Dag | List):
+            return self._summary_of_items(path, old, new)
+        return None
+
+    def _summary_of_items(self, path: str, old: Dag | List, new: Dag | List) -> str | None:
+        old_items, new_items = _named_parts(old), _named_parts(new)
+        before = [(self._old[value], name) for value, name in old_items]
+        after = [(self._new[value], name) for value, name in new_items]
+        if sorted(before) == sorted(after):
+            return f"{path}: has the same items in another order"
+        head, tail = shared_ends(before, after)
+        lost, gained = [
+            ", ".join([_text(value) + name for value, name in items[head : len(items) - tail]])
+            for items in (old_items, new_items)
+        ]
+        if not (lost and gained):
+            return f"{path}: {'loses' if lost else 'gains'} {shortened(lost or gained)}"
+        if head or tail:
+            lost, gained = differing_parts(lost, gained)
+            return f"{path}: has {gained} in place of {lost}"
+        return None
 
 
-def _is_anonymous(value: Value) -> bool:
-    return isinstance(value, Def) and is_anonymous(value.name)
+def _named_parts(value: Dag | List) -> list[tuple[Value, str]]:
+    names = (value.name, *value.names) if isinstance(value, Dag) else [None] * len(value.items)
+    return [(part, f":${name}" if name else "") for part, name in zip(value.parts(), names, strict=True)]
 
 
-def _described(record: Def) -> str:
+def _steps(value: Dag | List) -> Sequence[object]:
+    """What a path calls each part."""
+    if isinstance(value, List):
+        return range(len(value.items))
+    return ["operator", *(f"${name}" if name else position for position, name in enumerate(value.names))]
+
+
+def _from_to(path: str, old: str, new: str) -> str:
+    return f"{path}: {' -> '.join(differing_parts(old, new))}"
+
+
+def _text(value: Value) -> str:
+    return shown(value, _without_number)
+
+
+def _without_number(record: Def) -> str:
     return f"{', '.join([each.name for each in record.parents])}<...>" if record.is_anonymous else record.name

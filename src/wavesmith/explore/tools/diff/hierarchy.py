@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from wavesmith.explore.model.evaluated import Tree
-from wavesmith.explore.tools.diff.edits import pair_off
+from wavesmith.explore.sequences import pair_off
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, lineage

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from functools import cached_property
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
-from wavesmith.explore.display import shared_length
-from wavesmith.explore.tools.diff.changes import Change, FieldChange, field_changes, field_meaning
-from wavesmith.explore.tools.diff.edits import pair_off
-from wavesmith.explore.tools.diff.matching import Matching, Pair, blurring, stems
+from wavesmith.explore.sequences import pair_off, shared_length
+from wavesmith.explore.tools.diff.changes import Change, FieldChange, FieldComparison
+from wavesmith.explore.tools.diff.matching import NEW, OLD, Matching, Pair, blurring, stems
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
+
+_Words = tuple[str, str]
 
 
 class Rename(NamedTuple):
@@ -32,53 +34,81 @@ class Rename(NamedTuple):
     changes_meaning: bool
 
 
-def find_renames(matching: Matching, changes: list[Change]) -> tuple[list[Rename], list[Change]]:
+def find_renames(
+    matching: Matching, comparison: FieldComparison, changes: list[Change]
+) -> tuple[list[Rename], list[Change]]:
     """The renames, and the changes that none of them explains."""
-    renames, tree = [], matching.trees[1]
-    groups: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
+    renames, tree, unexplained = [], matching.trees[NEW], _Unexplained(matching, comparison, changes)
+    groups: defaultdict[_Words, list[Pair]] = defaultdict(list)
     for old, new in matching.renamed:
         groups[stems(old.name, new.name)].append((old, new))
     for words, pairs in groups.items():
-        spelled, changes = _spelling_out(matching, words, changes)
+        spelled = unexplained.take_spellings(words)
         names = {readable(old.name): readable(new.name) for old, new in pairs}
         holders = {row for _, new in pairs for row in tree.index.holders(tree.rows[new.name])}
-        location = tree.location(places(pairs[0][1].trail)[-1])
+        location = tree.location(places(pairs[0][NEW].trail)[-1])
         globs = _glob([*names]), _glob([*names.values()])
         renames.append(Rename("record", *globs, location, names, len(holders), spelled, bool(spelled)))
-    for words, pairs in list(_renamed_fields(matching, changes)):
-        own = set(pairs)
-        changes = [each for each in changes if not (each.field in words and each.pair in own)]
-        spelled, changes = _spelling_out(matching, words, changes)
-        location = tree.location(matching.writes[1].of(pairs[0][1], words[1])[0].item.at)
+    for words, pairs in _renamed_fields(matching, changes):
+        unexplained.take_fields(words, set(pairs))
+        spelled = unexplained.take_spellings(words)
+        location = tree.location(matching.writes[NEW].of(pairs[0][NEW], words[NEW])[0].item.at)
         renames.append(Rename("field", *words, location, {}, len(pairs), spelled, changes_meaning=True))
-    return renames, changes
+    return renames, unexplained.rest()
 
 
-def _spelling_out(
-    matching: Matching, words: tuple[str, str], changes: list[Change]
-) -> tuple[list[FieldChange], list[Change]]:
-    """The changes that only put one word for the other, and the rest."""
-    before, after = matching.meanings_with(blurring(words))
-    explained, rest = list[Change](), list[Change]()
-    for change in changes:
-        (old, new), field, _ = change
-        is_explained = field_meaning(before, old, field) == field_meaning(after, new, field)
-        (explained if is_explained else rest).append(change)
-    return field_changes(matching, explained), rest
+class _Unexplained:
+    """Changes from one value to the same other one are judged once."""
+
+    def __init__(self, matching: Matching, comparison: FieldComparison, changes: list[Change]) -> None:
+        self._matching, self._comparison, self._changes = matching, comparison, changes
+        self._taken: set[Change] = set()
+
+    @cached_property
+    def _groups(self) -> list[tuple[str, list[Change]]]:
+        """Each with all its words, which rule out most renames at a glance."""
+        alike: defaultdict[Hashable, list[Change]] = defaultdict(list)
+        for change in self._changes:
+            alike[change.field, change.values].append(change)
+        return [
+            (
+                " ".join(
+                    [f"{path} {old} {new}" for path, old, new, _ in self._comparison.wordings(own[0])]
+                ).lower(),
+                own,
+            )
+            for own in alike.values()
+        ]
+
+    def take_fields(self, names: _Words, pairs: set[Pair]) -> None:
+        self._taken.update([each for each in self._changes if each.field in names and each.pair in pairs])
+
+    def take_spellings(self, words: _Words) -> list[FieldChange]:
+        """The changes that only put one word for the other."""
+        before, after = self._matching.fingerprints_with(blurring(words))
+        old_word, new_word, found = readable(words[OLD]).lower(), readable(words[NEW]).lower(), []
+        for text, changes in self._groups:
+            if old_word in text or new_word in text:
+                (old, new), field, _ = changes[0]
+                if before.of_field(old, field) == after.of_field(new, field):
+                    found += [each for each in changes if each not in self._taken]
+        self._taken.update(found)
+        return self._comparison.grouped(found)
+
+    def rest(self) -> list[Change]:
+        return [each for each in self._changes if each not in self._taken]
 
 
-def _renamed_fields(
-    matching: Matching, changes: list[Change]
-) -> Iterator[tuple[tuple[str, str], list[Pair]]]:
+def _renamed_fields(matching: Matching, changes: list[Change]) -> list[tuple[_Words, list[Pair]]]:
     """A field is renamed if the very records that lose it gain another, with the same values."""
     lost: defaultdict[str, list[tuple[Pair, Hashable]]] = defaultdict(list)
     gained: defaultdict[str, list[tuple[Pair, Hashable]]] = defaultdict(list)
     for pair, field, _ in changes:
-        for side, fields in enumerate((lost, gained)):
-            if pair[1 - side].get(field) is None:
-                fields[field].append((pair, field_meaning(matching.meanings[side], pair[side], field)))
+        for own, other, fields in ((OLD, NEW, lost), (NEW, OLD, gained)):
+            if pair[other].get(field) is None:
+                fields[field].append((pair, matching.fingerprints[own].of_field(pair[own], field)))
     renamed, _, _ = pair_off([*lost], [*gained], lambda old: tuple(lost[old]), lambda new: tuple(gained[new]))
-    return ((words, [pair for pair, _ in lost[words[0]]]) for words in renamed)
+    return [(words, [pair for pair, _ in lost[words[OLD]]]) for words in renamed]
 
 
 def _glob(names: list[str]) -> str:

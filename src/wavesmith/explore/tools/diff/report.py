@@ -5,21 +5,17 @@ The evaluated values alone decide whether anything changed. The source serves on
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
 from wavesmith.explore.model.evaluated import Tree
-from wavesmith.explore.tools.diff.blame import Blame, Suspects, settled
-from wavesmith.explore.tools.diff.changes import (
-    Change,
-    FieldChange,
-    changed_fields,
-    field_changes,
-)
+from wavesmith.explore.tools.diff.blame import Blame, Suspects, causes_of
+from wavesmith.explore.tools.diff.changes import Change, FieldChange, FieldComparison
 from wavesmith.explore.tools.diff.edits import Piece, SourceEdit
 from wavesmith.explore.tools.diff.hierarchy import ClassChange, class_changes
-from wavesmith.explore.tools.diff.matching import Matching
+from wavesmith.explore.tools.diff.matching import NEW, OLD, Matching
 from wavesmith.explore.tools.diff.renames import Rename, find_renames
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.source import readable
@@ -31,8 +27,11 @@ class Excerpt(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """With `is_override`, neither text was edited: the records moved, so `new` decides in place of `old`."""
+
     old: Excerpt | None
     new: Excerpt | None
+    is_override: bool
 
 
 class Cause(NamedTuple):
@@ -61,60 +60,64 @@ class Difference(NamedTuple):
 def diff(old: Tree, new: Tree) -> Difference:
     with room_to_work():
         matching = Matching(old, new)
-        renames, changes = find_renames(matching, list(changed_fields(matching)))
-        causes = _causes(matching, changes) if changes or matching.added or matching.removed else []
+        comparison = FieldComparison(matching)
+        renames, changes = find_renames(matching, comparison, comparison.changes())
+        causes = _causes(matching, comparison, changes)
         hierarchy = class_changes(old, new, matching.pairs, matching.counted_classes)
-    is_changed = bool(causes) or any(
-        [each.changes_meaning for each in renames] + [each.changes_meaning for each in hierarchy]
-    )
-    return Difference(is_changed, renames, causes, hierarchy)
+    verdicts = [each.changes_meaning for each in renames] + [each.changes_meaning for each in hierarchy]
+    return Difference(bool(causes) or any(verdicts), renames, causes, hierarchy)
 
 
-def _causes(matching: Matching, changes: list[Change]) -> list[Cause]:
-    blame = Blame(matching)
-    of_changes = [blame.for_field(*change) for change in changes]
-    of_removed = [blame.for_record(0, record) for record in matching.removed]
-    of_added = [blame.for_record(1, record) for record in matching.added]
-    verdicts = settled([*of_changes, *of_removed, *of_added])
-    groups: defaultdict[Suspects, tuple[list[Change], list[str], list[str]]] = defaultdict(
-        lambda: ([], [], [])
-    )
+class _Effects(NamedTuple):
+    changes: list[Change]
+    added: list[str]
+    removed: list[str]
+
+
+def _causes(matching: Matching, comparison: FieldComparison, changes: list[Change]) -> list[Cause]:
+    if not (changes or matching.added or matching.removed):
+        return []
+    blame = Blame(matching, comparison)
+    of_changes = [blame.for_field(change) for change in changes]
+    of_removed = [blame.for_record(OLD, record) for record in matching.removed]
+    of_added = [blame.for_record(NEW, record) for record in matching.added]
+    cause_of = causes_of([*of_changes, *of_removed, *of_added])
+    effects: defaultdict[Suspects, _Effects] = defaultdict(lambda: _Effects([], [], []))
     for suspects, change in zip(of_changes, changes, strict=True):
-        groups[verdicts[suspects]][0].append(change)
+        effects[cause_of[suspects]].changes.append(change)
     for suspects, record in zip(of_added, matching.added, strict=True):
-        groups[verdicts[suspects]][1].append(readable(record.name))
+        effects[cause_of[suspects]].added.append(readable(record.name))
     for suspects, record in zip(of_removed, matching.removed, strict=True):
-        groups[verdicts[suspects]][2].append(readable(record.name))
+        effects[cause_of[suspects]].removed.append(readable(record.name))
     return [
         Cause(
             [_edit(matching, edit) for edit in sorted(edits, key=_order)],
-            [*dict.fromkeys([readable(each.pair[1].name) for each in own]), *added, *removed],
-            field_changes(matching, own),
+            [*dict.fromkeys([readable(each.pair[NEW].name) for each in own]), *added, *removed],
+            comparison.grouped(own),
             added,
             removed,
         )
-        for edits, (own, added, removed) in groups.items()
+        for edits, (own, added, removed) in effects.items()
     ]
 
 
-def _order(edit: SourceEdit) -> list[int]:
-    return [piece.first if piece else -1 for piece in reversed(edit)]
+def _order(edit: SourceEdit) -> list[float]:
+    """That of the new source, and then what was deleted."""
+    return [piece.first if piece else math.inf for piece in (edit.new, edit.old)]
 
 
 def _edit(matching: Matching, edit: SourceEdit) -> Edit:
-    def excerpt(tree: Tree, piece: Piece | None) -> Excerpt | None:
-        if piece is None:
-            return None
-        statement, first = tree.index.statement_at(piece.first - 1), piece.first
-        if (
-            statement
-            and statement.kind == piece.kind != "let"
-            and statement.first < first < statement.head_end
-        ):
-            first = statement.first
-        owner = f"  // in {piece.path[-1]}" if piece.path else ""
-        return Excerpt(
-            "let " * (piece.kind == "let") + tree.excerpt(first, piece.end) + owner, tree.location(first)
-        )
+    old, new = matching.trees
+    return Edit(_excerpt(old, edit.old), _excerpt(new, edit.new), edit.is_override)
 
-    return Edit(excerpt(matching.trees[0], edit.old), excerpt(matching.trees[1], edit.new))
+
+def _excerpt(tree: Tree, piece: Piece | None) -> Excerpt | None:
+    if piece is None:
+        return None
+    # A head that goes on after template arguments is shown whole.
+    head, first = tree.index.statement_at(piece.first - 1), piece.first
+    if head and head.kind == piece.kind != "let" and head.first < first < head.head_end:
+        first = head.first
+    keyword = "let " if piece.kind == "let" else ""
+    owner = f"  // in {readable(piece.path[-1])}" if piece.path else ""
+    return Excerpt(keyword + tree.excerpt(first, piece.end) + owner, tree.location(first))

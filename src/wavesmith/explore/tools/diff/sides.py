@@ -1,74 +1,32 @@
-"""The two sides of a comparison: root files, folders, or revisions that are read straight from git."""
+"""The two sides of a comparison: the ways in which a user may name them, and their evaluation at once."""
 
 from __future__ import annotations
 
-import errno
 import os
-import subprocess
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
-from wavesmith.diagnostics import WavesmithError
-from wavesmith.explore.model.evaluated import Tree, request_for, tree_of
-from wavesmith.tablegen.database import Request
-from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.loading import StrPath, listed
-from wavesmith.tablegen.source import DISK, Files, normalized
-
-
-class RevisionError(WavesmithError):
-    """A side of a comparison that is neither on the disk nor in git."""
-
-
-def _git(folder: str, *arguments: str, question: bytes = b"") -> bytes | None:
-    answer = subprocess.run(["git", "-C", folder, *arguments], input=question, capture_output=True)
-    return None if answer.returncode else answer.stdout
-
-
-class _Revision(Files):
-    """Paths inside the repository of `root` are as they were in the revision; others are on the disk."""
-
-    def __init__(self, revision: str, root: str) -> None:
-        folder = os.path.dirname(os.path.abspath(root))
-        while not os.path.isdir(folder):
-            folder = os.path.dirname(folder)
-        top = _git(folder, "rev-parse", "--show-toplevel")
-        if top is None:
-            raise RevisionError(f"'{revision}' is not on the disk, and '{root}' is in no git repository")
-        self.top = os.fsdecode(top).removesuffix("\n")
-        commit = _git(self.top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        if commit is None:
-            raise RevisionError(f"'{revision}' is neither on the disk nor a revision of {self.top}")
-        self.label, self._name = commit.decode().strip(), revision
-        self._blobs = Memo(self._blob)
-
-    def _inside(self, path: str) -> str | None:
-        relative = os.path.relpath(os.path.realpath(path), self.top)
-        return None if relative.split(os.sep)[0] == os.pardir else relative.replace(os.sep, "/")
-
-    def _blob(self, relative: str) -> bytes | None:
-        question = os.fsencode(f"{self.label}:{relative}\n")
-        answer = _git(self.top, "cat-file", "--batch", "--follow-symlinks", question=question) or b""
-        heading, _, content = answer.partition(b"\n")
-        return content[:-1] if heading.split()[1:2] == [b"blob"] else None
-
-    def exists(self, path: str) -> bool:
-        relative = self._inside(path)
-        return super().exists(path) if relative is None else self._blobs[relative] is not None
-
-    def read(self, path: str) -> str:
-        relative = self._inside(path)
-        if relative is None:
-            return super().read(path)
-        if (content := self._blobs[relative]) is None:
-            raise FileNotFoundError(errno.ENOENT, f"revision {self._name} has no such file")
-        return normalized(content)
+from wavesmith import cores
+from wavesmith.diagnostics import Diagnostic, TableGenError, WavesmithError
+from wavesmith.explore.inputs.requests import request_for
+from wavesmith.explore.inputs.revisions import Revision
+from wavesmith.explore.inputs.root_files import only_root
+from wavesmith.explore.model.evaluated import Tree, tree_of
+from wavesmith.explore.tools.diff.fingerprints import record_fingerprints
+from wavesmith.tablegen.database import Progress, Request
+from wavesmith.tablegen.source import DISK, Files
 
 
 def side_requests(
     old: str, new: str, root: str | None, include_dirs: list[str], defines: list[str]
 ) -> list[Request]:
-    """Without `root`, a side is a folder, a file or `REVISION:FILE`; with it, a folder or a revision."""
+    """Without `root`, a side is a folder, a file or `REVISION:FILE`; with it, a folder or a revision.
+
+    As in `git diff`, `REVISION FILE` compares with the working tree, and `OLD..NEW FILE` two revisions.
+    """
+    if root is None and not (os.path.exists(old) or ":" in old or old.endswith(".td")):
+        old, is_range, last = old.partition("..")
+        old, new, root = old or "HEAD", (last or "HEAD") if is_range else os.curdir, new
     sides = [_side(each, root) for each in (old, new)]
     tops = _tops(*[path for path, _ in sides])
     return [
@@ -77,15 +35,42 @@ def side_requests(
     ]
 
 
+def evaluated_sides(old: Request, new: Request, *, cache: bool, progress: Progress) -> list[Tree]:
+    """Each on a core of its own, where there are two."""
+
+    def prepared(name: str, request: Request, progress: Progress) -> Tree | TableGenError:
+        try:
+            tree = tree_of(request, cache=cache, progress=progress)
+        except TableGenError as error:
+            # Raised here, it would have both sides evaluated again.
+            revision = f", revision {request.files.name}" if isinstance(request.files, Revision) else ""
+            return TableGenError(
+                *error.diagnostics, Diagnostic(f"in the {name} tree{revision}", severity="note")
+            )
+        record_fingerprints(tree)
+        return tree
+
+    # The first task stays in this process, and the new tree is the less likely to be cached.
+    tasks = [partial(prepared, "new", new, progress), partial(prepared, "old", old, None)]
+    trees = []
+    for outcome in reversed(cores.spread(tasks, cores.usable())):
+        if isinstance(outcome, TableGenError):
+            raise outcome
+        trees.append(outcome)
+    return trees
+
+
 def _side(side: str, root: str | None) -> tuple[str, Files]:
     if os.path.isdir(side):
-        return os.path.normpath(os.path.join(side, root)) if root else _only_root(side), DISK
+        return os.path.normpath(os.path.join(side, root)) if root else only_root(side), DISK
+    if root and os.path.isfile(side):
+        raise WavesmithError(f"'{side}' is a file; with a root named, each side is a folder or a revision")
     if root:
-        return root, _Revision(side, root)
+        return root, Revision(side, root)
     revision, colon, path = side.partition(":")
     if os.path.exists(side) or not colon:
         return side, DISK
-    files = _Revision(revision, path)
+    files = Revision(revision, path)
     # In git's own spelling, the path starts at the top of the repository.
     from_top = os.path.relpath(os.path.join(files.top, path))
     return from_top if files.exists(from_top) and not files.exists(path) else path, files
@@ -113,28 +98,3 @@ def _own_include_dirs(include_dirs: list[str], own: Path, other: Path) -> list[s
         return os.path.relpath(copy) if own != other and copy.is_dir() else folder
 
     return sorted(map(own_copy, include_dirs), key=is_foreign)
-
-
-def _only_root(folder: str) -> str:
-    from wavesmith.explore.inputs.root_files import roots_in
-
-    roots = roots_in(folder)
-    if len(roots) != 1:
-        names = ", ".join(map(os.path.basename, roots))
-        found = f"several roots ({names})" if roots else "no root"
-        raise RevisionError(f"'{folder}' has {found}; name the root file after OLD and NEW")
-    return roots[0]
-
-
-def load_revision(
-    revision: str,
-    path: StrPath,
-    include_dirs: Iterable[StrPath] = (),
-    defines: Iterable[str] = (),
-    *,
-    cache: bool = True,
-) -> Tree:
-    """As `load`, but with the files of a git revision. Nothing is checked out."""
-    root = os.fspath(path)
-    request = request_for(root, listed(include_dirs), listed(defines), _Revision(revision, root))
-    return tree_of(request, cache=cache)

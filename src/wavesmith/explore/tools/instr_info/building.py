@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.explore.model.backend_view import Reader, number, qualified, records_in, text
 from wavesmith.explore.model.evaluated import Tree
+from wavesmith.explore.sequences import picker
 from wavesmith.explore.tools.instr_info import effects
 from wavesmith.explore.tools.instr_info.flags import FLAG_FIELDS
 from wavesmith.explore.tools.instr_info.operands import OperandFault, OperandInfo, Operands, read_operands
@@ -173,7 +173,4 @@ class _Rows:
 def _flag_fields(shape: Shape) -> tuple[tuple[str, ...], Callable[[list[Value]], tuple[Value, ...]]]:
     """The names of the flags' fields that records of a shape have, and what reads their values at once."""
     names = tuple(filter(shape.index.__contains__, _FLAG_BITS))
-    positions = [shape.index[name] for name in names]
-    return names, itemgetter(*positions) if len(names) > 1 else lambda values: tuple(
-        [values[each] for each in positions]
-    )
+    return names, picker([shape.index[name] for name in names])

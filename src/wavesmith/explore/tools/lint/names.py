@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wavesmith.explore.index.outline import Role
+from wavesmith.explore.index.outline import Role, is_plain
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.tablegen.source import TOKEN
-
-_PLAIN_TYPE = re.compile(r"bit|bits<\d+>|int|string")
 
 
 def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
@@ -23,7 +20,7 @@ def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
     """
     for symbol in tree.index.symbols():
         record = tree.database.defs.get(symbol.name)
-        if record and symbol.kind in ("field", "argument", "variable") and _PLAIN_TYPE.fullmatch(symbol.type):
+        if record and symbol.kind in ("field", "argument", "variable") and is_plain(symbol.type):
             for use in tree.index.uses_of(symbol.number):
                 if use.role in (Role.DAG_OPERAND, Role.DAG_OPERATOR):
                     yield Suspicion(

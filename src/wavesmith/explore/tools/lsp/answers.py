@@ -9,12 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from wavesmith.diagnostics import WavesmithError
-from wavesmith.explore.display import counted, shortened, shown, some_of
+from wavesmith.explore.display import counted, shortened, shown_briefly, some_of
 from wavesmith.explore.index.outline import Role, Symbol, Use
 from wavesmith.explore.model.assignments import Writes
 from wavesmith.explore.tools.lsp.cursor import Cursor, is_global
 from wavesmith.explore.tools.lsp.snapshot import Snapshot
-from wavesmith.explore.tools.show import head_text
 from wavesmith.tablegen.evaluation.operators import OPERATORS
 from wavesmith.tablegen.parsing.value_parser import KEYWORDS, is_identifier
 from wavesmith.tablegen.problems import places
@@ -74,14 +73,9 @@ def search(snapshot: Snapshot, query: str) -> list[tuple[str, str, int]]:
 
 def _uses(cursor: Cursor) -> list[Use]:
     index = cursor.index
-    named = [
-        each
-        for record in cursor.records()
-        for each in index.symbols_named(record.name)
-        if each.kind == "record"
-    ]
-    family = {each.number for symbol in named or cursor.symbols() for each in index.family_of(symbol)}
-    return sorted({use for number in family for use in index.uses_of(number)})
+    of_records = {index.global_symbol(record.name, "record") for record in cursor.records()} - {None}
+    family = of_records or {each.number for symbol in cursor.symbols() for each in index.family_of(symbol)}
+    return sorted({use for number in family if number is not None for use in index.uses_of(number)})
 
 
 def references(cursor: Cursor, *, with_definitions: bool) -> list[int]:
@@ -102,15 +96,13 @@ def hover(cursor: Cursor) -> str:
 
 def _record_lines(cursor: Cursor, record: Def) -> Iterator[str]:
     """Of a large record, the fields that were set last, since the others mostly hold defaults."""
-    last_set = {
-        name: own[-1].item.at for layer in Writes(cursor.index).layers(record) for name, own in layer.items()
-    }
-    chosen = set(sorted(record.shape.index, key=lambda name: -last_set.get(name, 0))[:_MOST_FIELDS])
+    by_place = sorted(zip(Writes(cursor.index).last_places(record), record.shape.index, strict=True))
+    chosen = {name for _, name in by_place[-_MOST_FIELDS:]}
     parents = ", ".join([each.name for each in record.parents])
     yield f"def {readable(record.name)}{f' : {parents}' * bool(parents)} {{"
     for (name, type, _), value in zip(record.shape.fields, record.values, strict=True):
         if name in chosen:
-            yield f"  {type} {name} = {shortened(shown(value), 300)};"
+            yield f"  {type} {name} = {shown_briefly(value, 300)};"
     if rest := len(record.values) - len(chosen):
         yield f"  // and {rest:,} more"
     yield "}"
@@ -119,7 +111,7 @@ def _record_lines(cursor: Cursor, record: Def) -> Iterator[str]:
 def _symbol_lines(cursor: Cursor, symbol: Symbol) -> Iterator[str]:
     tree, statement = cursor.tree, cursor.index.statement_at(symbol.at)
     if statement and statement.at == symbol.at and symbol.name != "NAME":
-        yield shortened(head_text(tree, statement), 400)
+        yield shortened(tree.head_text(statement), 400)
     else:
         items = [item for item in (statement.items if statement else ()) if item.at == symbol.at]
         declared = (
@@ -143,12 +135,11 @@ def _field_values(cursor: Cursor, field: Symbol) -> Iterator[str]:
     elif statements and statements[0].kind == "class":
         names = tree.database.instances(statements[0].name)
     else:
-        inside = cursor.index.statements(statements[0].first, statements[0].end) if statements else ()
-        names = [tree.names[row] for statement in inside for row in cursor.index.products(statement)]
+        names = [tree.names[row] for each in statements[:1] for row in cursor.index.products_within(each)]
     by_value: dict[str, list[str]] = {}
     for name in names[:_MOST_SAMPLES]:
         if value := tree.database.defs[name].get(field.name):
-            by_value.setdefault(shortened(shown(value)), []).append(readable(name))
+            by_value.setdefault(shown_briefly(value), []).append(readable(name))
     for text, holders in list(by_value.items())[:8]:
         yield f"// = {text} in {some_of(holders, 2)}"
     if len(by_value) > 8 or len(names) > _MOST_SAMPLES:
@@ -219,9 +210,7 @@ def check_new_name(cursor: Cursor, new_name: str) -> None:
         raise RenameError(f"'{new_name}' cannot be a name")
     for symbol in cursor.symbols() if new_name != cursor.word else ():
         if symbol.until > symbol.at:
-            is_taken = new_name in map(
-                cursor.snapshot.token, range(_scope_start(cursor, symbol), symbol.until)
-            )
+            is_taken = new_name in map(cursor.tree.token, range(_scope_start(cursor, symbol), symbol.until))
             is_taken = is_taken or bool(cursor.among_locals(cursor.index.symbols_named(new_name)))
         else:
             is_taken = bool(cursor.index.symbols_named(new_name)) or new_name in cursor.tree.database.defs

@@ -42,8 +42,7 @@ class Cursor:
 
     def statements(self) -> list[Statement]:
         """The statements around the point, from the innermost outward."""
-        statement = None if self.place is None else self.index.statement_at(self.place)
-        return [statement, *self.index.around(statement)] if statement else []
+        return [] if self.place is None else self.index.statements_over(self.place)
 
     def symbols(self) -> list[Symbol]:
         if self.is_exact and self.place is not None:
@@ -69,16 +68,12 @@ class Cursor:
         is_record = any(each.kind == "record" for each in symbols) or not (symbols or self.is_exact)
         return [defs[self.word]] if is_record and self.word in defs else []
 
-    def _with_ancestors(self, names: Iterable[str]) -> set[str]:
-        classes = self.tree.database.classes
-        return {each for name in names if name in classes for each in (name, *lineage(classes[name].parents))}
-
     def _own_classes(self) -> set[str]:
         """Of the record whose body this is, as it is written now or as it was evaluated."""
         head = _HEAD.search(self.before)
         written = re.findall(r"(?:\A|,)\s*(\w+)", head[1]) if head else []
         statements = [statement for statement in self.statements()[:1] if statement.kind in ("class", "def")]
-        return self._with_ancestors(
+        return self.tree.with_ancestors(
             [*written, *(parent.name for statement in statements for parent in statement.parents)]
         )
 
@@ -112,9 +107,9 @@ class Cursor:
         named = self.index.symbols_named(name)
         types = [each.type for each in self.among_locals(named)[:1] or filter(is_global, named) if each.type]
         record = None if types else self.tree.database.defs.get(name)
-        owners = {name, *lineage(record.parents)} if record else self._with_ancestors(types or [name])
+        owners = {name, *lineage(record.parents)} if record else self.tree.with_ancestors(types or [name])
         for member in chain[3].split(".")[1:]:
-            owners = self._with_ancestors(
+            owners = self.tree.with_ancestors(
                 [each.type for each in self.index.symbols_named(member) if each.owner in owners]
             )
         return [each for each in fields if each.owner in owners] if owners else fields

@@ -6,14 +6,14 @@ Questions are answered from the last evaluation while the next one runs. Paths h
 from __future__ import annotations
 
 import asyncio
-import marshal
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from wavesmith.diagnostics import Diagnostic
+from wavesmith.diagnostics import Diagnostic, TableGenError
 from wavesmith.explore.inputs.root_files import root_of
 from wavesmith.explore.tools.lsp import worker
 from wavesmith.explore.tools.lsp.snapshot import Snapshot
@@ -73,12 +73,11 @@ class Project:
         if after:
             await after
         await asyncio.sleep(pause)
-        settings, buffers = self._workspace.settings, dict(self._workspace.buffers.texts)
-        include_dirs = [*settings.include_dirs, *_usual_include_dirs(self.root)]
+        settings, buffers = self._workspace.settings, worker.Buffers(dict(self._workspace.buffers.texts))
+        # Some trees name their own files from one folder further up.
+        include_dirs = [*settings.include_dirs, *map(str, Path(self.root).parents[1:2])]
         job = worker.Job(self.root, include_dirs, settings.defines, buffers, settings.uses_cache)
-        answer = await _run(job)
-        failure = None, [Diagnostic(f"the evaluation of {self.root} ended with no answer")]
-        tree, self.diagnostics = worker.read_answer(job, answer) if answer else failure
+        tree, self.diagnostics = await _run(job)
         # An unclosed comment or a missing include hides all after it; the last whole tree then knows more.
         if tree and not (
             self.has_errors and self.snapshot and len(tree.names) < len(self.snapshot.tree.names)
@@ -87,28 +86,26 @@ class Project:
         self._workspace.on_evaluated()
 
 
-async def _run(job: worker.Job) -> bytes:
-    pipe = asyncio.subprocess.PIPE
+async def _run(job: worker.Job) -> worker.Answer:
+    pipe, program = asyncio.subprocess.PIPE, f"from {worker.__name__} import main; main()"
     # -P keeps the modules of the folder that is being edited from being imported.
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", worker.__name__, stdin=pipe, stdout=pipe
+        sys.executable, "-P", "-c", program, stdin=pipe, stdout=pipe
     )
     try:
-        answer, _ = await process.communicate(marshal.dumps(tuple(job)))
+        output, _ = await process.communicate(pickle.dumps(job))
     finally:
         if process.returncode is None:
             process.kill()
             await process.wait()
-    return b"" if process.returncode else answer
-
-
-def _usual_include_dirs(root: str) -> list[str]:
-    """As LLVM and MLIR are laid out: each `include` folder above the root, and the root's parent folder."""
-    folders = Path(root).parents
-    return [
-        *(str(each / "include") for each in folders if (each / "include").is_dir()),
-        *map(str, folders[1:2]),
-    ]
+    if process.returncode:
+        return None, [Diagnostic(f"the evaluation of {job.root} ended with no answer")]
+    try:
+        answer: worker.Answer = pickle.loads(output)
+    except TableGenError as error:
+        # The tree was to come through the cache, and its files have changed since.
+        return None, error.diagnostics
+    return answer
 
 
 class Workspace:
@@ -132,7 +129,7 @@ class Workspace:
             if project.has(path):
                 return project
         if path not in self._roots:
-            self._roots[path] = root_of(path, map(str, Path(path).parents[:3]), self.buffers)
+            self._roots[path] = root_of(path, self.buffers)
         project = self._project(self._roots[path])
         await project.known()
         # The include that pointed here may be switched off, or mean another file of this name.

@@ -74,7 +74,7 @@ class _Session:
         """In the files as they are now. On an edited line, the token is looked for again."""
         texts: dict[str, str] = {}
         locations = []
-        for spot, token in {snapshot.spot(place): snapshot.token(place) for place in found}.items():
+        for spot, token in {snapshot.spot(place): snapshot.tree.token(place) for place in found}.items():
             text = texts[spot.path] = texts.get(spot.path) or self._text(spot.path)
             line, is_same = line_map(snapshot.texts[spot.path], text).to_new(spot.line)
             if not is_same:

@@ -13,8 +13,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
-from wavesmith.explore.display import shared_length
 from wavesmith.explore.model.evaluated import Tree
+from wavesmith.explore.sequences import shared_ends
 from wavesmith.tablegen.source import SourceFile
 
 _MOST_COMPARED_LINES = 5_000
@@ -34,8 +34,7 @@ class LineMap:
 
     def __init__(self, old: str, new: str) -> None:
         before, after = old.split("\n"), new.split("\n")
-        head = shared_length(before, after)
-        tail = shared_length(before[head:][::-1], after[head:][::-1])
+        head, tail = shared_ends(before, after)
         middles = before[head : len(before) - tail], after[head : len(after) - tail]
         blocks = []
         if max(map(len, middles)) <= _MOST_COMPARED_LINES:
@@ -88,10 +87,6 @@ class Snapshot:
     def spot(self, place: int) -> Spot:
         file, start, end = self._source_map.span(place)
         return spot_in(file, start, end)._replace(path=self._real_paths[file.path])
-
-    def token(self, place: int) -> str:
-        file, start, end = self._source_map.span(place)
-        return file.text[start:end]
 
 
 def spot_in(file: SourceFile, start: int, end: int) -> Spot:

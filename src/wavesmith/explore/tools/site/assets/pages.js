@@ -1,4 +1,4 @@
-// The pages of records, symbols and statements, each built from its part of the data. data.py writes those.
+// The pages of records, symbols and statements, each built from its part of the data. data.py makes those.
 "use strict";
 
 const AT_ONCE = 300;
@@ -71,12 +71,25 @@ function bitDiagram(runs) {
   return element("section", { className: "diagram" }, element("h2", {}, "Encoding"), rows);
 }
 
+// A record gives only the entries in which it differs from the last one of its shape; see records.py.
+function entriesOf(record, records, column) {
+  const entries = [];
+  for (const each of records.slice(0, records.indexOf(record) + 1)) {
+    if (each.shape !== record.shape) continue;
+    for (let at = 0; at < each[column].length; at += 2) entries[each[column][at]] = each[column][at + 1];
+  }
+  return entries;
+}
+
 async function recordPage(name) {
   const { shared, records } = await load(`records-${site.firstNames.findLastIndex((first) => first <= name)}`);
   const record = records.find((each) => each.name === name);
   if (!record) throw new Error(`There is no record named ${name}.`);
-  const setAt = Object.assign(Object.create(null), ...record.setAt.map((layer) => shared[layer]));
-  const fields = shared[record.shape].map(([field, type], at) => ({ field, type, value: shared[record.values[at]] }));
+  const [values, places] = ["values", "setAt"].map((column) => entriesOf(record, records, column));
+  const fields = shared[record.shape].map((entry, at) => {
+    const [field, type] = shared[entry];
+    return { field, type, value: shared[values[at]], place: shared[places[at]] };
+  });
   const runs = shared[record.bits] ?? [];
   const leading = "bits" in record ? LEADING_FIELDS.flatMap((each) => fields.filter(({ field }) => field === each)) : [];
   return [
@@ -86,11 +99,11 @@ async function recordPage(name) {
     runs.length > 0 && bitDiagram(runs),
     table("Made by", record.steps.map((step) => shared[step]), ([text, at, turn]) =>
       row(placeLink(at), [text, turn && element("small", {}, ` now ${turn}`)])),
-    names("Classes", shared[record.classes], symbolLink),
+    names("Classes", shared[record.classes].map((entry) => shared[entry]), symbolLink),
     table("Selected by", record.patterns ?? [], ([pattern, source]) => row(recordLink(pattern), source)),
     names("In the fields of", record.holders[1], recordLink, record.holders[0]),
-    table("Fields", fields, ({ field, type, value }) =>
-      row([field, element("small", {}, ` ${type}`)], valueText(value), setAt[field] && placeLink(setAt[field]))),
+    table("Fields", fields, ({ field, type, value, place }) =>
+      row([field, element("small", {}, ` ${type}`)], valueText(value), placeLink(place))),
   ];
 }
 
