@@ -31,6 +31,7 @@ CASES = [
     ("gfx900", "v_add_f32 v0, v1, v2, ^v3", "too many operands"),
     ("gfx900", "v_mov_b32 v0,^, v1", "an operand is missing"),
     ("gfx900", "v_mov_b32 v0, ^v[1", "`[` that is not closed"),
+    ("gfx900", "v_mov_b32 v0, ^2*0.5", "expressions hold integers only"),
     ("gfx900", "v_mov_b32 ^v256, 0", "gfx900 has v0 to v255"),
     ("gfx900", "V_MOV_B32 ^V0, 1", "registers are written in lower case"),
     ("gfx900", "s_mov_b64 ^s[1:2], 0", "must start at a multiple of 2"),

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from wavesmith.assembler.assembly import Assembly, Finished, Memory
 from wavesmith.assembler.condensing import Condensed
+from wavesmith.assembler.condensing.stretches import OutOfOrder
 from wavesmith.assembler.directives import DIRECTIVES
 from wavesmith.assembler.directives.kernels import add_metadata
 from wavesmith.assembler.finishing import Finisher
 from wavesmith.assembler.options import Options
-from wavesmith.assembler.source import Fatal, Source
-from wavesmith.assembler.stretches import OutOfOrder
+from wavesmith.assembler.places import Fatal
+from wavesmith.assembler.source import Source
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.objects.elf.writer import write_relocatable
 from wavesmith.objects.linking.linker import link

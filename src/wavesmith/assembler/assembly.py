@@ -9,13 +9,16 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from wavesmith.assembler.instructions import Instructions, RegisterUsage
+from wavesmith.assembler.budget import COST_OF_RECURSION, Budget
+from wavesmith.assembler.instructions import Instructions
+from wavesmith.assembler.places import Fatal, Frame, Problem, diagnose
 from wavesmith.assembler.platform import COUNTERS, Platform, predefined_constants
 from wavesmith.assembler.sections import Sections
-from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, diagnose
+from wavesmith.assembler.source import NAME
 from wavesmith.assembler.symbols import Symbols, number
+from wavesmith.assembler.usage import RegisterUsage
 from wavesmith.diagnostics import did_you_mean
-from wavesmith.encoding.shortcuts import no_shortcut
+from wavesmith.encoding.encoder.shortcuts import no_shortcut
 from wavesmith.expressions import ExpressionError, compile_expression
 from wavesmith.expressions.values import wrap
 
@@ -25,9 +28,10 @@ if TYPE_CHECKING:
 
     from wavesmith.assembler.macros import Macro
     from wavesmith.assembler.options import Options
-    from wavesmith.assembler.source import Place, Source
+    from wavesmith.assembler.places import Place
+    from wavesmith.assembler.source import Source
     from wavesmith.diagnostics import Diagnostic
-    from wavesmith.encoding.shortcuts import Shortcut
+    from wavesmith.encoding.encoder.shortcuts import Shortcut
     from wavesmith.expressions import Deferred, Expression
     from wavesmith.objects.elf import Section
 
@@ -37,12 +41,8 @@ if TYPE_CHECKING:
     Hole = tuple[Section, int, int | str, int | Deferred, Place]
 
 DEEPEST_NESTING = 100
-MOST_EXPANSIONS = 500_000
-MOST_EXPANDED_LINES = 5_000_000
-MOST_EXPANDED_TEXT = 200_000_000
-# A use of a macro within itself counts as this many, since that is how most runaways start.
-_COST_OF_RECURSION = 20
 LONGEST_OPERANDS = 20_000
+_USUAL_ARGUMENT = 80
 _MOST_ERRORS_IN_EXPANSIONS = _MOST_REMARKS = 1000
 
 _HEAD = re.compile(rf'\s*(?:({NAME}|\d+)|"([^"]+)")\s*(:|=(?!=))?\s*')
@@ -106,9 +106,8 @@ class Assembly:
         self.has_failed = False
         self.remarks: list[Diagnostic] = []
         self.trace: list[tuple[Section, int, int, Place, bool]] | None = [] if trace else None
-        self.macro_uses = self._depth = self._expansions = self.expanded_lines = self._text = (
-            self._nested_errors
-        ) = 0
+        self.budget = Budget()
+        self.macro_uses = self._depth = self._nested_errors = 0
         self._known: dict[str, bytes] = {}
         # The lines of descriptors that set a field to a plain number, with its name and that number.
         self.descriptor_lines: dict[str, tuple[str, int | Deferred]] = {}
@@ -137,21 +136,6 @@ class Assembly:
         finally:
             self.frame, self.conditions = outer, conditions
             self._depth -= 1
-
-    def spend(self, expansions: int, lines: int, characters: int) -> None:
-        """Account for text that is about to be made, so that a runaway stops soon."""
-        self._expansions += expansions
-        self.expanded_lines += lines
-        self._text += characters
-        if self._expansions > MOST_EXPANSIONS:
-            most = (
-                f"{MOST_EXPANSIONS:,} times, or {MOST_EXPANSIONS // _COST_OF_RECURSION:,} within themselves"
-            )
-            raise Fatal(f"macros and includes may be expanded at most {most}")
-        if self.expanded_lines > MOST_EXPANDED_LINES:
-            raise Fatal(f"macros, loops and includes may expand to at most {MOST_EXPANDED_LINES:,} lines")
-        if self._text > MOST_EXPANDED_TEXT:
-            raise Fatal(f"macros and loops may expand to at most {MOST_EXPANDED_TEXT:,} characters")
 
     def _run(self, frame: Frame) -> None:
         known, sections = self._known.get, self.sections
@@ -313,7 +297,7 @@ class Assembly:
         arguments = macro.bind(text, self.calculate if self.is_alternate else None)
         self.macro_uses += 1
         reason = f"in the macro `{macro.name}`, used here"
-        self.spend(_COST_OF_RECURSION if macro.open_uses else 1, 0, 0)
+        self.budget.spend(expansions=COST_OF_RECURSION if macro.open_uses else 1)
         macro.open_uses += 1
         try:
             self.expand(macro, arguments, self.macro_uses - 1, self.frame.place(), reason)
@@ -326,9 +310,8 @@ class Assembly:
         """Read the body with these arguments. `serial` is the value of `\\@`."""
         template = macro.template(self.is_alternate)
         longest = max(map(len, arguments), default=0)
-        self.spend(
-            0, len(macro.lines) + 1, len(template) + (longest * template.count("{") if longest > 80 else 0)
-        )
+        growth = longest * template.count("{") if longest > _USUAL_ARGUMENT else 0
+        self.budget.spend(lines=len(macro.lines) + 1, characters=len(template) + growth)
         lines = template.format(serial, macro.uses, *arguments).split("\n") if macro.lines else []
         macro.uses += 1
         self.enter(Frame(macro.source, lines, macro.first, place, reason))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from wavesmith.assembler.places import Problem, diagnose
 from wavesmith.assembler.sections import contents
-from wavesmith.assembler.source import Problem, diagnose
 from wavesmith.assembler.symbols import Address, Name, number, resolve
 from wavesmith.expressions import ExpressionError
 from wavesmith.expressions.values import Operation, Specified, subtract
@@ -18,7 +18,7 @@ from wavesmith.objects.target_id import make_identity
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.assembler.assembly import Assembly
-    from wavesmith.assembler.source import Place
+    from wavesmith.assembler.places import Place
     from wavesmith.diagnostics import Diagnostic
     from wavesmith.expressions import Deferred
 

@@ -10,7 +10,8 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from wavesmith.assembler.source import NAME, Problem
+from wavesmith.assembler.places import Problem
+from wavesmith.assembler.source import NAME
 from wavesmith.assembler.symbols import resolve
 from wavesmith.diagnostics import AssemblyError
 from wavesmith.encoding import Fixup, Unresolved
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from wavesmith.assembler.symbols import Symbols
+    from wavesmith.assembler.usage import RegisterUsage
     from wavesmith.encoding import Target
 
     Folder = Callable[[Scope], str]
@@ -31,7 +33,6 @@ _NAMES = re.compile(rf"(?<![\w.$@'])(?>{NAME})(?![(\[@])")
 # A quoted name needs a plain one in its place if it holds what could part operands.
 _QUOTED = r'''("\w+")|(?<!')"([^"]+)"'''
 _INDEXED = r"([a-z]+)\[([^][,:]+)(?::([^][,:]+))?\](,?)"
-_REGISTERS = r"(?<![\w.$\"])(v|s|a|acc)(?:(\d+)(?![\w$])|\s*\[(?:[^]:]*:)?([^]]*)\])"
 
 
 @lru_cache(maxsize=MOST_REMEMBERED)
@@ -212,37 +213,3 @@ class Instructions:
         model = pattern.fixups[0]
         fixup = Fixup(model.offset, model.kind, value, model.column) if isinstance(value, Deferred) else None
         return Unresolved(pattern.data, [fixup]) if fixup else None
-
-
-class RegisterUsage:
-    """One more than the highest register of each file that instructions have named.
-
-    Few sources ask, so texts are only collected until one does.
-    """
-
-    def __init__(self, symbols: Symbols) -> None:
-        self.texts: list[str] = []
-        self._symbols = symbols
-        self._counts = {"s": 0, "v": 0, "a": 0}
-
-    def add_symbolic(self, text: str) -> None:
-        """For a text whose registers may depend on what the symbols are now."""
-        if "[" in text:
-            self._measure(text, self._symbols)
-        else:
-            self.texts.append(text)
-
-    def count(self, file: str) -> int:
-        self._measure(" ".join(set(self.texts)), None)
-        self.texts.clear()
-        return self._counts[file]
-
-    def restart(self, file: str, count: int) -> None:
-        self.count(file)
-        self._counts[file] = count
-
-    def _measure(self, text: str, scope: Scope | None) -> None:
-        for prefix, digits, last in set(re.findall(_REGISTERS, text)):
-            index = int(digits) if digits else evaluate(last.strip(), scope)
-            if isinstance(index, int) and index >= self._counts[prefix[0]]:
-                self._counts[prefix[0]] = index + 1

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from wavesmith.assembler.source import NAME, STRING, Problem
+from wavesmith.assembler.places import Problem
+from wavesmith.assembler.source import NAME, STRING
 from wavesmith.diagnostics import did_you_mean
 from wavesmith.expressions import ExpressionError, compile_prefix
 

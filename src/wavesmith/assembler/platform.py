@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, partial
 
-from wavesmith.assembler.source import Fatal, Problem
+from wavesmith.assembler.places import Fatal, Problem
 from wavesmith.diagnostics import TargetError
 from wavesmith.encoding import target
 from wavesmith.objects import resources
@@ -13,9 +13,9 @@ from wavesmith.objects.target_id import HSA, TargetId, has_both_sizes, with_wave
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from wavesmith.assembler.instructions import RegisterUsage
     from wavesmith.assembler.options import Options
     from wavesmith.assembler.symbols import Symbols
+    from wavesmith.assembler.usage import RegisterUsage
     from wavesmith.encoding import Target
 
 DEFAULT_VERSION = 6

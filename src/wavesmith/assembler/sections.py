@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavesmith.assembler.source import Fatal, Problem
+from wavesmith.assembler.places import Fatal, Problem
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Section
 

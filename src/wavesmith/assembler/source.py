@@ -1,8 +1,4 @@
-"""Source text as lines without comments, and the way from a line back to its place in a file.
-
-Taking comments out keeps every line's number and, up to its comment, its columns. Nothing is recorded for
-a line while it is read: a place is worked out from how many lines its frame has left.
-"""
+"""Source text as lines without comments. Each keeps its number and, up to its comment, its columns."""
 
 from __future__ import annotations
 
@@ -11,13 +7,6 @@ from functools import cached_property
 
 from wavesmith.diagnostics import AssemblyError, Diagnostic, Location
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    # A frame, and how many of its lines follow.
-    Place = tuple["Frame", int]
-
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 NAME = r"[A-Za-z_.$][\w.$?]*"
 
@@ -25,21 +14,6 @@ _LEXEME = rf"{STRING}|'\\?.'|;|//|/\*|\n"
 # Only a line with one of these has to be read token by token.
 _DELICATE = ('"', "/*", "';'")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_MOST_NOTES = 12
-
-
-class Problem(Exception):
-    """A fault in the current statement, in its part `fragment`: all of that, or `length` from `offset`."""
-
-    def __init__(self, message: str, fragment: str = "", offset: int | None = None, length: int = 1) -> None:
-        self.message = message
-        self.fragment = fragment
-        self.offset = offset
-        self.length = length
-
-
-class Fatal(Problem):
-    """A fault after which reading on would be of no use."""
 
 
 class Source:
@@ -117,61 +91,3 @@ def _decode(data: bytes | memoryview, name: str) -> str:
         cure = "`wavesmith disasm --source` turns a code object into source"
         raise AssemblyError(f"{name} is not text in UTF-8: it has zero bytes; {cure}")
     return str(data, "utf-8", "surrogateescape")
-
-
-class Frame:
-    """Lines that are being read: a file's, or a block's after expansion, which starts at line `first`.
-
-    `caller` is the line that asked for them, and `reason` is the note to show there.
-    """
-
-    __slots__ = ("caller", "first", "lines", "reason", "source", "unread")
-
-    def __init__(
-        self, source: Source, lines: list[str], first: int = 0, caller: Place | None = None, reason: str = ""
-    ) -> None:
-        self.source = source
-        self.lines = lines
-        self.first = first
-        self.caller = caller
-        self.reason = reason
-        self.unread: Iterator[str] = iter(lines)
-
-    def place(self) -> Place:
-        """Of the line that was read last."""
-        return self, self.unread.__length_hint__()  # type: ignore[attr-defined]
-
-
-def line_index(place: Place) -> int:
-    """Within the frame."""
-    return len(place[0].lines) - place[1] - 1
-
-
-def locate(place: Place, fragment: str = "", offset: int | None = None, length: int = 1) -> Location:
-    frame, index = place[0], line_index(place)
-    line, source, number = frame.lines[index], frame.source, frame.first + index
-    fragment = fragment.strip() or line.strip()
-    # An operand may also be part of the word that starts the line.
-    after_first_word = len(line) - len("".join(line.split(None, 1)[1:]))
-    start = line.find(fragment, after_first_word)
-    start = max(line.find(fragment), 0) if start < 0 else start
-    if line == source.lines[number] and source.original(number).startswith(line[:start]):
-        line = source.original(number) if fragment in source.original(number) else line
-    length = len(fragment) if offset is None else length
-    return Location(source.name, number + 1, start + (offset or 0) + 1, line, length)
-
-
-def diagnose(place: Place, problem: Problem, severity: str = "error") -> Diagnostic:
-    """The message at its place, with a note for each macro, loop and include that led there."""
-    notes, frame = [], place[0]
-    while frame.caller:
-        notes.append((frame.reason, frame.caller))
-        frame = frame.caller[0]
-    left_out = len(notes) - _MOST_NOTES
-    if left_out > 0:
-        del notes[_MOST_NOTES // 2 : -_MOST_NOTES // 2]
-    shown = [Diagnostic(reason, locate(caller), severity="note") for reason, caller in notes]
-    if left_out > 0:
-        shown.insert(_MOST_NOTES // 2, Diagnostic(f"and so on, {left_out} more times", severity="note"))
-    location = locate(place, problem.fragment, problem.offset, problem.length)
-    return Diagnostic(problem.message, location, tuple(shown), severity)

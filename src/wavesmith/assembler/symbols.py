@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from wavesmith.assembler.source import Problem
+from wavesmith.assembler.places import Problem
 from wavesmith.expressions import Deferred, ExpressionError, Scope
 from wavesmith.expressions.values import Operation, Specified, add, negate, subtract, wrap
 from wavesmith.objects import elf
@@ -18,8 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from wavesmith.assembler.places import Place
     from wavesmith.assembler.sections import Sections
-    from wavesmith.assembler.source import Place
     from wavesmith.objects.elf import Section
 
 

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from wavesmith.assembler.source import Problem, diagnose, line_index
+from wavesmith.assembler.places import Problem, diagnose, line_index
 from wavesmith.objects.linking.gathering import gather
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from wavesmith.assembler import Program
-    from wavesmith.assembler.source import Place
+    from wavesmith.assembler.places import Place
     from wavesmith.diagnostics import Diagnostic
 
 _HOLE_SIZES = {"branch": 2, "literal32": 4, "literal64": 8}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from operator import itemgetter
 
 from wavesmith.expressions.values import (
@@ -137,8 +138,6 @@ class _Parser:
             number = _integer(token, offset)
             return self.specified(self.symbol(token)) if number is None else _constant(number)
         if kind == "real":
-            import struct
-
             self.saw_real = True
             return _constant(int.from_bytes(struct.pack("<d", float(token)), "little"))
         if kind == "character":

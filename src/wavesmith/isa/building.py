@@ -46,7 +46,7 @@ def build_tables(records: Records) -> dict[str, Any]:
         "features": {each["Name"]: _feature(each, freezer) for each in records.instances("Feature")},
         "rows": dict(rows),
         "signatures": list(map(pack, forms.signatures)),
-        "layouts": list(map(pack, forms.layouts)),
+        "layouts": [pack(tuple(layout)) for layout in forms.layouts],
         "entries": freezer.entries,
     }
     tables["compiler"] = build_compiler_tables(records, freezer, tables)
@@ -110,7 +110,7 @@ class _FormBuilder:
             if form["half"] == "Y":
                 second_halves.append(number)
             else:
-                patterns.append((layout[0] & 0xFFFFFFFF, bits & 0xFFFFFFFF, number))
+                patterns.append((layout.constant_mask & 0xFFFFFFFF, bits & 0xFFFFFFFF, number))
         return forms, dict(names), _decoding_groups(patterns), second_halves
 
     def _preference(self, real: Record) -> int:
@@ -212,7 +212,7 @@ def _check_opcodes_are_free(alike: Iterable[list[tuple[Record, int]]], descripti
 
 def _check_operands_have_fields(real: Record, layout: Layout) -> None:
     """An operand that is always there and has no bits would be read, and then lost."""
-    fields = {name for name, _ in layout[1] + layout[2]}
+    fields = {name for name, _ in layout.placements + layout.overlays}
     pseudo = real["Operation"]
     for operand, name in (*pseudo["OutOperandList"], *pseudo["InOperandList"]):
         needs_bits = not (

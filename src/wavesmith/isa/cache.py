@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from contextlib import suppress
 
 from wavesmith.diagnostics import DescriptionError
 from wavesmith.files import cache_directory, write_atomically
@@ -37,10 +38,8 @@ def frozen_tables(extra: str | None) -> Sections:
         if expected and not _is_current(expected, _own_fingerprint()):
             raise DescriptionError("the cached tables are damaged, and the description has changed since")
         contents = _build(extra, own)
-        try:
+        with suppress(OSError):  # the cache only saves time
             _store(cached(), contents)
-        except OSError:
-            return contents  # the cache only saves time
         return contents
 
     tables = _stored(PREBUILT, own, build) if extra is None else None
@@ -96,8 +95,9 @@ def _own_fingerprint() -> bytes:
     return _fingerprint_of_files(
         [
             os.path.join(folder, name)
-            for folder in (DESCRIPTION_FOLDER, _PACKAGE)
-            for name in sorted(os.listdir(folder))
+            for top in (DESCRIPTION_FOLDER, _PACKAGE)
+            for folder, _, names in sorted(os.walk(top))
+            for name in sorted(names)
             if name.endswith((".td", ".py"))
         ]
     )

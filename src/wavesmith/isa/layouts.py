@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from wavesmith.isa.freezing import fault
 from wavesmith.tablegen import BitRef, Record
 
-# The mask of the constant bits; each field's (field bit, instruction bit) pairs; the same pairs for
-# `Shared`; and the fields that decoding ignores when no operand fills them.
+# Each field's pairs of a bit of its own and a bit of the instruction.
 Placements = tuple[tuple[str, tuple[tuple[int, int], ...]], ...]
-Layout = tuple[int, Placements, Placements, tuple[str, ...]]
+
+
+class Layout(NamedTuple):
+    constant_mask: int
+    placements: Placements
+    # The same for `Shared`.
+    overlays: Placements
+    # The fields that decoding ignores when no operand fills them.
+    ignored: tuple[str, ...]
 
 
 class LayoutReader:
@@ -26,12 +35,12 @@ class LayoutReader:
             raise fault(real, f"the size of {real.name} is not a whole number of dwords")
         inst = real["Inst"]
         if isinstance(inst, int):
-            return ((1 << width) - 1, (), (), ()), inst
+            return Layout((1 << width) - 1, (), (), ()), inst
         mask, placements = self._pattern(real, inst[:width])
         shared = real.get("Shared")
         overlays = self._pattern(real, shared[:width])[1] if isinstance(shared, tuple) else ()
         bits = sum(1 << position for position, bit in enumerate(inst[:width]) if bit == 1)
-        return (mask, placements, overlays, tuple(real["Ignored"])), bits
+        return Layout(mask, placements, overlays, tuple(real["Ignored"])), bits
 
     def _pattern(self, real: Record, bits: tuple[object, ...]) -> tuple[int, Placements]:
         key = tuple([0 if bit == 1 else bit for bit in bits])

@@ -7,8 +7,8 @@ from functools import partial
 
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.directives.layout import alignment
+from wavesmith.assembler.places import Problem
 from wavesmith.assembler.sections import contents
-from wavesmith.assembler.source import Problem
 from wavesmith.assembler.symbols import Name
 from wavesmith.objects import elf
 from wavesmith.objects.resources import limits

@@ -6,11 +6,13 @@ import operator
 import re
 from functools import partial
 
-from wavesmith.assembler.assembly import MOST_EXPANDED_LINES, Finished, LeftMacro
+from wavesmith.assembler.assembly import Finished, LeftMacro
+from wavesmith.assembler.budget import MOST_EXPANDED_LINES
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.macros import Macro, Parameter, read_arguments, read_parameters
+from wavesmith.assembler.places import Fatal, Frame, Problem, line_index
 from wavesmith.assembler.sections import LARGEST_CONTENTS
-from wavesmith.assembler.source import NAME, Fatal, Frame, Problem, Source, line_index
+from wavesmith.assembler.source import NAME, Source
 from wavesmith.diagnostics import AssemblyError
 
 TYPE_CHECKING = False
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator
 
     from wavesmith.assembler.assembly import Assembly, Directive
-    from wavesmith.assembler.source import Place
+    from wavesmith.assembler.places import Place
 
     # Lines, their source, and the index there of the first.
     Body = tuple[list[str], Source, int]
@@ -96,10 +98,10 @@ def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]]
     is_fixed = not body.parameters and not any("\\" in line for line in body.lines)
     may_end_early = any(".exitm" in line for line in body.lines)
     if is_fixed:
-        assembly.spend(0, 0, len(rounds) * sum(map(len, body.lines)))
+        assembly.budget.spend(characters=len(rounds) * sum(map(len, body.lines)))
     try:
         for count, arguments in enumerate(rounds, 1):
-            reason, before = f"in round {count} of this `{directive}`", assembly.expanded_lines
+            reason, before = f"in round {count} of this `{directive}`", assembly.budget.lines
             if is_fixed:
                 assembly.enter(Frame(body.source, body.lines, body.first, place, reason))
             else:
@@ -107,9 +109,9 @@ def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]]
             if (
                 count == 2
                 and not may_end_early
-                and (assembly.expanded_lines - before) * len(rounds) > _SURE_RUNAWAY
+                and (assembly.budget.lines - before) * len(rounds) > _SURE_RUNAWAY
             ):
-                assembly.spend(0, _SURE_RUNAWAY, 0)
+                assembly.budget.spend(lines=_SURE_RUNAWAY)
     except LeftMacro:
         pass
 
@@ -118,7 +120,7 @@ def _repeat(assembly: Assembly, text: str, place: Place, body: Body) -> None:
     count = assembly.number(text)
     if count < 0:
         raise Problem(f"a count cannot be negative, and this is {count}", text)
-    assembly.spend(0, count * (len(body[0]) + 1), 0)
+    assembly.budget.spend(lines=count * (len(body[0]) + 1))
     _loop(assembly, place, Macro("", [], *body), [[]] * count if body[0] else [], ".rept")
 
 
@@ -238,7 +240,9 @@ def _include(assembly: Assembly, text: str) -> None:
         if path not in files:
             files[path] = Source(operands.read_file(path, LARGEST_CONTENTS), path)
         else:
-            assembly.spend(5, len(files[path].lines), len(files[path].text))
+            assembly.budget.spend(
+                expansions=5, lines=len(files[path].lines), characters=len(files[path].text)
+            )
         frame = Frame(files[path], files[path].lines, 0, assembly.frame.place(), "in the file included here")
     except Problem as problem:
         # Without the file's macros and symbols, most lines that follow would be blamed for nothing.

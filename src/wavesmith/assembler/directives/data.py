@@ -7,8 +7,9 @@ import struct
 from functools import partial
 
 from wavesmith.assembler.directives import operands
+from wavesmith.assembler.places import Problem
 from wavesmith.assembler.sections import LARGEST_CONTENTS
-from wavesmith.assembler.source import STRING, Problem
+from wavesmith.assembler.source import STRING
 from wavesmith.objects import elf
 
 TYPE_CHECKING = False

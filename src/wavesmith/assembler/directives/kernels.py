@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice
 
 from wavesmith.assembler.directives import operands
+from wavesmith.assembler.places import Fatal, Problem, line_index
 from wavesmith.assembler.sections import contents
-from wavesmith.assembler.source import Fatal, Problem, line_index
 from wavesmith.assembler.symbols import number
 from wavesmith.diagnostics import AssemblyError, did_you_mean
 from wavesmith.expressions import ExpressionError
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from wavesmith.assembler.assembly import Assembly, Directive
-    from wavesmith.assembler.source import Place
+    from wavesmith.assembler.places import Place
     from wavesmith.assembler.symbols import Name
     from wavesmith.expressions import Deferred
 

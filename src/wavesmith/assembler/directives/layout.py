@@ -6,8 +6,8 @@ import re
 from functools import partial
 
 from wavesmith.assembler.directives import operands
+from wavesmith.assembler.places import Problem
 from wavesmith.assembler.sections import conventional
-from wavesmith.assembler.source import Problem
 from wavesmith.assembler.symbols import Address, resolve
 from wavesmith.objects import elf
 

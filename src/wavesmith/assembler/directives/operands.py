@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from wavesmith.assembler.source import NAME, STRING, Problem
+from wavesmith.assembler.places import Problem
+from wavesmith.assembler.source import NAME, STRING
 from wavesmith.objects.elf import decode_text, encode_text
 
 TYPE_CHECKING = False

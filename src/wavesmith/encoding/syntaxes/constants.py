@@ -127,7 +127,8 @@ class Constants:
                 float_bits(number, "f16")  # read as a 32-bit constant, but only in a half's range
             return self.bits_of[exact] if exact else float_bits(number, self._format)
         if self.width < 64 and not -(1 << self.width - 1) <= number <= self._mask:
-            raise Refusal(f"`{text}` does not fit this {self.width}-bit operand")
+            cause = ": expressions hold integers only" if re.search(r"\b\d+\.\d", text) else ""
+            raise Refusal(f"`{text}` does not fit this {self.width}-bit operand{cause}")
         return number & self._inline_mask
 
     def inline_code(self, number: int | float, bits: int) -> int | None:

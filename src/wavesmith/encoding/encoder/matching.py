@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from wavesmith.encoding.encoder.splitting import Piece
 from wavesmith.encoding.fixups import with_fixups
 from wavesmith.encoding.rules import Fields, check_rules
 from wavesmith.encoding.slots import HALF, TALLY, TALLY_BITS, WHOLE
-from wavesmith.encoding.splitting import Piece
 from wavesmith.encoding.syntaxes.base import (
     HAS_LITERAL,
     NAMES_HALF,
@@ -20,10 +20,10 @@ from wavesmith.encoding.syntaxes.registers import IS_LITERAL64, LITERAL_SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from wavesmith.encoding.encoder.splitting import Statement
     from wavesmith.encoding.fixups import Unresolved
     from wavesmith.encoding.forms import Form
     from wavesmith.encoding.plans import Part
-    from wavesmith.encoding.splitting import Statement
     from wavesmith.expressions import Scope
 
 

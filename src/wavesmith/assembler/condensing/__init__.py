@@ -11,10 +11,11 @@ import re
 from functools import partial
 from itertools import pairwise
 
+from wavesmith.assembler.condensing.stretches import OutOfOrder, Run, StretchReader
 from wavesmith.assembler.directives.kernels import METADATA_END, METADATA_START, add_note, read_note
+from wavesmith.assembler.places import Fatal
 from wavesmith.assembler.platform import Platform
-from wavesmith.assembler.source import Fatal, Source
-from wavesmith.assembler.stretches import OutOfOrder, Run, StretchReader
+from wavesmith.assembler.source import Source
 from wavesmith.cores import spread
 
 TYPE_CHECKING = False

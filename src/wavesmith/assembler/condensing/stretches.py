@@ -12,7 +12,7 @@ from operator import itemgetter
 
 from wavesmith.assembler.directives.data import plain_integers
 from wavesmith.assembler.source import NAME
-from wavesmith.encoding.shortcuts import no_shortcut
+from wavesmith.encoding.encoder.shortcuts import no_shortcut
 from wavesmith.encoding.syntaxes.register_names import register_names
 from wavesmith.objects.linking.linker import branch_field
 from wavesmith.objects.resources import limits
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from wavesmith.encoding import Target
-    from wavesmith.encoding.shortcuts import Shortcut
+    from wavesmith.encoding.encoder.shortcuts import Shortcut
 
     # Its offset and size, its line, and what it leads to.
     Branch = tuple[int, int, str, str]

@@ -5,16 +5,16 @@ from __future__ import annotations
 import functools
 
 from wavesmith.diagnostics import AssemblyError, Diagnostic, Location, did_you_mean
+from wavesmith.encoding.encoder.matching import Match, UnknownModifier
 from wavesmith.encoding.forms import DUAL_JOINT, Forms, split_suffix, takes_suffix
-from wavesmith.encoding.matching import Match, UnknownModifier
 from wavesmith.encoding.syntaxes.base import listing
 from wavesmith.encoding.syntaxes.register_names import register_names
 from wavesmith.isa import Tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from wavesmith.encoding.encoder.splitting import Piece, Statement
     from wavesmith.encoding.forms import Form
-    from wavesmith.encoding.splitting import Piece, Statement
     from wavesmith.expressions import Scope
     from wavesmith.isa import Description, Processor
 

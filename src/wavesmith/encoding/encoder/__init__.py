@@ -10,13 +10,13 @@ from __future__ import annotations
 
 from functools import partial
 
+from wavesmith.encoding.encoder.matching import Match
+from wavesmith.encoding.encoder.shortcuts import no_shortcut, shortcut_for
+from wavesmith.encoding.encoder.splitting import cut_at_commas, statements
 from wavesmith.encoding.fixups import with_fixups
 from wavesmith.encoding.forms import DUAL_JOINT
-from wavesmith.encoding.matching import Match
 from wavesmith.encoding.rules import keeps_rules
-from wavesmith.encoding.shortcuts import no_shortcut, shortcut_for
 from wavesmith.encoding.slots import REFUSED, TALLY, TALLY_BITS
-from wavesmith.encoding.splitting import cut_at_commas, statements
 from wavesmith.encoding.syntaxes.base import Pending, Refusal
 from wavesmith.encoding.syntaxes.register_names import register_names
 
@@ -24,10 +24,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from wavesmith.encoding.encoder.shortcuts import Shortcut
+    from wavesmith.encoding.encoder.splitting import Statement
     from wavesmith.encoding.fixups import Unresolved
     from wavesmith.encoding.forms import Form, Forms
-    from wavesmith.encoding.shortcuts import Shortcut
-    from wavesmith.encoding.splitting import Statement
     from wavesmith.expressions import Scope
 
 
@@ -93,7 +93,7 @@ class Encoder:
             match = Match(form, written, scope)
             if not match.problems:
                 return match
-        from wavesmith.encoding.explaining import explain
+        from wavesmith.encoding.encoder.explaining import explain
 
         raise explain(text, written, list(self.forms_for(written)), self._forms, scope)
 
