@@ -1,16 +1,24 @@
 """Damaged code objects, loadable and relocatable."""
 
+import json
 import warnings
 from functools import cache
+from itertools import accumulate
 
 import wavesmith
+from tests import fuzzing
 from tests.fuzzing.assembly import SOURCES
-from tests.fuzzing.mutating import mutated_bytes
+from tests.fuzzing.mutating import mutate_field, mutated_bytes
 from tests.objects.samples import SAXPY, saxpy
+from wavesmith.objects import elf
 from wavesmith.objects.containers import Container
 from wavesmith.objects.summaries import summarize
 
 SUFFIX = ".co"
+# The widths of the fields of each kind of record.
+_SECTION_HEADER = (4, 4, 8, 8, 8, 8, 4, 4, 8, 8)
+_SYMBOL = (4, 1, 1, 2, 8, 8)
+_RECORDS = {elf.SHT_SYMTAB: _SYMBOL, elf.SHT_DYNSYM: _SYMBOL, elf.SHT_RELA: (8, 4, 4, 8), elf.SHT_GROUP: (4,)}
 
 
 @cache
@@ -24,18 +32,49 @@ def samples():
     return list(map(bytes, made))
 
 
+@cache
+def _columns(sample):
+    """For each field of each table, its width and its offset in every record."""
+    sections = wavesmith.load(sample).sections
+    headers_size = len(sections) * sum(_SECTION_HEADER)
+    tables = [(len(sample) - headers_size, headers_size, _SECTION_HEADER)]
+    tables += [(each.offset, each.size, _RECORDS[each.type]) for each in sections if each.type in _RECORDS]
+    return [
+        (width, range(start + offset, start + size, sum(widths)))
+        for start, size, widths in tables
+        for width, offset in zip(widths, accumulate(widths, initial=0), strict=False)
+    ]
+
+
+def _with_mutated_records(sample, rng):
+    """A value from another record is valid by itself, and so gets past the reader."""
+    data = bytearray(sample)
+    for _ in range(rng.choice([1, 2, 3, 6])):
+        width, offsets = rng.choice(_columns(sample))
+        at, other = rng.choice(offsets), rng.choice(offsets)
+        if rng.random() < 0.4:
+            data[at : at + width] = sample[other : other + width]
+        else:
+            mutate_field(data, at, width, rng)
+    return bytes(data)
+
+
 def damaged(rng):
     sample = rng.choice(samples())
-    data = mutated_bytes(sample, rng, rng.choice([0, len(sample) // 2]))
+    data = _with_mutated_records(sample, rng) if rng.random() < 0.7 else mutated_bytes(sample, rng)
     return data, lambda: read_everything(data)
 
 
 def read_everything(data):
-    container = Container(memoryview(data), "input")
-    for entry, code in zip(container.entries, wavesmith.load_all(data), strict=True):
-        summarize(entry, [], None, 0)
-        code.listing()
-        with warnings.catch_warnings(action="ignore"):
-            for kernel in [None, *code.kernels][:2]:
-                code.source(kernel)
-        code.linked()
+    """Each use is tried, also if another has been refused."""
+    code, (entry,) = wavesmith.load(data), Container(memoryview(data), "input").entries
+    uses = [
+        lambda: json.dumps(summarize(entry, [], None, 0), default=str),
+        lambda: code.listing(demangle=True),
+        code.source,
+        lambda: list(map(code.source, code.kernels)),
+        lambda: code.linked().memory(1 << 32),
+    ]
+    with warnings.catch_warnings(action="ignore"):
+        if "refused" in list(map(fuzzing.outcome, uses)):
+            raise wavesmith.ObjectError("a use was refused")

@@ -17,14 +17,19 @@ def mutated_text(text, rng):
     return "".join(tokens)
 
 
+def mutated_number(old, rng):
+    near = [old + rng.randint(-9, 9), rng.randrange(16), old ^ 1 << rng.randrange(16), 1 << rng.randrange(64)]
+    return rng.choice([rng.choice(_EXTREMES), rng.getrandbits(64), *near])
+
+
+def mutate_field(data, at, width, rng):
+    value = mutated_number(int.from_bytes(data[at : at + width], "little"), rng)
+    data[at : at + width] = (value % (1 << 8 * width)).to_bytes(width, "little")
+
+
 def mutated_bytes(data, rng, start=0, end=None):
     data = bytearray(data)
     for _ in range(rng.choice([1, 1, 2, 6])):
         width = rng.choice([1, 1, 2, 4, 8])
-        at = rng.randrange(start, (end or len(data)) - width) // width * width
-        old = int.from_bytes(data[at : at + width], "little")
-        value = rng.choice(
-            [rng.choice(_EXTREMES), rng.getrandbits(64), old + rng.randint(-9, 9), rng.randrange(16)]
-        )
-        data[at : at + width] = (value % (1 << 8 * width)).to_bytes(width, "little")
+        mutate_field(data, rng.randrange(start, (end or len(data)) - width) // width * width, width, rng)
     return bytes(data[: rng.randrange(len(data))] if rng.random() < 0.02 else data)
