@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from wavesmith.encoding import Target
-from wavesmith.files import read_file
+from wavesmith.files import read_file, write_atomically
 from wavesmith.objects import elf
 from wavesmith.objects.containers import Container
 from wavesmith.objects.image import Image
@@ -76,7 +76,7 @@ class CodeObject(Image):
 
     def linked(self) -> CodeObject:
         """Itself if it is loadable already."""
-        if self.type != elf.ET_REL:
+        if not self.is_relocatable:
             return self
         from wavesmith.objects.linking.loading import link_relocatable
 
@@ -104,8 +104,6 @@ class CodeObject(Image):
         return [kernel if self.matching([kernel]) else self.kernels[kernel].name] if kernel else []
 
     def save(self, path: Path) -> None:
-        from wavesmith.files import write_atomically
-
         write_atomically(path, [bytes(self)])
 
 
@@ -130,15 +128,11 @@ def assemble(
     from wavesmith.assembler import Options, Program
     from wavesmith.assembler.tracing import SourceMap
 
-    if not isinstance(source, str | bytes):
-        with open(source, "rb") as file:
-            name, source = str(source), file.read()
+    name, source = _text_of(source, name)
     if isinstance(gpu, Target):
         gpu, own_features, own_description = gpu.request
-        features, description = (
-            ",".join(filter(None, (own_features, features))),
-            description or own_description,
-        )
+        features = ",".join(filter(None, (own_features, features)))
+        description = description or own_description
     options = Options(gpu, features, description, include, symbols, version, metadata=metadata)
     program = Program(source, options, name)
     data = program.relocatable() if relocatable else program.loadable()
@@ -166,9 +160,7 @@ def compile(
     """
     from wavesmith.compiler import Compilation, Options
 
-    if not isinstance(source, str | bytes):
-        with open(source, "rb") as file:
-            name, source = str(source), file.read()
+    name, source = _text_of(source, name)
     options = Options(disable_rules, only_enable_rules, verify_each=verify_each)
     done = Compilation(source, gpu, features, description, options, name)
     return CodeObject(memoryview(done.code_object()), name, done.features, description)
@@ -198,10 +190,8 @@ def load_all(
     description: Path | None = None,
 ) -> Iterator[CodeObject]:
     """Every such code object. Each is read when it is reached, so a large library takes little memory."""
-    return map(
-        code_object_of,
-        _container(source, features, description).select(_name_of(gpu), [kernel] if kernel else []),
-    )
+    entries = _container(source, features, description).select(_name_of(gpu), [kernel] if kernel else [])
+    return map(code_object_of, entries)
 
 
 def replace(
@@ -214,14 +204,16 @@ def replace(
     force: bool = False,
 ) -> None:
     """Write a copy of a library or bundle with `code` in place of the object with its GPU and kernels."""
-    from wavesmith.files import write_atomically
     from wavesmith.objects.containers import replacing
 
     container = _container(source, code.features, code.description)
     entries = container.select(gpu, index=index)
-    write_atomically(
-        output, replacing.replace(container, entries, code, force, "choose with gpu= or index=")[1]
-    )
+    _, pieces = replacing.replace(container, entries, code, force, "choose with gpu= or index=")
+    write_atomically(output, pieces)
+
+
+def _text_of(source: str | bytes | os.PathLike[str], name: str) -> tuple[str, str | bytes]:
+    return (name, source) if isinstance(source, str | bytes) else (str(source), bytes(read_file(source)))
 
 
 def _name_of(gpu: str | Target | None) -> str | None:

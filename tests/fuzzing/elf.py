@@ -69,7 +69,7 @@ def read_everything(data):
     """Each use is tried, also if another has been refused."""
     code, (entry,) = wavesmith.load(data), Container(memoryview(data), "input").entries
     uses = [
-        lambda: json.dumps(summarize(entry, [], None, 0), default=str),
+        lambda: json.dumps(summarize(entry, [], None, 0)),
         lambda: code.listing(demangle=True),
         code.source,
         lambda: list(map(code.source, code.kernels)),

@@ -1,12 +1,11 @@
 """Code objects in bundles and libraries: finding, choosing and replacing them."""
 
-import hashlib
 import struct
-import zlib
 
 import pytest
 
 import wavesmith
+from tests.fuzzing import bundles
 from tests.objects.samples import bundle_id, bundled, bundler, saxpy
 from tests.references import rocrand
 
@@ -20,10 +19,8 @@ def objects():
 
 def deflated(plain, version, claimed=None):
     """LLVM's tool prefers zstd, so bundles with zlib are put together here."""
-    body, digest = zlib.compress(plain), hashlib.md5(plain).digest()[:8]
-    size = claimed or len(plain)
-    sizes = {1: struct.pack("<I", size & 0xFFFFFFFF), 3: struct.pack("<QQ", len(body) + 32, size)}[version]
-    return b"CCOB" + struct.pack("<HH", version, 0) + sizes + digest + body
+    packed = bundles.compressed(plain, version)
+    return packed[:16] + struct.pack("<Q", claimed) + packed[24:] if claimed else packed
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -76,6 +73,7 @@ def test_damage_is_named(objects, tmp_path):
         (bytes(objects[0])[:900], "cut short"),
         (plain[:-1], "cut short"),
         (plain[:24] + struct.pack("<Q", 1 << 60) + plain[32:], "claims to hold"),
+        (plain[:32] + struct.pack("<2Q", 0, len(plain)) + plain[48:], "overlap"),
         (packed[:-9], "cut short"),
         (packed[:24] + bytes(8) + packed[32:], "checksum"),
         (deflated(plain, 3, claimed=1 << 50), "the limit is"),
@@ -84,6 +82,14 @@ def test_damage_is_named(objects, tmp_path):
     ]:
         with pytest.raises(wavesmith.ObjectError, match=cause):
             wavesmith.load(data, "gfx942")
+
+
+def test_the_bundles_of_a_file_share_one_allowance_for_shrinking_beyond_belief(objects, monkeypatch):
+    monkeypatch.setattr("wavesmith.objects.containers.bundles._ALLOWANCE", 10 << 20)
+    packed = bundles.compressed(bundles.plain(bytes(objects[2])) + bytes(4 << 20), method=1)
+    assert len(list(wavesmith.load_all(2 * packed))) == 2
+    with pytest.raises(wavesmith.ObjectError, match="the limit is"):
+        wavesmith.load_all(3 * packed)
 
 
 def test_replacing_refuses_what_the_host_could_not_use(objects, tmp_path):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import wavesmith
 from tests import kernels
-from tests.objects.samples import compiled, saxpy
+from tests.objects.samples import SAXPY, compiled, saxpy
+from wavesmith.objects import elf, metadata
 from wavesmith.objects.metadata import legacy
 
 
@@ -92,3 +93,12 @@ def test_targets_name_gpus_and_code_objects_can_be_pickled():
     code = wavesmith.assemble("v_cmp_eq_u32 vcc, 0, v0", gpu)
     assert pickle.loads(pickle.dumps(code)).listing() == code.listing()
     assert bytes(wavesmith.load(bytes(code), code.gpu)) == bytes(code)
+
+
+@pytest.mark.parametrize("text", ["saxpy.kd", "float", "by_value"])
+def test_deeply_nested_metadata_in_the_place_of_text_is_passed_over(text):
+    packed = metadata.pack(saxpy().metadata).replace(metadata.pack(text), b"\x91" * 1010 + b"\0")
+    note = ",".join(map(str, elf.pack_note(metadata.NOTE_OWNER, metadata.NOTE_TYPE, packed)))
+    code = wavesmith.assemble(f"{SAXPY.partition('.amdgpu_metadata')[0]}.section .note\n.byte {note}")
+    found = [(each.kind, each.type_name) for each in code.kernels["saxpy"].arguments[2:3]]
+    assert found == {"saxpy.kd": [], "float": [("by_value", None)], "by_value": [("", "float")]}[text]

@@ -37,3 +37,17 @@ def test_a_common_symbol_with_no_alignment_is_given_room():
     unaligned = bytes(code).replace(struct.pack("<2Q", 8, 24), struct.pack("<2Q", 0, 24), 1)
     assert wavesmith.load(unaligned).symbols[0].value == 0
     assert wavesmith.load(unaligned).linked().section(".bss").size == 24
+
+
+def test_common_symbols_cannot_outgrow_the_addresses():
+    source = "".join(f".comm c{number}, 1 << 62\n" for number in range(5))
+    with pytest.raises(wavesmith.ObjectError, match="the limit is 1 TiB"):
+        wavesmith.assemble(source, "gfx900")
+
+
+def test_a_relocation_that_runs_past_its_section_is_not_linked():
+    code = wavesmith.assemble(".data\nhere: .quad here", "gfx900", relocatable=True)
+    damaged = bytearray(bytes(code))
+    damaged[code.section(".rela.data").offset] = 4
+    with pytest.raises(wavesmith.ObjectError, match=r"beyond the contents of \.data"):
+        wavesmith.load(damaged).linked()

@@ -172,7 +172,7 @@ def read_parameters(text: str) -> list[Parameter]:
             raise Problem("a parameter can be `:req` or `:vararg`", text, found.start(2))
         if name in parameters:
             raise Problem(f"there are two parameters named `{name}`", text, position)
-        if any(parameter.takes_rest for parameter in parameters.values()):
+        if parameters and next(reversed(parameters.values())).takes_rest:
             raise Problem("no parameter can follow a `:vararg` one", text, position)
         default, position = read_argument(text, found.end(), None) if found[3] else ("", found.end())
         parameters[name] = Parameter(name, qualifier or "", default)

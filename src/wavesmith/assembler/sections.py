@@ -7,7 +7,6 @@ from wavesmith.objects import elf
 from wavesmith.objects.elf import Section
 
 LARGEST_CONTENTS = 1 << 28
-_LARGEST_RESERVATION = 1 << 40
 
 _WRITABLE = elf.SHF_ALLOC | elf.SHF_WRITE
 # What a section is if its name is one of these, alone or before a dot.
@@ -22,11 +21,10 @@ _CONVENTIONS = {
 }
 
 
-def conventional(name: str) -> tuple[int, int]:
-    """The type and flags that a section has by its name."""
-    return _CONVENTIONS.get(
-        "." + name[1:].partition(".")[0] if name[:1] == "." else "", (elf.SHT_PROGBITS, 0)
-    )
+def new_section(name: str) -> Section:
+    """With the type and flags that it has by its name."""
+    stem = ".".join(name.split(".")[:2])
+    return Section(name, *_CONVENTIONS.get(stem, (elf.SHT_PROGBITS, 0)), data=bytearray())
 
 
 class Sections:
@@ -42,11 +40,10 @@ class Sections:
         self.data = contents(self.current)
         self._filled = 0
 
-    def get(self, name: str, group: str = "", unique: int | None = None) -> Section:
-        key = (name, group, unique)
+    def get(self, name: str) -> Section:
+        key = (name, "", None)
         if key not in self.all:
-            self.all[key] = Section(name, *conventional(name), data=bytearray())
-            self.all[key].group = group
+            self.all[key] = new_section(name)
         return self.all[key]
 
     def switch(self, section: Section) -> None:
@@ -56,9 +53,7 @@ class Sections:
     def fill(self, pattern: bytes, count: int) -> None:
         size = len(pattern) * count
         if self.current.type == elf.SHT_NOBITS and not pattern.strip(b"\0"):
-            if self.current.size + size > _LARGEST_RESERVATION:
-                raise Problem(f"a section may reserve at most {_LARGEST_RESERVATION >> 40} TiB")
-            self.current.reserved += size
+            reserve(self.current, size)
         elif self._filled + size > LARGEST_CONTENTS:
             raise Fatal(
                 f"this would add {size:,} bytes, and a file may hold at most {LARGEST_CONTENTS >> 20} MiB"
@@ -66,6 +61,12 @@ class Sections:
         elif size:
             self._filled += size
             self.data += pattern * count
+
+
+def reserve(section: Section, size: int) -> None:
+    if section.size + size > elf.LARGEST_RESERVATION:
+        raise Problem(f"a section may reserve at most {elf.LARGEST_RESERVATION >> 40} TiB")
+    section.reserved += size
 
 
 def contents(section: Section) -> bytearray:

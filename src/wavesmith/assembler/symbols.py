@@ -137,12 +137,8 @@ class Symbols(Scope):
         name = self.name(text)
         if name.value is not None:
             old, name = name, Name(text)
-            name.binding, name.type, name.visibility, name.size = (
-                old.binding,
-                old.type,
-                old.visibility,
-                old.size,
-            )
+            name.binding, name.visibility = old.binding, old.visibility
+            name.type, name.size = old.type, old.size
             old.name, old.binding = f".L{text}", None
             self.names[text] = name
         elif name.is_defined:

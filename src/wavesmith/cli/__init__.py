@@ -79,20 +79,20 @@ def main(argv: list[str] | None = None) -> int:
     try:
         status = _dispatch(argv)
         sys.stdout.flush()
-    except WavesmithError as error:
-        print(error.report(), file=sys.stderr)
-        return 1
+        return status
     except BrokenPipeError:
-        return 141
-    except OSError as error:
-        print(f"{error.filename or 'wavesmith'}: error: {error.strerror or error}", file=sys.stderr)
-        return 1
-    except MemoryError:
-        print("wavesmith: error: out of memory", file=sys.stderr)
-        return 1
+        return 128 + 13  # as if by SIGPIPE
     except KeyboardInterrupt:
-        return 130
-    return status
+        return 128 + signal.SIGINT
+    except WavesmithError as error:
+        message = error.report()
+    except OSError as error:
+        message = f"{error.filename or 'wavesmith'}: error: {error.strerror or error}"
+    except MemoryError:
+        message = "wavesmith: error: out of memory"
+    # Only here has the job's memory been given back.
+    print(message, file=sys.stderr)
+    return 1
 
 
 def _dispatch(argv: list[str]) -> int:

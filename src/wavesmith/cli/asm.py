@@ -7,7 +7,7 @@ import sys
 
 from wavesmith import collector
 from wavesmith.assembler import Options, Program
-from wavesmith.cli import output
+from wavesmith.cli import output, sources
 from wavesmith.files import read_input
 from wavesmith.objects.target_id import OS_ABIS, WRITTEN_VERSIONS
 
@@ -16,39 +16,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", nargs="?", default="-", help="the source; - is standard input")
     add("-o", "--output", metavar="OUT", help="where to write; - is standard output")
-    add(
-        "--gpu",
-        "-mcpu",
-        "--mcpu",
-        metavar="G",
-        help="such as gfx942 or gfx90a:xnack-; default: .amdgcn_target",
-    )
+    add("--gpu", "-mcpu", "--mcpu", metavar="G", help="such as gfx90a:xnack-; default: .amdgcn_target")
     add("--features", "-mattr", "--mattr", metavar="LIST", action="append", help="such as +wavefrontsize64")
     add("-c", dest="filetype", action="store_const", const="obj", help="write a relocatable object")
-    add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")
-    add(
-        "--defsym",
-        "-defsym",
-        metavar="NAME=VALUE",
-        type=_definition,
-        action="append",
-        default=[],
-        help="a constant",
-    )
-    add(
-        "--code-object-version",
-        "--amdhsa-code-object-version",
-        type=int,
-        choices=WRITTEN_VERSIONS,
-        dest="version",
-    )
+    sources.configure(parser)
+    versions = ("--code-object-version", "--amdhsa-code-object-version")
+    add(*versions, dest="version", type=int, choices=WRITTEN_VERSIONS, help="if the source does not say")
     add("--description", metavar="EXTRA.td", help="add these records to the description")
     add(
         "-triple",
         "--triple",
+        dest="system",
         type=_system,
         default="amdgcn-amd-amdhsa",
-        dest="system",
         metavar="TRIPLE",
         help="as for llvm-mc",
     )
@@ -62,18 +42,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="print bytes",
     )
     output.add_jobs_option(parser)
-
-
-def _definition(text: str) -> tuple[str, int]:
-    from wavesmith.expressions import ExpressionError, evaluate
-
-    name, _, value = text.partition("=")
-    try:
-        number = evaluate(value)
-    except ExpressionError as error:
-        raise argparse.ArgumentTypeError(f"expected NAME=NUMBER, not `{text}`: {error.message}") from None
-    assert isinstance(number, int), "with no symbols, nothing is deferred"
-    return name, number
 
 
 def _system(triple: str) -> str:

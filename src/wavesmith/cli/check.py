@@ -9,7 +9,7 @@ from functools import partial
 
 from wavesmith.analysis.checks.report import Checker
 from wavesmith.checking import Subject
-from wavesmith.cli import output
+from wavesmith.cli import output, sources
 from wavesmith.collector import paused
 from wavesmith.cores import spread
 from wavesmith.files import read_input
@@ -41,17 +41,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     form("--summary", action="store_true", help="show only the first finding of each kind and mnemonic")
     form("--json", action="store_true", help="print one JSON document")
     add("--features", metavar="LIST", action="append", default=[], help="such as +wavefrontsize64")
-    add("-I", dest="include", metavar="DIR", action="append", default=[], help="a folder for .include")
-    add("--defsym", metavar="NAME=VALUE", type=_definition, action="append", default=[], help="a constant")
+    sources.configure(parser)
     add("--description", metavar="EXTRA.td", help="add these records to the description")
     output.add_jobs_option(parser)
     parser.set_defaults(refuse=parser.error)
-
-
-def _definition(text: str) -> tuple[str, int]:
-    from wavesmith.cli import asm
-
-    return asm._definition(text)
 
 
 def run(arguments: argparse.Namespace) -> int:

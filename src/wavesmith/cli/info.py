@@ -54,7 +54,7 @@ def _json(summaries: Iterable[dict[str, Any]]) -> Iterator[str]:
     import json
 
     for index, summary in enumerate(summaries):
-        yield ("," if index else "[") + "\n" + json.dumps(summary, default=str)
+        yield ("," if index else "[") + "\n" + json.dumps(summary)
     yield "\n]\n"
 
 

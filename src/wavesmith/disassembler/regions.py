@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from wavesmith.objects import elf
-from wavesmith.objects.image import LEGACY_HEADER_SIZE
+from wavesmith.objects.descriptor import LEGACY_HEADER_SIZE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +16,13 @@ if TYPE_CHECKING:
 
 
 class Region:
-    """`symbols` are those at `start`, by name. With no `gpu`, it holds data."""
+    """With no `gpu`, it holds data."""
 
-    __slots__ = ("end", "gpu", "start", "symbols")
+    __slots__ = ("end", "gpu", "start")
 
-    def __init__(self, start: int, end: int, symbols: list[Symbol], gpu: Target | None) -> None:
+    def __init__(self, start: int, end: int, gpu: Target | None) -> None:
         self.start = start
         self.end = end
-        self.symbols = symbols
         self.gpu = gpu
 
 
@@ -39,7 +38,7 @@ def symbols_by_section(image: Image) -> dict[Section, dict[int, list[Symbol]]]:
 
 def regions_of(image: Image, section: Section, symbols: dict[int, list[Symbol]]) -> list[Region]:
     """They cover the section. A function that is no kernel has the wave size of the kernel after it."""
-    kernels = [kernel for kernel in image.kernel_entries if kernel.section is section]
+    kernels = [kernel for kernel in image.kernels_in.get(section, ()) if kernel.section is section]
     ends = [kernel.end for kernel in kernels]
     headers = {at for at, here in symbols.items() if here[-1].type == elf.STT_AMDGPU_HSA_KERNEL}
     size = len(section.data)
@@ -52,5 +51,5 @@ def regions_of(image: Image, section: Section, symbols: dict[int, list[Symbol]])
             gpu = None
         else:
             gpu = kernels[min(bisect_right(ends, start), len(ends) - 1)].gpu if kernels else image.gpu
-        regions.append(Region(start, end, here, gpu))
+        regions.append(Region(start, end, gpu))
     return regions

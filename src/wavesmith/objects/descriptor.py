@@ -6,6 +6,8 @@ Directives are named without their `.amdhsa_` prefix.
 
 from __future__ import annotations
 
+from functools import cache
+
 from wavesmith.objects.elf import align_up
 from wavesmith.objects.resources import extra_sgprs, limits
 
@@ -19,6 +21,8 @@ SIZE = 64
 ENTRY_ALIGNMENT = 256
 # The distance from the descriptor to the kernel's first instruction is eight bytes here.
 ENTRY_OFFSET = 16
+# In code object version 2, a kernel starts with an `amd_kernel_code_t` instead.
+LEGACY_HEADER_SIZE = 256
 _ENTRY_MASK = (1 << 64) - 1 << 8 * ENTRY_OFFSET
 _VGPR_BLOCKS, _SGPR_BLOCKS = "granulated_workitem_vgpr_count", "granulated_wavefront_sgpr_count"
 _PRELOAD_LENGTH, _PRELOAD_OFFSET = "user_sgpr_kernarg_preload_length", "user_sgpr_kernarg_preload_offset"
@@ -152,13 +156,16 @@ def _accum_blocks(values: dict[str, int]) -> int:
     return _blocks(offset, 4)
 
 
-_layouts: dict[Target, Layout] = {}
-
-
+@cache
 def layout_of(gpu: Target) -> Layout:
-    if gpu not in _layouts:
-        _layouts[gpu] = Layout(gpu)
-    return _layouts[gpu]
+    return Layout(gpu)
+
+
+def from_legacy_header(header: bytes) -> bytes:
+    """The entry offset, resource words and user SGPRs lie where a descriptor has them; the sizes do not."""
+    private_size, group_size, kernarg_size = header[60:64], header[64:68], header[72:76]
+    sizes = (group_size + private_size + kernarg_size).ljust(ENTRY_OFFSET, b"\0")
+    return sizes + header[ENTRY_OFFSET:24] + bytes(24) + header[48:57] + bytes(7)
 
 
 class Descriptor:

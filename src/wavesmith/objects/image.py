@@ -29,10 +29,6 @@ if TYPE_CHECKING:
     from wavesmith.diagnostics import Diagnostic
     from wavesmith.encoding import Target
 
-# In version 2 a kernel starts with an `amd_kernel_code_t` of this size. Its first 64 bytes place the entry
-# offset, resource words and user SGPRs as a descriptor does, and these two sizes elsewhere.
-LEGACY_HEADER_SIZE = 256
-_LEGACY_PRIVATE_SIZE, _LEGACY_GROUP_SIZE, _LEGACY_KERNARG_SIZE = slice(60, 64), slice(64, 68), slice(72, 76)
 _LEGACY_METADATA_NOTE = ("AMD", 10)
 _NEWEST_VERSION = 6
 
@@ -102,7 +98,7 @@ class Image(ElfFile):
 
     @property
     def may_use_xnack(self) -> bool:
-        return self.gpu.has("xnack-support") and self.target_id.settings.get("xnack", True)
+        return self.target_id.allows_xnack(self.gpu)
 
     @cached_property
     def relocations_at(self) -> dict[Section, dict[int, Relocation]]:
@@ -150,7 +146,7 @@ class Image(ElfFile):
         """By the symbol of the descriptor."""
         listed = self.metadata.get("amdhsa.kernels")
         entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
-        return {str(each.get(".symbol")): each for each in entries}
+        return {each[".symbol"]: each for each in entries if isinstance(each.get(".symbol"), str)}
 
     @cached_property
     def kernel_entries(self) -> list[KernelEntry]:
@@ -171,19 +167,25 @@ class Image(ElfFile):
             kernel.end = min(end, section.size)
         return kernels
 
+    @cached_property
+    def kernels_in(self) -> dict[Section, list[KernelEntry]]:
+        """For each section, the kernels whose code or descriptor it holds."""
+        found: dict[Section, list[KernelEntry]] = {}
+        for kernel in self.kernel_entries:
+            for section in {kernel.section, kernel.symbol.section or kernel.section}:
+                found.setdefault(section, []).append(kernel)
+        return found
+
     def _kernel(self, symbol: Symbol) -> KernelEntry | None:
         assert symbol.section
         is_legacy = symbol.type == elf.STT_AMDGPU_HSA_KERNEL
-        size = LEGACY_HEADER_SIZE if is_legacy else descriptor.SIZE
+        size = descriptor.LEGACY_HEADER_SIZE if is_legacy else descriptor.SIZE
         data = bytes(symbol.section.data[symbol.value : symbol.value + size]) if symbol.value >= 0 else b""
         if len(data) < size:
             raise self.damaged(f"the descriptor `{symbol.name}` lies outside its section")
-        if is_legacy:
-            sizes = data[_LEGACY_GROUP_SIZE] + data[_LEGACY_PRIVATE_SIZE] + data[_LEGACY_KERNARG_SIZE]
-            data = sizes + bytes(4) + data[16:24] + bytes(24) + data[48:57] + bytes(7)
-        fields = Descriptor(data, self.gpu)
+        fields = Descriptor(descriptor.from_legacy_header(data) if is_legacy else data, self.gpu)
         name = symbol.name if is_legacy else symbol.name.removesuffix(".kd")
-        if self.type != elf.ET_REL:
+        if not self.is_relocatable:
             section = self.section_holding(symbol.address + fields.entry_offset)
             if section is None:
                 raise self.damaged(f"the descriptor `{symbol.name}` points outside the code")

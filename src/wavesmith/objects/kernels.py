@@ -29,9 +29,9 @@ class Argument:
 
     def __init__(self, metadata: dict[str, Any]) -> None:
         self.metadata = metadata
-        self.name: str | None = metadata.get(".name")
-        self.type_name: str | None = metadata.get(".type_name")
-        self.kind = str(metadata.get(".value_kind", ""))
+        self.name = _text(metadata, ".name")
+        self.type_name = _text(metadata, ".type_name")
+        self.kind = _text(metadata, ".value_kind") or ""
         self.offset = _count(metadata, ".offset", 0)
         self.size = _count(metadata, ".size", 0)
 
@@ -179,6 +179,11 @@ def find_kernel(image: Image, pattern: str) -> KernelEntry:
 
 class NoSuchKernel(ObjectError, KeyError):
     """Also a `KeyError`, so that a mapping of kernels behaves like any other."""
+
+
+def _text(metadata: dict[str, Any], key: str) -> str | None:
+    value = metadata.get(key)
+    return value if isinstance(value, str) else None
 
 
 def _count(metadata: dict[str, Any], key: str, default: int) -> int:

@@ -53,6 +53,9 @@ class TargetId:
         settings = (f":{name}{'-+'[self.settings[name]]}" for name in _SETTINGS if name in self.settings)
         return self.name + "".join(settings)
 
+    def allows_xnack(self, gpu: Target) -> bool:
+        return gpu.has("xnack-support") and self.settings.get("xnack", True)
+
     def agrees_with(self, other: TargetId) -> bool:
         """Whether one device could run code for both."""
         same = (other.settings.get(name, value) == value for name, value in self.settings.items())

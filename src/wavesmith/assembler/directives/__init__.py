@@ -5,8 +5,10 @@
 
 from __future__ import annotations
 
-from wavesmith.assembler.directives import attributes, control, data, kernels, layout
+from wavesmith.assembler.directives import attributes, conditions, control, data, kernels, layout
 
-DIRECTIVES = (
-    control.DIRECTIVES | data.DIRECTIVES | layout.DIRECTIVES | attributes.DIRECTIVES | kernels.DIRECTIVES
-)
+DIRECTIVES = {
+    name: directive
+    for topic in (control, conditions, data, layout, attributes, kernels)
+    for name, directive in topic.DIRECTIVES.items()
+}

@@ -8,7 +8,7 @@ from functools import partial
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.directives.layout import alignment
 from wavesmith.assembler.places import Problem
-from wavesmith.assembler.sections import contents
+from wavesmith.assembler.sections import contents, reserve
 from wavesmith.assembler.symbols import Name
 from wavesmith.objects import elf
 from wavesmith.objects.resources import limits
@@ -99,7 +99,7 @@ def _common(is_local: bool, assembly: Assembly, text: str) -> None:
     name.section = section = assembly.sections.get(".bss")
     name.offset = elf.align_up(section.size, boundary)
     section.align = max(section.align, boundary)
-    section.reserved += name.offset + size - section.size
+    reserve(section, name.offset + size - section.size)
 
 
 def _lds(assembly: Assembly, text: str) -> None:

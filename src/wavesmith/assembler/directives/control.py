@@ -1,14 +1,14 @@
-"""Directives that decide which lines are read: macros, loops, conditions, includes and messages."""
+"""Directives that decide which lines are read: macros, loops, includes and messages."""
 
 from __future__ import annotations
 
-import operator
 import re
 from functools import partial
 
 from wavesmith.assembler.assembly import Finished, LeftMacro
 from wavesmith.assembler.budget import MOST_EXPANDED_LINES
 from wavesmith.assembler.directives import operands
+from wavesmith.assembler.directives.conditions import directives_ahead
 from wavesmith.assembler.macros import Macro, Parameter, read_arguments, read_parameters
 from wavesmith.assembler.places import Fatal, Frame, Problem, line_index
 from wavesmith.assembler.sections import LARGEST_CONTENTS
@@ -17,34 +17,25 @@ from wavesmith.diagnostics import AssemblyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator
+    from collections.abc import Callable, Collection
 
     from wavesmith.assembler.assembly import Assembly, Directive
     from wavesmith.assembler.places import Place
 
     # Lines, their source, and the index there of the first.
     Body = tuple[list[str], Source, int]
-    Test = Callable[[Assembly, str], bool]
 
 _LOOPS = (".rept", ".rep", ".irp", ".irpc")
 _MACRO_ENDS = (".endm", ".endmacro")
 # A loop that is on course for this many lines is refused without waiting for it to reach the limit.
 _SURE_RUNAWAY = 2 * MOST_EXPANDED_LINES
-_directive_at = re.compile(r"\s*(\.[\w.$]+)(?![\w.$]|\s*:)").match
-
-
-def _directives_ahead(frame: Frame) -> Iterator[tuple[str, str]]:
-    """Pass over lines without acting on them, stopping at each directive with its name and operands."""
-    for line in frame.unread:
-        if "." in line and (found := _directive_at(line)):
-            yield found[1].lower(), line[found.end() :].strip()
 
 
 def _body(assembly: Assembly, openers: Collection[str], closers: Collection[str]) -> Body:
     """The lines up to the directive that closes this one."""
     frame, depth = assembly.frame, 1
     place = frame.place()
-    for name, _ in _directives_ahead(frame):
+    for name, _ in directives_ahead(frame):
         depth += (name in openers) - (name in closers)
         if not depth:
             start = line_index(place) + 1
@@ -53,15 +44,15 @@ def _body(assembly: Assembly, openers: Collection[str], closers: Collection[str]
     raise Finished
 
 
-def _block(closers: Collection[str], act: Callable[[Assembly, str, Place, Body], None]) -> Directive:
+def _block(
+    openers: Collection[str], closers: Collection[str], act: Callable[[Assembly, str, Place, Body], None]
+) -> Directive:
     """A directive with a body. Its faults belong to its first line, though its last has been read."""
 
     def directive(assembly: Assembly, text: str) -> None:
         place = assembly.frame.place()
         try:
-            act(
-                assembly, text, place, _body(assembly, _LOOPS if ".endr" in closers else (".macro",), closers)
-            )
+            act(assembly, text, place, _body(assembly, openers, closers))
         except Problem as problem:
             assembly.report(problem, place)
 
@@ -106,11 +97,8 @@ def _loop(assembly: Assembly, place: Place, body: Macro, rounds: list[list[str]]
                 assembly.enter(Frame(body.source, body.lines, body.first, place, reason))
             else:
                 assembly.expand(body, arguments, assembly.macro_uses, place, reason)
-            if (
-                count == 2
-                and not may_end_early
-                and (assembly.budget.lines - before) * len(rounds) > _SURE_RUNAWAY
-            ):
+            forecast = (assembly.budget.lines - before) * len(rounds)
+            if count == 2 and not may_end_early and forecast > _SURE_RUNAWAY:
                 assembly.budget.spend(lines=_SURE_RUNAWAY)
     except LeftMacro:
         pass
@@ -135,103 +123,6 @@ def _for_each(by_character: bool, assembly: Assembly, text: str, place: Place, b
         values = list(values[0])
     loop = Macro("", [Parameter(head[1])], *body)
     _loop(assembly, place, loop, [[value] for value in values], ".irpc" if by_character else ".irp")
-
-
-def _compare(relation: Callable[[int, int], bool]) -> Test:
-    return lambda assembly, text: relation(assembly.number(text), 0)
-
-
-def _is_defined(assembly: Assembly, text: str) -> bool:
-    return assembly.symbols.is_defined(operands.name(text))
-
-
-def _same_text(_: Assembly, text: str) -> bool:
-    first, comma, second = text.partition(",")
-    if text.startswith('"') and len(parts := operands.split(text)) == 2:
-        first, second = parts
-    if not comma:
-        raise Problem("expected two texts with a comma between them", text)
-    return first.strip() == second.strip()
-
-
-def _same_string(_: Assembly, text: str) -> bool:
-    first, second = map(operands.string, operands.operands(text, 2, 2, "two strings"))
-    return first == second
-
-
-def _opposite(test: Test) -> Test:
-    return lambda assembly, text: not test(assembly, text)
-
-
-_TESTS: dict[str, Test] = {
-    ".if": _compare(operator.ne),
-    **{f".if{name}": _compare(getattr(operator, name)) for name in ("ne", "eq", "lt", "le", "gt", "ge")},
-    ".ifdef": _is_defined,
-    ".ifndef": _opposite(_is_defined),
-    ".ifnotdef": _opposite(_is_defined),
-    ".ifb": lambda _, text: not text,
-    ".ifnb": lambda _, text: bool(text),
-    ".ifc": _same_text,
-    ".ifnc": _opposite(_same_text),
-    ".ifeqs": _same_string,
-    ".ifnes": _opposite(_same_string),
-}
-
-
-def _if(test: Test, assembly: Assembly, text: str) -> None:
-    assembly.conditions.append((assembly.frame.place(), False))
-    if not (holds := _attempt(test, assembly, text)):
-        _skip(assembly, may_take_branch=holds is not None)
-
-
-def _attempt(test: Test, assembly: Assembly, text: str) -> bool | None:
-    """None if the test is at fault. Then no branch is read, as its errors would only mislead."""
-    try:
-        return test(assembly, text)
-    except Problem as problem:
-        assembly.report(problem, assembly.frame.place())
-        return None
-
-
-def _skip(assembly: Assembly, may_take_branch: bool) -> None:
-    """Go on after the next branch of the open condition that is taken, or after its end."""
-    depth = 0
-    for name, text in _directives_ahead(assembly.frame):
-        if name in _TESTS:
-            depth += 1
-        elif depth:
-            depth -= name == ".endif"
-        elif name == ".endif":
-            assembly.conditions.pop()
-            return
-        elif name in (".else", ".elseif"):
-            _note_branch(assembly, name)
-            if may_take_branch:
-                holds = name == ".else" or _attempt(_TESTS[".if"], assembly, text)
-                if holds:
-                    return
-                may_take_branch = holds is not None
-
-
-def _note_branch(assembly: Assembly, name: str) -> None:
-    if not assembly.conditions:
-        raise Problem(f"this `{name}` has no `.if` before it")
-    place, has_else = assembly.conditions[-1]
-    if has_else:
-        assembly.report(Problem(f"`{name}` cannot follow `.else`"), assembly.frame.place())
-    assembly.conditions[-1] = (place, has_else or name == ".else")
-
-
-def _other_branch(name: str, assembly: Assembly, _: str) -> None:
-    _note_branch(assembly, name)
-    _skip(assembly, may_take_branch=False)
-
-
-def _end_if(assembly: Assembly, text: str) -> None:
-    if not assembly.conditions:
-        raise Problem("this `.endif` has no `.if` before it")
-    assembly.conditions.pop()
-    operands.nothing(text)
 
 
 def _include(assembly: Assembly, text: str) -> None:
@@ -281,19 +172,16 @@ def _unopened(opener: str, _: Assembly, __: str) -> None:
 
 
 DIRECTIVES: dict[str, Directive] = {
-    ".macro": _block(_MACRO_ENDS, _define_macro),
+    ".macro": _block((".macro",), _MACRO_ENDS, _define_macro),
     ".purgem": _purge_macro,
     ".exitm": _exit_macro,
     ".altmacro": partial(_set_alternate, True),
     ".noaltmacro": partial(_set_alternate, False),
-    **dict.fromkeys((".rept", ".rep"), _block((".endr",), _repeat)),
-    ".irp": _block((".endr",), partial(_for_each, False)),
-    ".irpc": _block((".endr",), partial(_for_each, True)),
+    **dict.fromkeys((".rept", ".rep"), _block(_LOOPS, (".endr",), _repeat)),
+    ".irp": _block(_LOOPS, (".endr",), partial(_for_each, False)),
+    ".irpc": _block(_LOOPS, (".endr",), partial(_for_each, True)),
     **dict.fromkeys(_MACRO_ENDS, partial(_unopened, ".macro")),
     ".endr": partial(_unopened, ".rept"),
-    **{name: partial(_if, test) for name, test in _TESTS.items()},
-    **{name: partial(_other_branch, name) for name in (".else", ".elseif")},
-    ".endif": _end_if,
     ".include": _include,
     **dict.fromkeys((".error", ".err"), _error),
     ".warning": partial(_remark, "warning"),

@@ -43,10 +43,18 @@ def plain_integers(size: int, text: str) -> bytes | None:
         return None
 
 
+def _values(assembly: Assembly, text: str) -> list[str]:
+    """In an expansion each counts as a line, since it costs as much."""
+    values = operands.split(text)
+    if values[1:] and assembly.frame.lines is not assembly.frame.source.lines:
+        assembly.budget.spend(lines=len(values) - 1)
+    return values
+
+
 def _integers(size: int, assembly: Assembly, text: str) -> bytes | None:
     if assembly.sections.current.type != elf.SHT_NOBITS and (data := plain_integers(size, text)):
         return data
-    for part in operands.split(text):
+    for part in _values(assembly, text):
         value = assembly.value(part)
         if not isinstance(value, int):
             assembly.leave_hole(0, size, value)
@@ -55,13 +63,13 @@ def _integers(size: int, assembly: Assembly, text: str) -> bytes | None:
 
 
 def _octa(assembly: Assembly, text: str) -> None:
-    for part in operands.split(text):
+    for part in _values(assembly, text):
         is_wide = re.fullmatch(r"0[xX][0-9a-fA-F]+|[1-9][0-9]{0,40}", part)
         assembly.sections.data += _fitting(int(part, 0) if is_wide else assembly.number(part), 16, part)
 
 
-def _floats(code: str, _: Assembly, text: str) -> bytes:
-    return b"".join(_float(code, part) for part in operands.split(text))
+def _floats(code: str, assembly: Assembly, text: str) -> bytes:
+    return b"".join(_float(code, part) for part in _values(assembly, text))
 
 
 def _float(code: str, text: str) -> bytes:
@@ -87,9 +95,9 @@ def _float(code: str, text: str) -> bytes:
         return struct.pack(f"<{code}", value * float("inf"))
 
 
-def _strings(terminator: bytes, _: Assembly, text: str) -> bytes:
+def _strings(terminator: bytes, assembly: Assembly, text: str) -> bytes:
     pieces = []
-    for part in operands.split(text):
+    for part in _values(assembly, text):
         # Strings that only blanks separate are joined.
         adjacent = re.findall(STRING, part) if re.fullmatch(rf"(?:{STRING}\s*)+", part) else [part]
         pieces += [operands.string(each) + terminator for each in adjacent]
@@ -97,7 +105,7 @@ def _strings(terminator: bytes, _: Assembly, text: str) -> bytes:
 
 
 def _leb128(is_signed: bool, assembly: Assembly, text: str) -> None:
-    for part in operands.split(text):
+    for part in _values(assembly, text):
         value = assembly.guess(assembly.value(part))
         value = value if is_signed else value & (1 << 64) - 1
         while not (-64 <= value < 64 if is_signed else value < 128):

@@ -7,7 +7,7 @@ from functools import partial
 
 from wavesmith.assembler.directives import operands
 from wavesmith.assembler.places import Problem
-from wavesmith.assembler.sections import conventional
+from wavesmith.assembler.sections import new_section
 from wavesmith.assembler.symbols import Address, resolve
 from wavesmith.objects import elf
 
@@ -33,37 +33,35 @@ def _section(assembly: Assembly, text: str) -> None:
     parts = operands.split(text)
     if not parts or not parts[0]:
         raise Problem("expected the section's name")
-    name = parts.pop(0).strip('"')
-    kind, flags = conventional(name)
-    unique = entry_size = None
+    name, unique = parts.pop(0).strip('"'), None
     if parts[-2:-1] == ["unique"]:
         unique, parts = assembly.number(parts[-1]), parts[:-2]
-    is_described = bool(parts)
+    described = _described(assembly, name, parts.copy())
+    section = assembly.sections.all.setdefault((name, described.group, unique), described)
+    assembly.sections.switch(section)
+    if parts and section.flags != described.flags:
+        raise Problem(f"{name} already exists, with other flags", name)
+
+
+def _described(assembly: Assembly, name: str, parts: list[str]) -> elf.Section:
+    """From its flags, type, entry size and group, of which the later ones may be left out."""
+    section = new_section(name)
     if parts and parts[0].startswith("#"):
         parts = ['"' + "".join(_FLAG_WORDS.get(word, "?") for word in parts) + '"']
     if parts:
-        flags |= _flags(parts.pop(0))
+        section.flags |= _flags(parts.pop(0))
     if parts:
-        kind = _type(assembly, parts.pop(0))
-    if flags & elf.SHF_MERGE:
-        entry_size = assembly.number(_next(parts, 'the size of an entry, which the "M" flag needs'))
-    group = (
-        operands.name(_next(parts, 'the group, which the "G" flag needs')) if flags & elf.SHF_GROUP else ""
-    )
-    if parts not in ([], ["comdat"] if group else []):
+        section.type = _type(assembly, parts.pop(0))
+    if section.flags & elf.SHF_MERGE:
+        section.entry_size = assembly.number(_next(parts, 'the size of an entry, which the "M" flag needs'))
+        if not 0 <= section.entry_size < 1 << 32:
+            raise Problem(f"an entry cannot have {section.entry_size} bytes")
+    if section.flags & elf.SHF_GROUP:
+        section.group = operands.name(_next(parts, 'the group, which the "G" flag needs'))
+        section.comdat = parts == ["comdat"]
+    if parts and not section.comdat:
         raise Problem(f"unexpected `{parts[0]}`", parts[0])
-    if not 0 <= (entry_size or 0) < 1 << 32:
-        raise Problem(f"an entry cannot have {entry_size} bytes")
-
-    sections = assembly.sections
-    is_new = (name, group, unique) not in sections.all
-    section = sections.get(name, group, unique)
-    if is_new:
-        section.type, section.flags, section.entry_size = kind, flags, entry_size or 0
-        section.comdat = bool(parts)
-    sections.switch(section)
-    if is_described and section.flags != flags:
-        raise Problem(f"{name} already exists, with other flags", name)
+    return section
 
 
 def _next(parts: list[str], what: str) -> str:

@@ -151,7 +151,7 @@ def _section_listing(open_image: Callable[[], Image], index: int, demangle: bool
 def raw_extent(code: elf.Bytes, gpu: Target) -> Extent:
     """For instructions with no file format around them."""
     section = elf.Section(".text", elf.SHT_PROGBITS, data=code)
-    listing = SectionListing(section, {}, [Region(0, len(code), [], gpu)])
+    listing = SectionListing(section, {}, [Region(0, len(code), gpu)])
     return Extent(lambda: listing, 0, len(code), "")
 
 

@@ -44,11 +44,9 @@ class Source:
             raise ObjectError(f"{image.name} is of code object version 2: {cure}")
         self._image = image
         self._is_whole = not kernels
-        self._kernels = image.matching(kernels) if kernels else image.kernel_entries
+        self._kernels = dict.fromkeys(image.matching(kernels) if kernels else image.kernel_entries)
         kept = [each for each in image.sections if _is_kept(each)]
         self._labels = Labels(image, kept, symbols_by_section(image))
-        self._notes = [each for each in kept if each.name == ".note" and each.type == elf.SHT_NOTE]
-        self._notes = [each for each in self._notes if not self._labels.symbols[each] and each.align == 4]
         self._sections = {
             section: SectionSource(image, section, self._labels, self._kernels)
             for section in sorted(kept, key=lambda each: not each.is_code)
@@ -94,7 +92,7 @@ class Source:
         sizes = {kernel.descriptor.wave_size for kernel in self._kernels}
         mode = Mode((64 if sizes == {64} else 32) if has_both_sizes(image.gpu) else image.gpu.wave_size)
         for home, section in self._sections.items():
-            if home in self._notes and not self._labels.wanted[home]:
+            if self._is_plain_notes(home):
                 yield from self._note_text(home, section)
             elif self._is_whole or section.is_used:
                 yield section.heading()
@@ -110,12 +108,17 @@ class Source:
         ]
         yield "\n" * bool(loose) + "".join(loose)
 
+    def _is_plain_notes(self, section: Section) -> bool:
+        """Whether it is the section that `.amdgpu_metadata` writes to, and nothing points into it."""
+        is_usual = (section.name, section.type, section.align) == (".note", elf.SHT_NOTE, 4)
+        return is_usual and not (self._labels.symbols[section] or self._labels.wanted[section])
+
     def _heading(self) -> str:
         image = self._image
         system = _SYSTEMS.get(image.identity.os_abi, "unknown")
-        options = " -c" * (image.type == elf.ET_REL) + f" -triple amdgcn-amd-{system}" * (
-            image.version is None
-        )
+        options = " -c" if image.is_relocatable else ""
+        if image.version is None:
+            options += f" -triple amdgcn-amd-{system}"
         lines = [f"; Assemble with: wavesmith asm{options} FILE -o OUT\n"]
         if image.version == 3:
             lines.append("; This was of code object version 3, which can no longer be written.\n")

@@ -14,9 +14,10 @@ from wavesmith.disassembler.source.addresses import (
     signed,
     sums_after,
 )
-from wavesmith.disassembler.source.data import Statements, relocation_line
+from wavesmith.disassembler.source.data import relocation_line
 from wavesmith.disassembler.source.labels import plus
 from wavesmith.disassembler.source.spelling import RAW, speller_for
+from wavesmith.disassembler.source.statements import Statements
 from wavesmith.objects import elf
 
 TYPE_CHECKING = False

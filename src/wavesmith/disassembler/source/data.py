@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from itertools import pairwise
 
 from wavesmith.diagnostics import ObjectError
 from wavesmith.disassembler.source.labels import plus, quoted
+from wavesmith.disassembler.source.statements import Statements
 from wavesmith.objects import elf, metadata
 from wavesmith.objects.metadata.yaml_writer import Writer
 
@@ -23,26 +23,6 @@ if TYPE_CHECKING:
 _ROW = 32
 _RELOCATION_NAMES = {kind: name for name, kind in reversed(elf.RELOCATION_NAMES.items())}
 _ADDRESSES = {elf.R_ABS64: ".quad", elf.R_RELATIVE64: ".quad", elf.R_ABS32: ".long"}
-
-
-class Statements:
-    """Each line gives the bytes from its own entry in `offsets` to the next."""
-
-    def __init__(self, offsets: list[int], lines: list[str]) -> None:
-        self.offsets = offsets
-        self.lines = lines
-
-    def text(self, marks: Iterable[tuple[int, str, str]], ending: str = "") -> str:
-        """A mark is an offset, its lines, and those for when it is inside a statement, with NUL for it."""
-        lines = [*self.lines, ending]
-        before: dict[int, str] = {}
-        for offset, text, inside in marks:
-            index = bisect_right(self.offsets, offset) - 1
-            within = offset - self.offsets[index]
-            before[index] = before.get(index, "") + (inside.replace("\0", f".+{within}") if within else text)
-        for index, text in before.items():
-            lines[index] = text + lines[index]
-        return "".join(lines)
 
 
 def relocation_line(section: Section, relocation: Relocation, here: int, labels: Labels) -> str:
@@ -71,13 +51,13 @@ def data_text(section: Section, start: int, end: int) -> str:
     data = bytes(section.data[start:end])
     if section.flags & elf.SHF_STRINGS or re.fullmatch(rb"[\t\n -~]{4,}\0", data):
         *strings, rest = data.split(b"\0")
-        return "".join(f"\t.asciz {quoted(each)}\n" for each in strings) + _bytes(rest)
+        return "".join(f"\t.asciz {quoted(each)}\n" for each in strings) + byte_line(rest)
     head = min(-start % 4, len(data))
     tail = len(data) - (len(data) - head) % 4
-    return _bytes(data[:head]) + "".join(_dwords(data[head:tail])) + _bytes(data[tail:])
+    return byte_line(data[:head]) + "".join(_dwords(data[head:tail])) + byte_line(data[tail:])
 
 
-def _bytes(data: bytes) -> str:
+def byte_line(data: bytes) -> str:
     return f"\t.byte {', '.join(f'{byte:#04x}' for byte in data)}\n" if data else ""
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Place = tuple[Section, int]
 
 _is_plain = re.compile(r"(?a)[A-Za-z_.$][\w.$]+|[A-Za-z_]").fullmatch
+_label_prefix = re.compile(r"\.L_*").match
 _BINDINGS = {elf.STB_GLOBAL: ".globl", elf.STB_WEAK: ".weak"}
 _TYPES = {number: name for name, number in elf.SYMBOL_TYPES.items() if number}
 _VISIBILITIES = {number: name for name, number in elf.VISIBILITIES.items()}
@@ -47,9 +48,9 @@ class Labels:
         self._is_register = register_names(image.gpu.tables).is_register
         self._starts = {section: list(here) for section, here in self.symbols.items()}
         self._renamed = _unique_names(image.symbols)
-        self._prefix = ".L"
-        while any(each.name.startswith(self._prefix) for each in image.symbols):
-            self._prefix += "_"
+        # No symbol starts with it.
+        taken = (found.end() for each in image.symbols if (found := _label_prefix(each.name)))
+        self._prefix = ".L".ljust(max(taken, default=0) + 1, "_")
 
     def name(self, symbol: Symbol) -> str:
         name = self._renamed.get(symbol, symbol.name)

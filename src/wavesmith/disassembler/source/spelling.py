@@ -10,6 +10,7 @@ import re
 from functools import cache
 
 from wavesmith.diagnostics import AssemblyError, DecodeError
+from wavesmith.disassembler.source.data import byte_line
 from wavesmith.encoding import Unresolved
 from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
 from wavesmith.encoding.slots import MOST_REMEMBERED
@@ -54,11 +55,8 @@ class Speller(dict[bytes, str]):
         while position < len(code):
             window = code[position : position + LONGEST_INSTRUCTION]
             found = decoder.read(int.from_bytes(window, "little"))
-            size = (
-                found[1]
-                if found
-                else _least_size(self.gpu, int.from_bytes(window[:4], "little") >> GROUP_SHIFT)
-            )
+            top_bits = int.from_bytes(window[:4], "little") >> GROUP_SHIFT
+            size = found[1] if found else _least_size(self.gpu, top_bits)
             pieces.append(window[: size if size <= len(window) else 4])
             position += len(pieces[-1])
         return pieces
@@ -126,7 +124,7 @@ def _least_size(gpu: Target, top_bits: int) -> int:
 
 def _raw(piece: bytes, comment: str) -> str:
     if len(piece) % 4:
-        return f"\t.byte {', '.join(f'{byte:#04x}' for byte in piece)}\n"
+        return byte_line(piece)
     dwords = ", ".join(f"{dword:#010x}" for dword in memoryview(piece).cast("I"))
     return f"{RAW}{dwords} ; {comment}\n"
 

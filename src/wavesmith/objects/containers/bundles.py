@@ -26,7 +26,7 @@ _COMPRESSED_START = Struct("<4sHH")  # magic, version, method
 _COMPRESSED_REST = {1: Struct("<I8s"), 2: Struct("<II8s"), 3: Struct("<QQ8s")}
 _ZLIB, _ZSTD = 0, 1
 _LARGEST_INFLATED = 16 << 30
-# Real bundles shrink up to about a hundredfold. Past the allowance, much more than that is not believed.
+# Real bundles shrink up to about a hundredfold. Much more is believed only within a file's allowance.
 _ALLOWANCE, _GREATEST_RATIO = 1 << 28, 1000
 _STEP = 1 << 12
 _MOST_PARTS = 65536
@@ -54,13 +54,14 @@ class Bundle:
     # Only the latest inflated bundle is kept, so that walking a large library takes little memory.
     _inflated: tuple[Bundle, memoryview] | None = None
 
-    def __init__(self, data: memoryview, offset: int, name: str) -> None:
+    def __init__(self, data: memoryview, offset: int, name: str, allowance: int) -> None:
         self.offset = offset
         self.name = name
+        self.inflated_size = 0
         self.stored = data[offset:]
         self.version = self.method = 0
         if self.stored[:4] == _COMPRESSED_MAGIC:
-            self._read_compressed_header()
+            self._read_compressed_header(allowance)
         self.parts, end = _read_parts(self.contents(), name)
         if not self.version:
             self.stored = self.stored[:end]
@@ -69,7 +70,7 @@ class Bundle:
     def compression(self) -> str | None:
         return ("zlib", "zstd")[self.method] if self.version else None
 
-    def _read_compressed_header(self) -> None:
+    def _read_compressed_header(self, allowance: int) -> None:
         start = cut(self.stored, 0, _COMPRESSED_START.size, "a compressed bundle's header", self.name)
         _, self.version, self.method = _COMPRESSED_START.unpack(start)
         if self.version not in _COMPRESSED_REST or self.method not in (_ZLIB, _ZSTD):
@@ -77,16 +78,16 @@ class Bundle:
             raise ObjectError(f"{self.name} is a compressed bundle of an unknown kind: {found}")
         rest = _COMPRESSED_REST[self.version]
         fields = cut(self.stored, len(start), rest.size, "a compressed bundle's header", self.name)
-        *total, self._inflated_size, self._checksum = rest.unpack(fields)
+        *total, self.inflated_size, self._checksum = rest.unpack(fields)
         self._header_size = len(start) + rest.size
         if total:
             self.stored = cut(
                 self.stored, 0, max(total[0], self._header_size), "a compressed bundle", self.name
             )
-        most = min(max(_ALLOWANCE, _GREATEST_RATIO * len(self.stored)), _LARGEST_INFLATED)
-        if self._inflated_size > most:
+        most = min(max(allowance, _GREATEST_RATIO * len(self.stored)), _LARGEST_INFLATED)
+        if self.inflated_size > most:
             limit = f"for its size, the limit is {most:,}"
-            raise ObjectError(f"{self.name} claims to inflate to {self._inflated_size:,} bytes; {limit}")
+            raise ObjectError(f"{self.name} claims to inflate to {self.inflated_size:,} bytes; {limit}")
 
     def contents(self) -> memoryview:
         """The plain bundle."""
@@ -109,7 +110,7 @@ class Bundle:
         )
         result, position = bytearray(), 0
         try:
-            while not inflater.eof and position < len(source) and len(result) <= self._inflated_size:
+            while not inflater.eof and position < len(source) and len(result) <= self.inflated_size:
                 step = source[position : position + _STEP]
                 result += inflater.decompress(step)
                 position += len(step)
@@ -117,12 +118,12 @@ class Bundle:
                     raise ObjectError(f"{self.name} is damaged: it does not inflate to an offload bundle")
         except MemoryError:
             raise ObjectError(
-                f"{self.name} inflates to {self._inflated_size:,} bytes: out of memory"
+                f"{self.name} inflates to {self.inflated_size:,} bytes: out of memory"
             ) from None
         except (zlib.error, zstandard.ZstdError) as error:
             raise ObjectError(f"{self.name} is damaged: it cannot be inflated ({error})") from None
-        if not inflater.eof or len(result) != self._inflated_size:
-            claim = f"the {self._inflated_size:,} bytes that it claims"
+        if not inflater.eof or len(result) != self.inflated_size:
+            claim = f"the {self.inflated_size:,} bytes that it claims"
             raise ObjectError(f"{self.name} is cut short or damaged: it does not inflate to {claim}")
         if _checksum(result) != self._checksum:
             raise ObjectError(f"{self.name} is damaged: its checksum is wrong")
@@ -153,12 +154,15 @@ class Bundle:
 
 def read_bundles(data: memoryview, start: int, end: int, name: str) -> Iterator[Bundle]:
     """The bundles between two offsets of a file. Zeros may pad the space between them."""
-    data, position = data[:end], start
+    data, position, allowance = data[:end], start, _ALLOWANCE
     while nonzero := re.compile(rb"[^\0]").search(data, position):
         position = nonzero.start()
         if not is_bundle(data[position:]):
             raise ObjectError(f"{name} is damaged: there is no offload bundle at byte {position:,}")
-        bundle = Bundle(data, position, f"the bundle at byte {position:,} of {name}" if position else name)
+        title = f"the bundle at byte {position:,} of {name}" if position else name
+        bundle = Bundle(data, position, title, allowance)
+        if bundle.inflated_size > _GREATEST_RATIO * len(bundle.stored):
+            allowance -= bundle.inflated_size
         yield bundle
         position += len(bundle.stored)
 
@@ -176,7 +180,10 @@ def _read_parts(data: memoryview, name: str) -> tuple[list[Part], int]:
             cut(data, offset, size, f"the entry `{id[:100]}`", name)
         parts.append(Part(id, offset, size))
         position += _PART.size + length
-    return parts, max([position, *(part.offset + part.size for part in parts if part.size)])
+    end = max([position, *(part.offset + part.size for part in parts if part.size)])
+    if sum(part.size for part in parts) > end:
+        raise ObjectError(f"{name} is damaged: its entries overlap")
+    return parts, end
 
 
 def _pack(contents: list[tuple[str, memoryview]], alignment: int) -> bytes:

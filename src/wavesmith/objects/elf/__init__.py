@@ -17,12 +17,14 @@ MAGIC = b"\x7fELF"
 # section headers, flags, header size; size and count of each kind of header; the section of section names
 FILE_HEADER = Struct("<4s5B7xHHIQQQI6H")
 PROGRAM_HEADER = Struct("<IIQQQQQQ")  # type, flags, offset, address twice, size in file and memory, alignment
-SECTION_HEADER = Struct(
-    "<IIQQQQIIQQ"
-)  # name, type, flags, address, offset, size, link, info, align, entry size
+# name, type, flags, address, offset, size, link, info, alignment, entry size
+SECTION_HEADER = Struct("<IIQQQQIIQQ")
 SYMBOL = Struct("<IBBHQQ")  # name, binding and type, visibility, section, value, size
 RELOCATION = Struct("<QIIq")  # offset, type, symbol, addend
 NOTE_HEADER = Struct("<III")  # size of the owner's name, size of the contents, type
+
+# For sections that take no room in the file. It keeps every address far within 64 bits.
+LARGEST_RESERVATION = 1 << 40
 
 ET_REL, ET_DYN = 1, 3
 EM_AMDGPU = 224
@@ -44,6 +46,7 @@ STV_DEFAULT, STV_INTERNAL, STV_HIDDEN, STV_PROTECTED = range(4)
 R_ABS32_LO, R_ABS32_HI, R_ABS64, R_REL32, R_REL64, R_ABS32 = range(1, 7)
 R_GOTPCREL, R_GOTPCREL32_LO, R_GOTPCREL32_HI, R_REL32_LO, R_REL32_HI = range(7, 12)
 R_NONE, R_RELATIVE64, R_REL16 = 0, 13, 14
+_RELOCATION_SIZES = {R_NONE: 0, R_REL16: 2, R_ABS64: 8, R_REL64: 8, R_RELATIVE64: 8}
 
 # How assembly source spells these.
 RELOCATION_SPECIFIERS = {
@@ -182,7 +185,7 @@ NO_SYMBOL = Symbol("", special=SHN_ABS)
 
 def relocation_size(kind: int) -> int:
     """How many bytes it changes."""
-    return {R_NONE: 0, R_REL16: 2, R_ABS64: 8, R_REL64: 8, R_RELATIVE64: 8}.get(kind, 4)
+    return _RELOCATION_SIZES.get(kind, 4)
 
 
 class Relocation:

@@ -40,6 +40,7 @@ class ElfFile:
         # Names may share their ends, but only a hostile file makes many times its own size of them.
         self._room_for_names = 16 * len(data)
         self.sections = self._read_sections(table=header[11], count=header[17], names_index=header[18])
+        self._by_name = {section.name: section for section in reversed(self.sections)}
         self._symbol_tables: dict[int, list[Symbol]] = {}
 
     def damaged(self, cause: str) -> ObjectError:
@@ -92,7 +93,8 @@ class ElfFile:
         return table.data
 
     def section(self, name: str) -> Section | None:
-        return next((section for section in self.sections if section.name == name), None)
+        """The first of that name."""
+        return self._by_name.get(name)
 
     @property
     def symbols(self) -> list[Symbol]:

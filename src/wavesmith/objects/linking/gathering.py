@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from wavesmith.diagnostics import ObjectError
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Module, Section, Symbol
 from wavesmith.objects.elf.writer import require_room
@@ -24,6 +25,9 @@ def gather(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, 
     targets = [relocation.symbol for section in inputs for relocation in section.relocations]
     symbols = dict.fromkeys([*module.symbols, *targets])
     require_room(sum(len(each.data) + each.align for each in inputs))
+    if (reserved := sum(each.reserved for each in inputs)) > elf.LARGEST_RESERVATION:
+        most = elf.LARGEST_RESERVATION >> 40
+        raise ObjectError(f"the code object would reserve {reserved:,} bytes; the limit is {most} TiB")
     outputs: dict[str, Section] = {}
     moves: dict[Section, tuple[Section, int]] = {}
     for section in inputs:
@@ -57,7 +61,8 @@ def _append(output: Section, section: Section) -> int:
     else:
         assert isinstance(output.data, bytearray)
         require_room(start + section.size)
-        output.data += b"".join((bytes(start - len(output.data)), section.data, bytes(section.reserved)))
+        for piece in (bytes(start - len(output.data)), section.data, bytes(section.reserved)):
+            output.data += piece
         output.reserved = 0
         output.type = section.type if output.type == elf.SHT_NOBITS else output.type
     return start

@@ -90,6 +90,8 @@ class _Linker:
             return
         if kind == elf.R_RELATIVE64 or kind not in elf.RELOCATION_NAMES.values():
             self.refuse(relocation, f"a relocation of type {kind} cannot be linked")
+        elif relocation.offset + elf.relocation_size(kind) > len(section.data):
+            self.refuse(relocation, f"a relocation lies beyond the contents of {section.name}")
         elif symbol.special == elf.SHN_AMDGPU_LDS:
             cause = "has no address until it is linked: assemble with -c, or give it an offset with `.set`"
             self.refuse(relocation, f"the LDS symbol `{symbol.name}` {cause}")
@@ -121,16 +123,15 @@ class _Linker:
         value += self.got.address + self.got_slots.get(symbol, 0) if kind in _THROUGH_GOT else symbol.address
         if kind != elf.R_ABS64 and kind not in _ABSOLUTE_32:
             value -= section.address + relocation.offset
-        size = 8 if kind in (elf.R_ABS64, elf.R_REL64) else 4
         if kind in _HIGH_HALF or kind == elf.R_ABS32_HI:
             value >>= 32
         elif kind == elf.R_REL16:
             try:
-                value, size = branch_field(value), 2
+                value = branch_field(value)
             except ValueError as error:
                 self.refuse(relocation, str(error))
         assert isinstance(section.data, bytearray)
-        store(section.data, relocation.offset, size, value)
+        store(section.data, relocation.offset, elf.relocation_size(kind), value)
 
 
 def branch_field(distance: int) -> int:

@@ -12,14 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 _LARGEST_MEMORY = 4 << 30
-# For each type that the ROCm loader applies: how many bytes it writes, and how far it shifts the address.
-_APPLIED = {
-    elf.R_ABS32_LO: (4, 0),
-    elf.R_ABS32_HI: (4, 32),
-    elf.R_ABS32: (4, 0),
-    elf.R_ABS64: (8, 0),
-    elf.R_RELATIVE64: (8, 0),
-}
+# The types that the ROCm loader applies.
+_APPLIED = (elf.R_ABS32_LO, elf.R_ABS32_HI, elf.R_ABS32, elf.R_ABS64, elf.R_RELATIVE64)
 
 
 def load_memory(file: ElfFile, base: int, externals: Mapping[str, int]) -> bytearray:
@@ -30,19 +24,25 @@ def load_memory(file: ElfFile, base: int, externals: Mapping[str, int]) -> bytea
     size = max((section.address + section.size for section in loaded), default=0)
     if size > _LARGEST_MEMORY:
         raise ObjectError(f"{file.name} would take {size:,} bytes; the limit is {_LARGEST_MEMORY >> 30} GiB")
-    memory = bytearray(size)
+    try:
+        memory = bytearray(size)
+    except MemoryError:
+        raise ObjectError(f"{file.name} would take {size:,} bytes: out of memory") from None
     for section in loaded:
         memory[section.address : section.address + len(section.data)] = section.data
     for section, relocation in file.relocations():
         if relocation.type not in _APPLIED:
             raise file.damaged(f"the loader cannot apply a relocation of type {relocation.type}")
-        symbol, (width, shift) = relocation.symbol, _APPLIED[relocation.type]
+        symbol, width = relocation.symbol, elf.relocation_size(relocation.type)
+        if relocation.offset + width > section.size:
+            raise file.damaged(f"a relocation runs past the end of {section.name}")
         if relocation.type == elf.R_RELATIVE64 or symbol.section:
             address = base + symbol.address
         elif symbol.is_defined or symbol.name in externals or symbol.binding == elf.STB_WEAK:
             address = symbol.value if symbol.is_defined else externals.get(symbol.name, 0)
         else:
             raise ObjectError(f"{file.name} needs the symbol `{symbol.name}`, which it does not define")
+        shift = 32 if relocation.type == elf.R_ABS32_HI else 0
         store(memory, section.address + relocation.offset, width, address + relocation.addend >> shift)
     return memory
 

@@ -6,9 +6,11 @@ nor interrupted. So only names with few references are demangled here, and the o
 
 from __future__ import annotations
 
+import atexit
 import os
 import re
 import sys
+from collections import defaultdict
 from contextlib import suppress
 
 import pycxxfilt
@@ -28,9 +30,9 @@ _NAMES_IN_A_BATCH, _ALLOWANCE, _GREATEST_RATIO = 256, 1 << 20, 100
 _MOST_REMEMBERED = 1 << 15
 
 _known: dict[str, str] = {}
-# By the process that started it. A worker is taken out while it is in use, so that neither another thread
-# nor the call after an interrupted one reads an answer that is not its own.
-_idle: dict[int, Popen[str]] = {}
+# By the process that started them. A worker is taken out while it is in use, so that neither another
+# thread nor the call after an interrupted one reads an answer that is not its own.
+_idle: defaultdict[int, list[Popen[str]]] = defaultdict(list)
 
 
 def demangle(name: str) -> str:
@@ -64,18 +66,21 @@ def _here(name: str) -> str:
 
 
 def _in_worker(names: list[str]) -> list[str]:
-    process = _idle.pop(os.getpid(), None) or _start_worker()
+    idle = _idle[os.getpid()]
+    try:
+        process = idle.pop()
+    except IndexError:
+        process = _start_worker()
     assert process.stdin and process.stdout
     request = "\t".join(names)
     with suppress(BrokenPipeError):  # then there is no answer either
         print(request, file=process.stdin, flush=True)
     answer = process.stdout.readline(_ALLOWANCE + _GREATEST_RATIO * len(request))
     if not answer.endswith("\n"):
-        with suppress(BrokenPipeError), process:
-            process.kill()
+        _stop(process)
         worst = max(names, key=lambda name: name.count("_") / len(name))
         raise ObjectError(f"a C++ name expands too far to be demangled, probably `{worst[:60]}...`")
-    _idle[os.getpid()] = process
+    idle.append(process)
     return answer.removesuffix("\n").split("\t")
 
 
@@ -92,3 +97,14 @@ def _start_worker() -> Popen[str]:
         text=True,
         start_new_session=True,
     )
+
+
+def _stop(process: Popen[str]) -> None:
+    with suppress(BrokenPipeError), process:
+        process.kill()
+
+
+@atexit.register
+def _stop_idle_workers() -> None:
+    for process in _idle.pop(os.getpid(), ()):
+        _stop(process)
