@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import mmap
 import os
+from contextlib import contextmanager
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any, NoReturn, TypeVar
 
     T = TypeVar("T")
@@ -73,6 +74,24 @@ def spread(tasks: Sequence[Callable[[], T]], cores: int) -> list[T]:
             os.kill(process, signal.SIGKILL)
             os.waitpid(process, 0)
     return [results[index] if index in results else task() for index, task in enumerate(tasks)]
+
+
+@contextmanager
+def meanwhile(chore: Callable[[], object], cores: int) -> Iterator[None]:
+    """Do a chore that may fail unnoticed, such as filling a cache, by the end of the block."""
+    if cores < 2:
+        chore()
+        yield
+    elif process := os.fork():
+        try:
+            yield
+        finally:
+            os.waitpid(process, 0)
+    else:
+        try:
+            chore()
+        finally:
+            os._exit(0)
 
 
 def _work(take_share: Callable[[int], Any], core: int, writing: int) -> NoReturn:

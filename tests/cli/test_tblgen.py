@@ -74,11 +74,18 @@ def test_bad_input_exits_1_and_leaves_the_output(arguments, message, capsys):
     assert Path("out").read_text() == "old"
 
 
-@pytest.mark.parametrize("options", [["-d", "deps"], ["--dump-json", "--null-backend"], ["--gen-nothing"]])
+@pytest.mark.parametrize("options", [["-d", "deps"], ["--dump-json", "--null-backend"], ["--nothing"]])
 def test_wrong_usage_exits_2(options):
     with pytest.raises(SystemExit) as caught:
         main(["tblgen", "root.td", *options])
     assert caught.value.code == 2
+
+
+@pytest.mark.parametrize("flag", ["--gen-register-info", "-gen-dag-isel", "--print-enums"])
+def test_a_missing_back_end_is_named_beside_those_that_exist(flag, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["tblgen", flag, "root.td", "-Ilib"])
+    assert f"there is no back end {flag}; there are --print-records, --dump-json" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

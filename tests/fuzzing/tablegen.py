@@ -18,8 +18,9 @@ from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.evaluation import evaluate
 from wavesmith.tablegen.evaluation.operators import OPERATORS
-from wavesmith.tablegen.printing.json import json_chunks
-from wavesmith.tablegen.printing.text import text_chunks
+from wavesmith.tablegen.printing import joined
+from wavesmith.tablegen.printing.json import json_parts
+from wavesmith.tablegen.printing.text import text_parts
 from wavesmith.tablegen.source import TOKEN, SourceFile, normalized, readable
 
 SUFFIX = ".td"
@@ -93,8 +94,8 @@ def exercise(original, damaged, *, with_tools):
     try:
         database = evaluate(_request(damaged))
         restored = storage.from_bytes(storage.to_bytes(database), database.includes, database.texts)
-        for chunks in (text_chunks, json_chunks):
-            assert list(chunks(database)) == list(chunks(restored))
+        for parts in (text_parts, json_parts):
+            assert joined(parts(database)) == joined(parts(restored))
         refusal = None
     except TableGenError as error:
         assert error.location, error.report()

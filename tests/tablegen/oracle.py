@@ -10,8 +10,9 @@ from tests.references import llvm_tool
 from wavesmith import TableGenError
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.printing.json import json_chunks
-from wavesmith.tablegen.printing.text import text_chunks
+from wavesmith.tablegen.printing import joined
+from wavesmith.tablegen.printing.json import json_parts
+from wavesmith.tablegen.printing.text import text_parts
 
 
 class Verdict(NamedTuple):
@@ -39,14 +40,14 @@ def compare(path, include_dirs=(), defines=()):
         return Verdict("refused", _refusal_difference(theirs.stderr.decode(errors="replace"), ours))
     if isinstance(ours, TableGenError):
         return Verdict("accepted", f"only we refuse it: {ours}")
-    text = b"".join(text_chunks(ours))
+    text = joined(text_parts(ours))
     if text != theirs.stdout:
         lines = [each.decode(errors="replace").splitlines() for each in (theirs.stdout, text)]
         return Verdict(
             "accepted", "\n".join(list(difflib.unified_diff(*lines, "llvm", "ours", n=0, lineterm=""))[:12])
         )
     their_json = subprocess.run([*command, "--dump-json"], capture_output=True, check=True).stdout
-    our_json = b"".join(json_chunks(ours))
+    our_json = joined(json_parts(ours))
     is_same = our_json == their_json or json.loads(our_json) == json.loads(their_json)
     return Verdict("accepted", "" if is_same else "the JSON differs")
 

@@ -11,8 +11,9 @@ from wavesmith import tablegen
 from wavesmith.tablegen import cache, evaluation
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.loading import database_of, read_root
-from wavesmith.tablegen.printing.json import json_chunks
-from wavesmith.tablegen.printing.text import text_chunks
+from wavesmith.tablegen.printing import joined
+from wavesmith.tablegen.printing.json import json_parts
+from wavesmith.tablegen.printing.text import text_parts
 
 
 @pytest.fixture
@@ -88,11 +89,18 @@ def test_old_entries_make_room(evaluations, tmp_path, monkeypatch):
     assert len(list((tmp_path / "cache/tablegen").iterdir())) == 2
 
 
-def test_concurrent_runs_agree(evaluations):
-    command = [sys.executable, "-m", "wavesmith", "tblgen", "root.td", "-Isecond"]
-    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
-    (output,) = {run.communicate()[0] for run in runs} | {subprocess.check_output(command)}
-    assert b"int v = 1;" in output
+def test_eight_first_runs_at_once_agree_and_leave_one_entry(evaluations, tmp_path):
+    """There are enough records for each run to print on several cores while it stores them."""
+    (tmp_path / "root.td").write_text("foreach i = 0...10999 in def r#i { int v = i; }")
+    command = [sys.executable, "-m", "wavesmith", "tblgen", "root.td"]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(8)]
+    outputs = {run.communicate()[0] for run in runs}
+    assert outputs == {subprocess.check_output([*command, "--no-cache", "--jobs=1"])}
+    assert len(list((tmp_path / "cache/tablegen").iterdir())) == 1
+    assert (
+        database_of(Request(read_root("root.td"), [""], []), use_cache=True).defs["r7"].get("v").number == 7
+    )
+    assert not evaluations
 
 
 def test_cached_records_print_as_evaluated_ones_do(evaluations, tmp_path):
@@ -103,5 +111,5 @@ def test_cached_records_print_as_evaluated_ones_do(evaluations, tmp_path):
     request = Request(read_root("root.td"), [""], [], with_class_texts=True)
     evaluated, cached = (database_of(request, use_cache=True) for _ in range(2))
     assert len(evaluations) == 2
-    for chunks in (text_chunks, json_chunks):
-        assert b"".join(chunks(cached)) == b"".join(chunks(evaluated))
+    for parts in (text_parts, json_parts):
+        assert joined(parts(cached)) == joined(parts(evaluated))

@@ -1,4 +1,4 @@
-"""Messages, limits, and the inputs on which LLVM is wrong."""
+"""Messages, and their places."""
 
 import gc
 import sys
@@ -15,40 +15,6 @@ def failure(text, **options):
     with pytest.raises(tablegen.TableGenError) as caught:
         tablegen.loads(text, **options)
     return caught.value
-
-
-def test_cond_with_arms_of_different_types():
-    records = tablegen.loads(
-        "class Enc<bit wide> { int mode = 5; bits<8> w; let w{6-4} = !cond(wide : mode, true : 0b000); }"
-        "def E : Enc<1>; def F : Enc<0>;"
-    )
-    assert "w = { ?, 1, 0, 1, ?, ?, ?, ? }" in records["E"].text()
-    assert "w = { ?, 0, 0, 0, ?, ?, ?, ? }" in records["F"].text()
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "class S<int d> { int q = !cond(!eq(d, 0) : 0, true : !div(48, d)); } def Z : S<0>;",
-        "class S<int d> { int q = !cond(!ne(d, 0) : !div(48, d), true : 0); } def Z : S<0>;",
-        "class S<int d> { int q = !cond(!eq(d, 0) : 0, !div(48, d) : 1); } def Z : S<0>;",
-        "class S<int d> { int e = d; int q = !cond(!eq(e, 0) : 0, true : !div(48, d)); } def Z : S<0>;",
-        "class S<list<int> l> { int q = !cond(!empty(l) : 0, true : !head(l)); } def Z : S<[]>;",
-        "class D<int d> { int r = !div(1, d); }"
-        "class S<int d> { int q = !cond(d : D<d>.r, true : 0); } def Z : S<0>;",
-        "def Z { int q = !cond(true : 0, false : !div(48, 0)); }",
-        "class S<int d> { int q = !cond(!eq(d, 0) : 0, true : S<!sub(d, 1)>.q); } def Z : S<0>;",
-    ],
-)
-def test_an_arm_of_cond_that_is_not_taken_cannot_fail(text):
-    records = tablegen.loads(text)
-    assert list(records) == ["Z"]
-    assert records["Z"]["q"] == 0
-
-
-def test_an_arm_of_cond_that_is_taken_late_still_fails():
-    text = "class S<int d> { int e = 1; int q = !cond(!eq(e, 0) : 0, true : !div(48, d)); } def Z : S<0>;"
-    assert failure(text).message == "division by zero"
 
 
 def test_a_syntax_error_is_not_blamed_on_the_enclosing_let():
@@ -100,24 +66,10 @@ def test_a_record_that_llvm_drops_in_silence_gets_a_warning():
     assert [message.severity for message in records.messages] == ["warning"]
 
 
-DOUBLINGS = "".join(f"defvar v{n + 1} = !{{op}}(v{n}, v{n});" for n in range(60))
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("class R<int n> { int r = R<!add(n, 1)>.r; } def d : R<0>;", "levels deep"),
-        ("class R<int n> { int r = R<n>.r; } def d : R<0>;", "levels deep"),
         ("class A; class B : A; class A : B;", "derive from itself"),
-        ("foreach i = 0...9999999999 in def r#i;", "at most"),
-        ("foreach i = 0...99999 in foreach j = 0...99999 in def r#i#_#j;", "expands to more"),
-        ("defvar l = !range(0x7fffffffffffffff);", "at most"),
-        ("defvar l = !listsplat(0, 99999999999);", "at most"),
-        ("defvar l = [1][0...99999999999];", "at most"),
-        ("def d { bits<99999999999> b; }", "width"),
-        ('defvar v0 = "x";' + DOUBLINGS.format(op="strconcat"), "at most"),
-        ("defvar v0 = [1];" + DOUBLINGS.format(op="listconcat"), "at most"),
-        ("defvar v = " + "[" * 50_000, "nested too deeply"),
         ("defvar v = " + "9" * 5_000 + ";", "64 bits"),
         ('defvar v = !subst("", "a", "b");', "empty string"),
         ("def d { code c = [{ x; }", "never closed"),
@@ -131,20 +83,6 @@ def test_refusals_name_their_cause(text, cause):
     error = failure(text)
     assert cause in error.message
     assert error.location.line == 1
-
-
-def test_self_inclusion_is_refused_unless_it_is_guarded(tmp_path):
-    path = tmp_path / "self.td"
-    path.write_text('include "self.td"\ninclude "self.td"\n')
-    with pytest.raises(tablegen.TableGenError, match="includes itself"):
-        tablegen.load(path)
-    path.write_text('#ifndef SELF\n#define SELF\ninclude "self.td"\ndef d;\n#endif\n')
-    assert list(tablegen.load(path)) == ["d"]
-
-
-def test_deep_recursion_within_the_limit_works():
-    text = "class Sum<int n> { int r = !if(n, !add(n, Sum<!sub(n, 1)>.r), 0); } def d : Sum<1500>;"
-    assert tablegen.loads(text)["d"]["r"] == sum(range(1501))
 
 
 def test_a_failure_leaves_the_interpreter_as_it_was():

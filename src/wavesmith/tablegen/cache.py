@@ -8,6 +8,7 @@ concurrent runs are safe, and one that is damaged or cannot be written is simply
 from __future__ import annotations
 
 import contextlib
+import functools
 import glob
 import hashlib
 import marshal
@@ -29,6 +30,7 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode("latin-1")).digest()
 
 
+@functools.cache
 def _code_digest(folder: str) -> str:
     sources = sorted(glob.glob(os.path.join(glob.escape(folder), "**", "*.py"), recursive=True))
     return _digest("".join(map(read_text, sources))).hex()

@@ -17,7 +17,7 @@ _K = TypeVar("_K")
 _V = TypeVar("_V")
 
 _tables: list[dict[Any, Any]] = []
-_room = float("inf")
+_BYTES_OF_A_POINTER, _BYTES_OF_AN_ENTRY = 8, 160
 
 
 class Memo(dict[_K, _V]):
@@ -44,23 +44,33 @@ def memo_table(make: Callable[[_K], _V]) -> Memo[_K, _V]:
     return memo
 
 
-def hold(words: int) -> None:
-    """Account for a large value. The tables never let go of one, so a loop could fill the memory."""
-    global _room
-    _room -= words
-    if _room < 0:
-        most = f"{limits.LARGE_VALUES_IN_ALL:,} elements"
-        raise Problem(f"the long lists, dags, bits and strings may have at most {most} in all")
+class _Room:
+    """What is left for large values. The tables never let go of one, so a loop could fill the memory."""
+
+    def __init__(self) -> None:
+        self.bytes = float("inf")
+        self._entries = 0
+
+    def take(self, elements: int) -> None:
+        """Elements cost more if they are new too, which the growth of the tables shows."""
+        before, self._entries = self._entries, sum(map(len, _tables))
+        new = min(elements, max(0, self._entries - before))
+        self.bytes -= elements * _BYTES_OF_A_POINTER + new * _BYTES_OF_AN_ENTRY
+        if self.bytes < 0:
+            most = f"{limits.LARGE_VALUE_BYTES >> 20} MB"
+            raise Problem(f"long lists, dags, bits and strings may take at most {most} in all")
+
+
+room = _Room()
 
 
 @contextmanager
 def fresh_tables() -> Iterator[None]:
     """Values outlive this block, but those made afterwards are no longer identical to them."""
-    global _room
-    _room = limits.LARGE_VALUES_IN_ALL
+    room.bytes = limits.LARGE_VALUE_BYTES
     try:
         yield
     finally:
-        _room = float("inf")
+        room.bytes = float("inf")
         for each in _tables:
             each.clear()

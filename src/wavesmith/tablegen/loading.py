@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from wavesmith.diagnostics import TableGenError
 from wavesmith.tablegen.database import Database, Progress, Request
@@ -50,17 +51,25 @@ def read_root(path: str, files: Files = DISK) -> SourceFile:
         raise TableGenError(f"cannot read '{path}': {error.strerror}") from None
 
 
-def database_of(request: Request, *, use_cache: bool, progress: Progress = None) -> Database:
-    # Start-up is most of the time of a cached answer or a small file, so each half is imported when needed.
+def database_of(request: Request, *, use_cache: bool) -> Database:
     with room_to_work():
-        if use_cache:
-            from wavesmith.tablegen import cache
-
-            if found := cache.find(request):
-                return found
-        from wavesmith.tablegen.evaluation import evaluate
-
-        database = evaluate(request, progress)
-        if use_cache:
-            cache.keep(request, database)
+        database, keep = obtain(request, use_cache=use_cache)
+        if keep:
+            keep()
         return database
+
+
+def obtain(
+    request: Request, *, use_cache: bool, progress: Progress = None
+) -> tuple[Database, Callable[[], None] | None]:
+    """The database, and if the cache lacks it, what puts it there. Both need `room_to_work`."""
+    # Start-up is most of the time of a cached answer or a small file, so each half is imported when needed.
+    if use_cache:
+        from wavesmith.tablegen import cache
+
+        if found := cache.find(request):
+            return found, None
+    from wavesmith.tablegen.evaluation import evaluate
+
+    database = evaluate(request, progress)
+    return database, partial(cache.keep, request, database) if use_cache else None

@@ -18,7 +18,7 @@ from wavesmith.diagnostics import Diagnostic, Location
 from wavesmith.tablegen.problems import Problem
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-CODE = r"\[\{(?s:.*?)\}\]"
+CODE = r"\[\{[^}]*+(?:\}(?!\])[^}]*+)*+\}\]"
 TOKEN = re.compile(
     rf"""\s*+ (?://.*+\s*+)*+
     ( [,;<>():=\]}}\#] | [A-Za-z_]\w*+ | {STRING} | [$!]\w++

@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import marshal
 from array import array
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
+from struct import Struct
 from typing import Any
 
 import zstandard
@@ -29,20 +32,22 @@ from wavesmith.tablegen.values import (
     Def,
     Int,
     List,
+    Speller,
     String,
-    Turns,
     Value,
     Variable,
 )
 
 _ROWS_IN_A_PAGE = 256
+_WITHOUT_SHARING = 2  # the last version of `marshal` that does not look for objects that it has met before
 _CONSTANTS = (UNSET, ZERO, ONE)
 
 
-def paged(rows: list[Any]) -> list[bytes]:
-    compress = zstandard.ZstdCompressor(level=1).compress
-    starts = range(0, len(rows), _ROWS_IN_A_PAGE)
-    return [compress(marshal.dumps(rows[start : start + _ROWS_IN_A_PAGE])) for start in starts]
+def paged(rows: Iterable[Any]) -> list[bytes]:
+    compress, remaining, pages = zstandard.ZstdCompressor(level=1).compress, iter(rows), []
+    while page := list(islice(remaining, _ROWS_IN_A_PAGE)):
+        pages.append(compress(marshal.dumps(page, _WITHOUT_SHARING)))
+    return pages
 
 
 class Table:
@@ -57,76 +62,78 @@ class Table:
         return self._pages[row // _ROWS_IN_A_PAGE][row % _ROWS_IN_A_PAGE]
 
 
-class _Numbering(dict[Value, int]):
-    """Gives each value a number, and a row that names its kind and its parts."""
+class _Packer:
+    """A value is numbered when it is first mentioned, and gets its row later, so nothing here recurses."""
 
     def __init__(self, defs: list[Def]) -> None:
-        super().__init__({value: number for number, value in enumerate([*defs, *_CONSTANTS])})
-        self.rows: list[tuple[Any, ...]] = []
+        self._numbers: defaultdict[Value, int] = defaultdict(count().__next__)
+        self._number = self._numbers.__getitem__
+        self._formats: Memo[int, Callable[..., bytes]] = Memo(lambda length: Struct(f"{length}I").pack)
+        self._packed([*defs, *_CONSTANTS])
+        self._done = len(self._numbers)
+        self.shapes: defaultdict[Shape, int] = defaultdict(count().__next__)
 
-    def packed(self, values: Any) -> bytes:
-        return array("I", list(map(self.__getitem__, values))).tobytes()
+    def _packed(self, values: Sequence[Value]) -> bytes:
+        return self._formats[len(values)](*map(self._number, values))
 
-    def turns(self, turns: Turns) -> list[tuple[int, int]] | tuple[()]:
-        return [(at, self[item]) for at, item in turns] if turns else ()
+    def record_row(self, record: Def) -> tuple[Any, ...]:
+        turns = record.turns and [(at, self._number(item)) for at, item in record.turns]
+        return (
+            self.shapes[record.shape],
+            self._packed(record.values),
+            record.trail,
+            record.is_anonymous,
+            turns,
+        )
 
-    def __missing__(self, value: Value) -> int:
-        row: tuple[Any, ...]
-        if isinstance(value, String):
-            row = ("string", value.text, value.is_code)
-        elif isinstance(value, Dag):
-            row = ("dag", self[value.operator], value.name, self.packed(value.args), value.names)
-        elif isinstance(value, List):
-            row = ("list", self.packed(value.items))
-        elif isinstance(value, Bits):
-            row = ("bits", self.packed(value.bits), value.number)
-        elif isinstance(value, Int):
-            row = ("int", value.number)
-        elif isinstance(value, BitOf):
-            row = ("bit", self[value.source], value.index)
-        elif isinstance(value, Variable):
-            row = ("variable", value.name, value.type.name)
-        else:
-            row = ("expression", str(value))
-        self.rows.append(row)
-        number = self[value] = len(self)
-        return number
+    def value_rows(self) -> Iterator[tuple[Any, ...]]:
+        """Those of all values mentioned so far, and of their parts."""
+        while new := list(islice(reversed(self._numbers), len(self._numbers) - self._done)):
+            self._done += len(new)
+            yield from map(self._value_row, reversed(new))
+
+    def _value_row(self, value: Value) -> tuple[Any, ...]:
+        if type(value) is String:
+            return "string", value.text, value.is_code
+        if type(value) is Dag:
+            return "dag", self._number(value.operator), value.name, self._packed(value.args), value.names
+        if type(value) is List:
+            return "list", self._packed(value.items)
+        if type(value) is Bits:
+            return "bits", self._packed(value.bits), value.number
+        if type(value) is Int:
+            return "int", value.number
+        if type(value) is BitOf:
+            return "bit", self._number(value.source), value.index
+        if type(value) is Variable:
+            return "variable", value.name, value.type.name
+        return "expression", str(value)
 
 
 def to_bytes(database: Database) -> bytes:
     defs = list(database.defs.values())
-    numbering = _Numbering(defs)
-    shapes: Memo[Shape, int] = Memo(lambda _: len(shapes))
-    parents: Memo[tuple[Class, ...], int] = Memo(lambda _: len(parents))
-    records = [
-        (
-            shapes[each.shape],
-            numbering.packed(each.values),
-            each.trail,
-            each.is_anonymous,
-            numbering.turns(each.turns),
-        )
-        for each in defs
-    ]
-    return marshal.dumps(
-        {
-            "names": list(database.defs),
-            "parents of defs": array("I", [parents[each.parents] for each in defs]).tobytes(),
-            "parents": [[parent.name for parent in each] for each in parents],
-            "classes": {
-                name: [parent.name for parent in each.parents] for name, each in database.classes.items()
-            },
-            "class texts": database.class_texts
-            and zstandard.compress(marshal.dumps(database.class_texts()), 1),
-            "records": paged(records),
-            "values": paged(numbering.rows),
-            "shapes": paged(
-                [[(name, type.name, mark) for name, type, mark in each.fields] for each in shapes]
-            ),
-            "messages": [_diagnostic_row(message) for message in database.messages],
-            "source map": _source_map_rows(database.source_map),
-        }
-    )
+    packer = _Packer(defs)
+    parents: defaultdict[tuple[Class, ...], int] = defaultdict(count().__next__)
+    # Each entry may number things that a later one lists.
+    stored = {
+        "names": list(database.defs),
+        "parents of defs": array("I", map(parents.__getitem__, database.parents())).tobytes(),
+        "parents": [_names(each) for each in parents],
+        "classes": {name: _names(each.parents) for name, each in database.classes.items()},
+        "class texts": database.class_texts and zstandard.compress(marshal.dumps(database.class_texts()), 1),
+        "records": paged(map(packer.record_row, defs)),
+        "values": paged(packer.value_rows()),
+        "shapes": paged(
+            [(name, type.name, mark) for name, type, mark in each.fields] for each in packer.shapes
+        ),
+        "messages": [_diagnostic_row(message) for message in database.messages],
+        "source map": _source_map_rows(database.source_map),
+    }
+    return marshal.dumps(stored, _WITHOUT_SHARING)
+
+
+def _names(classes: tuple[Class, ...]) -> list[str]:
+    return [each.name for each in classes]
 
 
 def _source_map_rows(source_map: SourceMap) -> list[tuple[int, str, int, int]]:
@@ -176,7 +183,7 @@ class _Printed(Value):
         super().__init__(UNTYPED, SYMBOLIC)
         self.text = text
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return self.text
 
 

@@ -12,11 +12,12 @@ and it is written out where time counts. `resolve` puts its result in the memo.
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.interning import Memo, hold, memo_table, table
+from wavesmith.tablegen.interning import Memo, memo_table, room, table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import (
     BIT,
@@ -33,8 +34,6 @@ from wavesmith.tablegen.typesystem import (
 )
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
     from wavesmith.tablegen.evaluation.bindings import Bindings
     from wavesmith.tablegen.evaluation.prototypes import Prototype
 
@@ -50,6 +49,8 @@ FIRST_LOCAL = 256  # fields and loop variables share the remaining bits, several
 LOCAL_BITS = 22  # as many as keep `free` within one digit of a Python integer
 LOCALS = FIRST_LOCAL * ((1 << LOCAL_BITS) - 1)
 VARIABLES = ANONYMOUS | CLASS_PARAMETER | MULTICLASS_PARAMETER | LOCALS
+
+Speller = Callable[["Value"], str]
 
 free_of = attrgetter("free")
 number_of = attrgetter("number")
@@ -71,7 +72,7 @@ def _admit(length: int, size: int) -> None:
     """Checks a large list, dag or vector of bits."""
     limits.check_length(length)
     limits.check_size(size)
-    hold(length)
+    room.take(length)
 
 
 class Value:
@@ -96,6 +97,10 @@ class Value:
         return f"<{type(self).__name__} {self}>"
 
     def __str__(self) -> str:
+        return self.spelled(str)
+
+    def spelled(self, text: Speller) -> str:
+        """As LLVM prints it, given the text of its parts."""
         raise NotImplementedError
 
     def parts(self) -> Sequence[Value]:
@@ -117,10 +122,17 @@ class Value:
         return make_bits((self,)) if self.type is BIT and type is bits_type[1] else None
 
 
+def speller() -> Speller:
+    """Like `str`, but it spells each distinct value once, wherever that occurs."""
+    texts: Memo[Value, str] = Memo(lambda value: value.spelled(text))
+    text = texts.__getitem__
+    return text
+
+
 class Unset(Value):
     __slots__ = ()
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return "?"
 
     def converted(self, type: Type) -> Value:
@@ -131,7 +143,7 @@ class Bit(Value):
     __slots__ = ()
     number: int
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return str(self.number)
 
     def converted(self, type: Type) -> Value | None:
@@ -148,7 +160,7 @@ class Int(Value):
     __slots__ = ()
     number: int
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return str(self.number)
 
     def bit(self, index: int) -> Value:
@@ -172,11 +184,11 @@ class String(Value):
         self.type, self.free, self.number, self.size = STRING, 0, None, len(text) // 8 + 1
         if self.size > limits.LARGE_VALUE:
             limits.check_characters(len(text))
-            hold(self.size)
+            room.take(self.size)
         self.text = text
         self.is_code = is_code
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return f"[{{{self.text}}}]" if self.is_code else f'"{self.text}"'
 
 
@@ -212,7 +224,7 @@ class Def(Value):
         self.turns = prototype.turns
         self.is_anonymous = prototype.is_anonymous
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return self.name
 
     def get(self, field: str) -> Value | None:
@@ -234,8 +246,8 @@ class List(Value):
         self.type, self.free, self.number, self.size = type, free, None, size
         self.items = items
 
-    def __str__(self) -> str:
-        return f"[{', '.join([str(item) for item in self.items])}]"
+    def spelled(self, text: Speller) -> str:
+        return f"[{', '.join(map(text, self.items))}]"
 
     def parts(self) -> Sequence[Value]:
         return self.items
@@ -282,11 +294,12 @@ class Dag(Value):
         self.args = args
         self.names = names
 
-    def __str__(self) -> str:
-        operator, *args = [
-            str(value) if name is None else f"{value}:${name}"
-            for value, name in zip(self.parts(), (self.name, *self.names), strict=True)
-        ]
+    def spelled(self, text: Speller) -> str:
+        operator = text(self.operator) if self.name is None else f"{text(self.operator)}:${self.name}"
+        args = list(map(text, self.args))
+        for position, name in enumerate(self.names):
+            if name is not None:
+                args[position] += f":${name}"
         return f"({operator} {', '.join(args)})" if args else f"({operator})"
 
     def parts(self) -> Sequence[Value]:
@@ -337,7 +350,7 @@ class Variable(Symbolic):
         super().__init__(type, SYMBOLIC | flag_of[name])
         self.name = name
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return self.name
 
     def resolve(self, bindings: Bindings) -> Value:
@@ -356,8 +369,8 @@ class BitOf(Symbolic):
         self.source = source
         self.index = index
 
-    def __str__(self) -> str:
-        return f"{self.source}{{{self.index}}}"
+    def spelled(self, text: Speller) -> str:
+        return f"{text(self.source)}{{{self.index}}}"
 
     def parts(self) -> Sequence[Value]:
         return (self.source,)
@@ -388,6 +401,8 @@ class _Run:
         new_bits = map(source.bit, self.indices)
         pairs = zip(self.bits, new_bits, strict=True)
         changes = {old: new for old, new in pairs if new is not old and new is not kept}
+        if len(changes) > limits.LARGE_VALUE:
+            room.take(len(changes) * 8)  # an entry of a dictionary takes about as much as eight elements
         self.outcomes[keeps_references][source] = changes
         return changes
 
@@ -424,7 +439,7 @@ class Unknowns:
 _runs = memo_table(_Run)
 _unknowns = memo_table(Unknowns)
 _copies: dict[tuple[Bits, Value, bool], Bits] = table()
-_DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
+_DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1"}
 
 
 class Bits(Value):
@@ -456,8 +471,8 @@ class Bits(Value):
     def unsigned(self) -> int:
         return int("0" + "".join(map(_DIGITS.__getitem__, reversed(self.bits))), 2)
 
-    def __str__(self) -> str:
-        return f"{{ {', '.join([_DIGITS.get(bit) or str(bit) for bit in reversed(self.bits)])} }}"
+    def spelled(self, text: Speller) -> str:
+        return f"{{ {', '.join(map(text, reversed(self.bits)))} }}"
 
     def parts(self) -> Sequence[Value]:
         return [run.source for run in self.unknowns.runs]

@@ -1,4 +1,10 @@
-"""One evaluation, from the text of a root file to a `Database`."""
+"""One evaluation, from the text of a root file to a `Database`.
+
+`statements` runs the syntax tree, with `analysis` and `signatures` to turn its expressions into values.
+What is not known yet waits as one of `expressions`, until `bindings` give its variables values and
+`operators` fold it. `prototypes` and `expansion` copy classes and multiclasses, and `world` and `completion`
+make records of the copies.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +17,7 @@ from wavesmith.tablegen.evaluation.world import World
 from wavesmith.tablegen.interning import fresh_tables
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.parsing.lexer import MACRO_NAME, TokenStream
-from wavesmith.tablegen.printing.text import class_text
+from wavesmith.tablegen.printing.text import class_texts
 
 _MOST_ERRORS = 50
 
@@ -36,16 +42,12 @@ def attempt(
         stream = TokenStream(request)
         interpreter.run_all(stream, progress, problems)
 
-    @functools.cache
-    def class_texts() -> dict[str, str]:
-        return {name: class_text(template) for name, template in world.classes.items()}
-
     database = Database(
         stream.includes,
         stream.texts,
         stream.map,
         {name: template.cls for name, template in world.classes.items()},
-        class_texts if request.with_class_texts else None,
+        functools.cache(lambda: class_texts(world.classes.values())) if request.with_class_texts else None,
         world.defs,
         lambda: (record.parents for record in world.defs.values()),
         [stream.map.diagnostic(problem, severity) for severity, problem in world.messages],

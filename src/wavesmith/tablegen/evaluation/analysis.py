@@ -275,7 +275,10 @@ class Analyzer:
         subject = self.value(node.subject, expected)
         if not isinstance(subject.type, ListType):
             raise Problem(f"{subject}, of type '{subject.type}', is not a list", node.at)
-        pieces = [self._slice_piece(each) for each in node.ranges]
+        pieces, size = [], 0
+        for each in node.ranges:
+            pieces.append(self._slice_piece(each))
+            limits.check_size(size := size + pieces[-1].size)
         if pieces[0].type is INT and not node.has_comma:
             return OPERATORS["[]"].apply(self.bindings, subject.type.element, subject, pieces[0])
         lists: list[Value] = []

@@ -21,6 +21,7 @@ from wavesmith.tablegen.values import (
     SYMBOLIC,
     VARIABLES,
     Def,
+    Speller,
     Symbolic,
     Value,
     Variable,
@@ -44,7 +45,7 @@ class AnonymousName(Symbolic):
         self.type, self.free, self.number = STRING, SYMBOLIC | ANONYMOUS, None
         self.name = name
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return self.name
 
     def resolve(self, bindings: Bindings) -> Value:
@@ -78,8 +79,8 @@ class Access(Symbolic):
         self.subject = subject
         self.name = name
 
-    def __str__(self) -> str:
-        return f"{self.subject}.{self.name}"
+    def spelled(self, text: Speller) -> str:
+        return f"{text(self.subject)}.{self.name}"
 
     def parts(self) -> Sequence[Value]:
         return (self.subject,)
@@ -153,8 +154,8 @@ class Operation(Symbolic):
         self.operator = operator
         self.operands = operands
 
-    def __str__(self) -> str:
-        texts = [str(operand) for operand in self.operands]
+    def spelled(self, text: Speller) -> str:
+        texts = list(map(text, self.operands))
         if self.operator.form:
             return self.operator.form.format(*texts, type=self.type)
         return f"!{self.operator.name}({', '.join(texts)})"
@@ -214,8 +215,8 @@ class Failure(Symbolic):
         self.arm = arm
         self.problem = problem
 
-    def __str__(self) -> str:
-        return str(self.arm)
+    def spelled(self, text: Speller) -> str:
+        return text(self.arm)
 
 
 # How each argument was given: by its position, or by the full name of the template argument.
@@ -236,9 +237,9 @@ class Call(Symbolic):
         self.arguments = arguments
         self.at = at
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         labels = [key if isinstance(key, int) else f'"{key}"' for key in self.keys]
-        texts = [f"{label}: {value}" for label, value in zip(labels, self.arguments, strict=True)]
+        texts = [f"{label}: {text(value)}" for label, value in zip(labels, self.arguments, strict=True)]
         return f"{self.template.name}<{', '.join(texts)}>"
 
     def parts(self) -> Sequence[Value]:

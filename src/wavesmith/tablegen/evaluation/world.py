@@ -59,12 +59,16 @@ class World:
         self._anonymous_names += 1
         return AnonymousName(f"anonymous_{self._anonymous_names - 1}")
 
-    def begin_computation(self, steps: int) -> None:
+    def begin_computation(self) -> None:
         """For a call or an iteration, which must lower `open_computations` again when it ends."""
-        self._steps = steps + (self._steps if self.open_computations else 0)
+        if not self.open_computations:
+            self._steps = 0
+        self.open_computations += 1
+
+    def take_steps(self, steps: int) -> None:
+        self._steps += steps
         if self._steps > limits.STEPS:
             raise Problem(f"a value may take at most {limits.STEPS:,} steps to compute")
-        self.open_computations += 1
 
     def instantiate(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> Def:
         """The anonymous record for `Class<arguments>`."""
@@ -73,9 +77,10 @@ class World:
                 f"'{template.name}' is instantiated more than {limits.CALL_DEPTH:,} levels deep", at
             )
         prototype = Prototype(self.anonymous_name(), (at,), is_anonymous=True)
-        self.begin_computation(limits.STEPS_FOR_A_RECORD)
+        self.begin_computation()
         self._call_depth += 1
         try:
+            self.take_steps(limits.STEPS_FOR_A_RECORD)
             prototype.inherit(template, template.bind(self, keys, arguments, None), at)
             return self._complete(prototype, {}, must_be_finished=False)
         except Problem as problem:

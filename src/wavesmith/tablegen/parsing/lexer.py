@@ -29,6 +29,7 @@ _COMMENT_MARK = re.compile(r"/\*|\*/")
 _BLANKS = re.compile(r"[ \t]*")
 _SPACE = re.compile(r"\s*", re.ASCII)
 _SPACE_AND_LINE_COMMENTS = re.compile(r"(?:\s+|//.*)*+", re.ASCII)
+_LINES_WITHOUT_DIRECTIVES = re.compile(r"(?:\s*+(?!#|/\*).++)*+", re.ASCII)
 _REST_OF_LINE = re.compile(r".*")
 _QUOTED = re.compile(STRING)
 
@@ -87,6 +88,8 @@ class TokenStream:
             raise _Fault(f"includes nest more than {limits.INCLUDE_DEPTH} deep", parent, offset)
         self._inclusions += 1
         if self._inclusions > limits.INCLUDES or len(self.tokens) > limits.TOKENS:
+            # Running all that came before, to report its faults first, would take minutes.
+            self.tokens, self.map = [], SourceMap()
             limit = f"{limits.INCLUDES:,} includes or {limits.TOKENS:,} tokens"
             raise _Fault(f"the input has more than {limit}", parent, offset)
         if path not in self.texts:
@@ -101,11 +104,14 @@ class TokenStream:
 
 
 class _Conditional:
-    __slots__ = ("has_else", "holds", "offset")
+    """`is_reached` says that all the tests around it hold."""
 
-    def __init__(self, offset: int, holds: bool) -> None:
+    __slots__ = ("has_else", "holds", "is_reached", "offset")
+
+    def __init__(self, offset: int, holds: bool, is_reached: bool) -> None:
         self.offset = offset
         self.holds = holds
+        self.is_reached = is_reached
         self.has_else = False
 
 
@@ -173,7 +179,7 @@ class _FileScanner:
         return quoted.end()
 
     def _is_enabled(self) -> bool:
-        return all(conditional.holds for conditional in self._conditionals)
+        return all(innermost.is_reached and innermost.holds for innermost in self._conditionals[-1:])
 
     def _directive(self, start: int) -> int:
         offset = self._skip(_DIRECTIVE_WORD, start)
@@ -200,7 +206,7 @@ class _FileScanner:
                 self._stream.macros.add(name)
             else:
                 holds = (name in self._stream.macros) == (word == "#ifdef")
-                self._conditionals.append(_Conditional(start, holds))
+                self._conditionals.append(_Conditional(start, holds, self._is_enabled()))
         offset = self._skip_with_comments(_BLANKS, offset)
         if offset < len(self._text) and not self._text.startswith(("\n", "//"), offset):
             raise self._fault(f"only comments may follow {word} on its line", offset)
@@ -208,7 +214,7 @@ class _FileScanner:
 
     def _skip_disabled(self, offset: int) -> int:
         while offset < len(self._text) and not self._is_enabled():
-            offset = self._skip_with_comments(_SPACE, offset)
+            offset = self._skip_with_comments(_SPACE, self._skip(_LINES_WITHOUT_DIRECTIVES, offset))
             if _DIRECTIVE_WORD.match(self._text, offset):
                 offset = self._directive(offset)
             else:

@@ -6,15 +6,14 @@ The text of each distinct value, and of each pair of field and value, is made on
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from json.encoder import encode_basestring
-from operator import getitem
 
 from wavesmith.tablegen.database import Database
 from wavesmith.tablegen.interning import Memo
+from wavesmith.tablegen.printing import Part, record_parts
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, Shape, lineage
-from wavesmith.tablegen.values import UNSET, BitOf, Bits, Dag, Def, List, String, Value, Variable
+from wavesmith.tablegen.values import UNSET, BitOf, Bits, Dag, Def, List, String, Value, Variable, speller
 
 
 def _quoted(text: str | None) -> str:
@@ -28,6 +27,7 @@ def _names(names: list[str]) -> str:
 class _Writer:
     def __init__(self, database: Database) -> None:
         self._source_map = database.source_map
+        self._text = speller()
         self._values = Memo(self._value)
         self._members: Memo[str, Memo[Value, str]] = Memo(
             lambda name: Memo(lambda value: f',"{name}":{self._values[value]}')
@@ -46,7 +46,7 @@ class _Writer:
             return f"[{','.join(map(known, value.bits if isinstance(value, Bits) else value.items))}]"
         if value.number is not None:
             return str(value.number)
-        printable = f'"printable":{_quoted(str(value))}'
+        printable = f'"printable":{_quoted(self._text(value))}'
         if isinstance(value, Def):
             return f'{{"def":{_quoted(value.name)},"kind":"def",{printable}}}'
         if isinstance(value, Dag):
@@ -71,30 +71,30 @@ class _Writer:
         file, offset, _ = self._source_map.span(place)
         return encode_basestring(f"{os.path.basename(file.path)}:{file.line_number(offset)}")
 
-    def record(self, record: Def) -> str:
+    def record(self, record: Def) -> bytes:
         name = _quoted(record.name)
         marked, members, order = self._layouts[record.shape]
         places = ",".join([self._places[place] for place in record.trail if place >= 0])
         return (
             f',{name}:{{"!anonymous":{"true" if record.is_anonymous else "false"},"!fields":{marked},'
             f'"!locs":[{places}],"!name":{name},"!superclasses":{self._superclasses[record.parents]}'
-            f"{''.join(map(getitem, members, map(record.values.__getitem__, order)))}}}"
-        )
+            f"{''.join(map(dict.__getitem__, members, map(record.values.__getitem__, order)))}}}"
+        ).encode(errors="replace")
 
 
-def json_chunks(database: Database) -> Iterator[bytes]:
-    records = [database.defs[name] for name in sorted(database.defs)]
+def _opening(database: Database) -> bytes:
     instances: dict[str, list[str]] = {name: [] for name in sorted(database.classes)}
     lists: Memo[tuple[Class, ...], list[list[str]]] = Memo(
         lambda parents: [instances[name] for name in lineage(parents)]
     )
-    for record in records:
-        quoted = _quoted(record.name)
-        for each in lists[record.parents]:
+    for name, parents in sorted(zip(database.defs, database.parents(), strict=True)):
+        quoted = _quoted(name)
+        for each in lists[parents]:
             each.append(quoted)
     members = ",".join([f'"{name}":[{",".join(names)}]' for name, names in instances.items()])
-    yield f'{{"!instanceof":{{{members}}},"!tablegen_json_version":1'.encode()
-    writer = _Writer(database)
-    for record in records:
-        yield writer.record(record).encode(errors="replace")
-    yield b"}\n"
+    return f'{{"!instanceof":{{{members}}},"!tablegen_json_version":1'.encode()
+
+
+def json_parts(database: Database) -> list[Part]:
+    records = record_parts(database, sorted(database.defs), _Writer(database).record)
+    return [lambda: [_opening(database)], *records, lambda: [b"}\n"]]

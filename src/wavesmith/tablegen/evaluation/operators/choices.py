@@ -10,6 +10,7 @@ from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
 from wavesmith.tablegen.values import (
     CALL,
+    Speller,
     Value,
     bit_of,
 )
@@ -40,9 +41,9 @@ class Conditions(Operation):
 
     __slots__ = ()
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         pairs = zip(self.operands[::2], self.operands[1::2], strict=True)
-        return f"!cond({', '.join([f'{test}: {arm}' for test, arm in pairs])})"
+        return f"!cond({', '.join([f'{text(test)}: {text(arm)}' for test, arm in pairs])})"
 
     def bit(self, index: int) -> Value:
         return bit_of[self, index]

@@ -16,6 +16,7 @@ from wavesmith.tablegen.values import (
     SYMBOLIC,
     Dag,
     List,
+    Speller,
     Value,
     Variable,
     bit_of,
@@ -66,7 +67,7 @@ class BoundNames(Value):
         self.names = tuple([variable.name for variable in variables])
         self.mask = combined(variables) & LOCALS | RESTLESS
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return ", ".join(self.names)
 
 
@@ -99,14 +100,16 @@ def _mapped(
     known = _results.setdefault((bound, body), {})
     world, (variable,), turn = outer.world, bound.variables, None
     results = []
-    world.begin_computation(len(items))
+    world.begin_computation()
     try:
+        world.take_steps(len(items))
         for item in items:
             result = known.get(item)
             if result is None:
                 turn = turn or _Turn(outer, bound)
                 turn.memo, unsettled = {variable: item}, world.unsettled_answers
                 result = body.resolve(turn) if body.free & turn.mask else body
+                world.take_steps(len(turn.memo))
                 if world.unsettled_answers == unsettled:
                     known[item] = result
             if wants_numbers and result.number is None:
@@ -152,7 +155,7 @@ def _foldl(
     if not isinstance(items, List):
         return None
     world, (so_far, variable), usual = bindings.world, bound.variables, _Turn(bindings, bound)
-    world.begin_computation(len(items.items))
+    world.begin_computation()
     try:
         for item in items.items:
             turn: Bindings = usual
@@ -162,6 +165,7 @@ def _foldl(
                 turn = substitution(world, {so_far.name: total, variable.name: item})
                 turn.record, turn.in_record = usual.record, usual.in_record
             total = step.resolve(turn) if step.free & turn.mask else step
+            world.take_steps(len(turn.memo))
     finally:
         world.open_computations -= 1
     return total

@@ -5,7 +5,6 @@ from __future__ import annotations
 from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Binary, Unary
 from wavesmith.tablegen.evaluation.operators.registry import folds
-from wavesmith.tablegen.interning import hold
 from wavesmith.tablegen.limits import check_length
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import INT, ListType, Type
@@ -20,8 +19,6 @@ from wavesmith.tablegen.values import (
     integers,
     make_list,
 )
-
-_WORDS_OF_AN_INTEGER = 16
 
 
 def _length(operand: Value) -> int | None:
@@ -105,10 +102,7 @@ def _listflatten(_: Bindings, type: Type, operand: Value) -> Value | None:
 
 def integer_list(numbers: range) -> List:
     check_length(max(0, -((numbers.start - numbers.stop) // numbers.step)))
-    known = len(integers)
-    items = tuple(map(integers.__getitem__, numbers))
-    hold((len(integers) - known) * _WORDS_OF_AN_INTEGER)
-    return make_list(items, INT.list_of())
+    return make_list(tuple(map(integers.__getitem__, numbers)), INT.list_of())
 
 
 def inclusive(first: int, last: int) -> range:

@@ -12,6 +12,7 @@ from wavesmith.tablegen.values import (
     LOOKUP,
     QUERY,
     UNSET,
+    Speller,
     String,
     Value,
     bit_of,
@@ -43,7 +44,7 @@ class Query(Operation):
 class TypeOperand(Value):
     __slots__ = ()
 
-    def __str__(self) -> str:
+    def spelled(self, text: Speller) -> str:
         return self.type.name
 
 
