@@ -1,19 +1,13 @@
-"""Damaged inputs, and a run of each through the evaluator and the tools, where only our errors may come."""
+"""Damaged `.td` files, for the evaluator, the cache's format and the printers, and now and then `td`."""
 
-import contextlib
-import random
 import re
-from functools import cache
+from functools import cache, partial
 
+from tests.explore.exercise import exercise_tools
+from tests.fuzzing import outcome
 from tests.references import ROOT
 from tests.tablegen import random_programs
-from wavesmith import DescriptionError, TableGenError, explore
-from wavesmith.explore.model.evaluated import partial_tree
-from wavesmith.explore.tools.lsp import answers
-from wavesmith.explore.tools.lsp.cursor import Cursor
-from wavesmith.explore.tools.lsp.document import Document
-from wavesmith.explore.tools.lsp.snapshot import Snapshot
-from wavesmith.explore.tools.site import site_files
+from wavesmith import TableGenError
 from wavesmith.tablegen import storage
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.evaluation import evaluate
@@ -21,10 +15,11 @@ from wavesmith.tablegen.evaluation.operators import OPERATORS
 from wavesmith.tablegen.printing import joined
 from wavesmith.tablegen.printing.json import json_parts
 from wavesmith.tablegen.printing.text import text_parts
-from wavesmith.tablegen.source import TOKEN, SourceFile, normalized, readable
+from wavesmith.tablegen.source import TOKEN, SourceFile, normalized
 
 SUFFIX = ".td"
 _PATH = "/nowhere/Root.td"
+_SHARE_FOR_THE_TOOLS = 0.05  # they take many times as long as the evaluator
 _ODDITIES = [
     *("?", "NAME", "-1", "0", "64", "65", "9223372036854775807", "-9223372036854775808", "0b1", "true"),
     *('""', "[]", "{}", "[?]", "{?}", "(?)", "[{}]", "[]<int>", "bits<0>", "list<dag>", "field", "#", "..."),
@@ -39,7 +34,7 @@ def samples():
     texts = re.split("^(?=//--- )", corners, flags=re.M)
     texts += map(random_programs.program, range(20))
     small = [tokens for text in texts if 3 < len(tokens := TOKEN.findall(text)) < 1500]
-    return [tokens for tokens in small if not partial_tree(_request(_text(tokens)))[1]]
+    return [tokens for tokens in small if outcome(partial(_evaluate, _text(tokens))) == "accepted"]
 
 
 def _text(tokens):
@@ -56,8 +51,15 @@ def _is_alike(first, second):
 
 def damaged(rng):
     original, text = mutated(samples(), rng)
-    with_tools = rng.random() < 0.25
-    return text.encode("latin-1"), lambda: exercise(original, text, with_tools=with_tools)
+    with_tools = rng.random() < _SHARE_FOR_THE_TOOLS
+
+    def feed():
+        if with_tools:
+            is_accepted = outcome(partial(_evaluate, text)) == "accepted"
+            exercise_tools(_request(original), _request(text), is_accepted)
+        _evaluate(text)
+
+    return text.encode("latin-1"), feed
 
 
 def mutated(samples, rng):
@@ -90,52 +92,13 @@ def _request(text):
     return Request(SourceFile(_PATH, text), [], [], with_class_texts=True)
 
 
-def exercise(original, damaged, *, with_tools):
+def _evaluate(text):
+    """An error has a place, and records print the same after a trip through the cache's format."""
     try:
-        database = evaluate(_request(damaged))
-        restored = storage.from_bytes(storage.to_bytes(database), database.includes, database.texts)
-        for parts in (text_parts, json_parts):
-            assert joined(parts(database)) == joined(parts(restored))
-        refusal = None
+        database = evaluate(_request(text))
     except TableGenError as error:
         assert error.location, error.report()
-        refusal = error
-    if with_tools:
-        tree, errors = partial_tree(_request(damaged))
-        assert bool(errors) == bool(refusal)
-        _edit(tree, original, damaged)
-        explore.lint(tree, ["shadowed-record"])
-        if not errors:
-            _explore(tree, original)
-    if refusal:
-        raise refusal
-
-
-def _edit(tree, *texts):
-    """What the language server does, also for a text that is not the evaluated one."""
-    rng, snapshot = random.Random(0), Snapshot(tree)
-    Document(_PATH, texts[-1], [])
-    for text in texts * 3:
-        before = text[: rng.randrange(len(text) + 1)].split("\n")
-        cursor = Cursor(snapshot, _PATH, text, len(before) - 1, len(before[-1]))
-        answers.hover(cursor), answers.completions(cursor), answers.references(cursor, with_definitions=True)
-        with contextlib.suppress(answers.RenameError):
-            answers.renamed_places(cursor), answers.check_new_name(cursor, "other")
-
-
-def _explore(tree, original):
-    for name in map(readable, tree.names[-3:]):
-        for field in explore.trace(tree, name).fields[:5]:
-            explore.history(tree, name, field.name)
-    for name in tree.index.symbol_names[-5:]:
-        with contextlib.suppress(explore.UnknownNameError):
-            explore.references(tree, name)
-    explore.lint(tree)
-    with contextlib.suppress(DescriptionError):
-        explore.instruction_table(tree)
-    for make in site_files(tree).values():
-        make()
-    assert explore.diff(tree, tree).is_empty
-    before, errors = partial_tree(_request(original))
-    if not errors:
-        explore.diff(before, tree)
+        raise
+    restored = storage.from_bytes(storage.to_bytes(database), database.includes, database.texts)
+    for parts in (text_parts, json_parts):
+        assert joined(parts(database)) == joined(parts(restored))

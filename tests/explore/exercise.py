@@ -1,0 +1,53 @@
+"""Runs every tool on a damaged input, for `tests/fuzzing`. Only our own errors may come."""
+
+import contextlib
+import random
+
+from wavesmith import DescriptionError, explore
+from wavesmith.explore.model.evaluated import partial_tree
+from wavesmith.explore.tools.lsp import answers
+from wavesmith.explore.tools.lsp.cursor import Cursor
+from wavesmith.explore.tools.lsp.document import Document
+from wavesmith.explore.tools.lsp.snapshot import Snapshot
+from wavesmith.explore.tools.site import site_files
+from wavesmith.tablegen.source import readable
+
+
+def exercise_tools(original, damaged, is_accepted):
+    """The first two are requests: for a valid sample, and for what was made of it."""
+    tree, errors = partial_tree(damaged)
+    assert bool(errors) != is_accepted
+    _edit(tree, damaged.root.path, original.root.text, damaged.root.text)
+    explore.lint(tree, ["shadowed-record"])
+    if is_accepted:
+        _explore(tree, original)
+
+
+def _edit(tree, path, *texts):
+    """What the language server does, also for a text that is not the evaluated one."""
+    rng, snapshot = random.Random(0), Snapshot(tree)
+    Document(path, texts[-1], [])
+    for text in texts * 3:
+        before = text[: rng.randrange(len(text) + 1)].split("\n")
+        cursor = Cursor(snapshot, path, text, len(before) - 1, len(before[-1]))
+        answers.hover(cursor), answers.completions(cursor), answers.references(cursor, with_definitions=True)
+        with contextlib.suppress(answers.RenameError):
+            answers.renamed_places(cursor), answers.check_new_name(cursor, "other")
+
+
+def _explore(tree, original):
+    for name in map(readable, tree.names[-3:]):
+        for field in explore.trace(tree, name).fields[:5]:
+            explore.history(tree, name, field.name)
+    for name in tree.index.symbol_names[-5:]:
+        with contextlib.suppress(explore.UnknownNameError):
+            explore.references(tree, name)
+    explore.lint(tree)
+    with contextlib.suppress(DescriptionError):
+        explore.instruction_table(tree)
+    for make in site_files(tree).values():
+        make()
+    assert explore.diff(tree, tree).is_empty
+    before, errors = partial_tree(original)
+    if not errors:
+        explore.diff(before, tree)
