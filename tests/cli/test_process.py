@@ -26,6 +26,7 @@ WRITE_FILES = [
     "bundle extract saxpy.hipfb -o folder",
     "bundle replace saxpy.hipfb saxpy.co -o saxpy.hipfb",
     "compile empty.ll --gpu gfx942 -o old.co",
+    "run saxpy.co saxpy y.npy y.npy 2.0 64 --threads 64 --out folder",
     "tblgen many.td -o old.co",
     "td site many.td -o folder",
 ]

@@ -29,6 +29,13 @@ def test_buffers_come_back_by_position(folder, values):
     assert (np.load("y.npy") == 1).all()
 
 
+@pytest.mark.parametrize(("x", "count"), [(np.ones(100, ">f4"), 100), (np.ones(0, "f4"), 0)])
+def test_big_endian_and_empty_arrays(x, count):
+    np.save("x.npy", x)
+    assert main(["run", "k.co", "saxpy", "y.npy", "x.npy", "2", str(count), *GRID, "--out", "out"]) == 0
+    assert np.load("out/0.npy").sum() == 100 + 2 * count
+
+
 def test_trace_and_summary_of_a_source_file(capsys):
     assert main(["run", SOURCE, "sax*", *GRID, "y.npy", "x.npy", "2", "100", "--trace", "--json"]) == 0
     captured = capsys.readouterr()
@@ -44,6 +51,7 @@ def test_trace_and_summary_of_a_source_file(capsys):
         (["y.npy", "k.co", "2", "1"], "k.co is not a .npy file"),
         (["y.npy", "short.npy", "2", "1"], "short.npy is not a .npy file"),
         (["y.npy", "objects.npy", "2", "1"], "objects.npy is not a .npy file"),
+        (["y.npy", "huge.npy", "2", "1"], "huge.npy is not a .npy file"),
         (["y.npy", "null", "2", "1"], "no buffer is near that address"),
         (["y.npy", "x.npy", "2.0f", "1"], "`2.0f` is neither a number nor a file"),
         (["y.npy"], "takes 4 arguments"),
@@ -51,6 +59,7 @@ def test_trace_and_summary_of_a_source_file(capsys):
 )
 def test_bad_input_writes_nothing(folder, capsys, values, message):
     (folder / "short.npy").write_bytes((folder / "y.npy").read_bytes()[:-1])
+    (folder / "huge.npy").write_bytes((folder / "y.npy").read_bytes().replace(b"10, 10", b"9" * 14 + b","))
     np.save("objects.npy", np.array([None]))
     assert main(["run", "k.co", "saxpy", *values, *GRID, "--out", "out"]) == 1
     assert message in capsys.readouterr().err

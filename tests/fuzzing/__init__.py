@@ -8,7 +8,7 @@ import importlib
 
 from wavesmith import WavesmithError
 
-TARGETS = ("tablegen", "assembly", "ir", "elf", "bundles", "metadata")
+TARGETS = ("tablegen", "assembly", "ir", "elf", "bundles", "metadata", "kernels", "arrays")
 
 
 def target(name):

@@ -62,6 +62,8 @@ def start() -> NoReturn:
 
 
 def _prepare_process() -> None:
+    # The emulator's products are small, and starting a thread for each core takes longer than loading NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("SIGTERM", "SIGHUP"):
         # Unwinding removes an output that is half written. `nohup` has asked for one to be ignored.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:

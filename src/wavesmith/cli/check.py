@@ -44,7 +44,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     sources.configure(parser)
     add("--description", metavar="EXTRA.td", help="add these records to the description")
     output.add_jobs_option(parser)
-    parser.set_defaults(refuse=parser.error)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
+import functools
+import io
 import os
 import re
 import sys
-import tokenize
+import warnings
 from typing import Any
 
 import numpy as np
@@ -100,16 +102,36 @@ def _value(text: str) -> Any:
     return text if (number := _number(text)) is None else number
 
 
+def array_in(data: bytes | memoryview, name: str) -> Any:
+    """The contents of a .npy file, in the order of bytes and elements that a kernel sees."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+            if not array.itemsize:
+                raise ValueError("its elements have no size")
+            return array.astype(array.dtype.newbyteorder("<"), order="C", copy=False)
+    # NumPy reads the header as Python, and lets out whatever that raises.
+    except Exception as error:
+        raise LaunchError(f"{name} is not a .npy file of numbers: {error}") from None
+
+
 def _load_array(path: str) -> Any:
     if not path.endswith(".npy") and not os.path.exists(path):
         raise LaunchError(f"the argument `{path}` is neither a number nor a file")
     with open(path, "rb") as file:
-        try:
-            np.lib.format.read_magic(file)
-            # Mapping checks the header against the file's size before anything is allocated.
-            return np.array(np.lib.format.open_memmap(path, mode="r"), order="C")
-        except (ValueError, SyntaxError, tokenize.TokenError) as error:
-            raise LaunchError(f"{path} is not a .npy file of numbers: {error}") from None
+        return array_in(file.read(), path)
+
+
+def _save(buffers: dict[int, Any], folder: str) -> None:
+    """No file is replaced unless all were written."""
+    os.makedirs(folder, exist_ok=True)
+    with contextlib.ExitStack() as files:
+        for position, buffer in buffers.items():
+            # NumPy would write to a real file in a way that loses the error of a full disk.
+            np.save(contents := io.BytesIO(), buffer)
+            file = files.enter_context(replacing(os.path.join(folder, f"{position}.npy")))
+            file.write(contents.getbuffer())
+            file.flush()
 
 
 def _kernel(arguments: argparse.Namespace) -> api.Kernel:
@@ -131,28 +153,14 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.refuse("give every argument a name of its own, or none")
     kernel = _kernel(arguments)
     values = [_load_array(each) if isinstance(each, str) else each for _, each in arguments.values]
-    buffers = {
-        position: each for position, each in enumerate(values) if isinstance(each, np.ndarray) and each.ndim
-    }
+    buffers = {position: each for position, each in enumerate(values) if np.ndim(each)}
     before = {position: each.tobytes() for position, each in buffers.items()}
-    traces = arguments.trace or arguments.trace_group is not None or arguments.trace_wave is not None
-    trace_file = sys.stderr if arguments.json else sys.stdout
     result = kernel.run(
-        *([dict(zip(names, values, strict=True))] if names else values),
-        **{name: getattr(arguments, name) for name in ("groups", "threads", "dynamic_lds", "stack_size")},
-        **{name: getattr(arguments, name) for name in ("max_steps", "fill", "cooperative")},
-        trace=(lambda step: print(step, file=trace_file)) if traces else None,
-        trace_group=arguments.trace_group or 0,
-        trace_wave=arguments.trace_wave or 0,
+        *([dict(zip(names, values, strict=True))] if names else values), **_options(arguments)
     )
-    changed = [position for position, each in buffers.items() if each.tobytes() != before[position]]
+    changed = [position for position, each in buffers.items() if each.tobytes() != before.pop(position)]
     if arguments.out:
-        os.makedirs(arguments.out, exist_ok=True)
-        with contextlib.ExitStack() as files:  # none is replaced unless all were written
-            for position, buffer in buffers.items():
-                np.save(
-                    files.enter_context(replacing(os.path.join(arguments.out, f"{position}.npy"))), buffer
-                )
+        _save(buffers, arguments.out)
     if arguments.json:
         import json
 
@@ -163,3 +171,12 @@ def run(arguments: argparse.Namespace) -> int:
     for position in changed if not arguments.out else ():
         print(f"argument {position}: {np.array2string(buffers[position], threshold=256)}")
     return 0
+
+
+def _options(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = ("groups", "threads", "dynamic_lds", "stack_size", "max_steps", "fill", "cooperative")
+    options = {name: getattr(arguments, name) for name in names}
+    if arguments.trace or arguments.trace_group is not None or arguments.trace_wave is not None:
+        options["trace"] = functools.partial(print, file=sys.stderr if arguments.json else sys.stdout)
+        options |= {"trace_group": arguments.trace_group or 0, "trace_wave": arguments.trace_wave or 0}
+    return options

@@ -163,7 +163,7 @@ class VGPRBanks<InstructionSet who, list<list<string>> operands> : TableRow<"VGP
   let Predicates = [GFX1250];
 }
 
-def : VGPRBanks<Called<["v_fmamk_*"]>, [["src0"], [], ["src1"], ["vdst"]]>;
+def : VGPRBanks<Called<["v_*fmamk_*"]>, [["src0"], [], ["src1"], ["vdst"]]>;
 def : VGPRBanks<VALUOp, [["src0"], ["src1"], ["src2"], ["vdst"]]>;
 def : VGPRBanks<DSOp, [["addr"], ["data0"], ["data1"], ["vdst"]]>;
 def : VGPRBanks<FlatFormatOp, [["vaddr"], ["vdata"], [], ["vdst"]]>;

@@ -44,9 +44,11 @@ def : OfThree<["add", "add"], ["u32"], ["v_add3_*"]>;
 def : OfThree<["bit_xor", "add"], ["u32"], ["v_xad_*"]>;
 def : OfThree<["add", "shift_left"], ["u32"], ["v_add_lshl_*"]>;
 def : OfThree<["shift_left", "add"], ["u32"], ["v_lshl_add_*"]>;
-def : Computes<["shift_left", "add"], "u64", ["u64", "u32", "u64"], [""], ["v_lshl_add_u64"]>;
-let Predicates = [GFX940] in
-def : Computes<["shift_left_a_little", "add"], "u64", ["u64", "u32", "u64"], [""], ["v_lshl_add_u64"]>;
+let Step = "shift_and_add" in {
+  def : Computes<["shift_left", "add"], "u64", ["u64", "u32", "u64"], [""], ["v_lshl_add_u64"]>;
+  let Predicates = [GFX940] in
+  def : Computes<["shift_left_a_little", "add"], "u64", ["u64", "u32", "u64"], [""], ["v_lshl_add_u64"]>;
+}
 
 def : OfTwo<["multiply"], IntegerTypes, ["s_mul_*", "v_mul_*", "v_mul_lo_*"], ["v_pk_mul_lo_*"]>;
 def : Computes<["multiply"], "i32", ["i16:i32", "i32"], [""], ["s_mulk_i32"]>;
@@ -129,6 +131,8 @@ foreach shift = [["shift_left", "lshl", "u", "b"], ["shift_right", "lshr", "u", 
     def : Computes<[shift[0]], type, ["u16", type], ["16"], ["v_" # reversed], ["v_pk_" # reversed]>;
   }
 }
+let Step = "shift_and_add", IsSwapped = true in
+def : Computes<["shift_left"], "u64", ["u32", "u64"], [""], ["v_lshlrev_b64"]>;
 
 def : Computes<["funnel_bits"], "u32", ["u32", "u32", "u16:u32"], [""], ["v_alignbit_b32"]>;
 def : Computes<["funnel_bytes"], "u32", ["u32", "u32", "u16:u32"], [""], ["v_alignbyte_b32"]>;

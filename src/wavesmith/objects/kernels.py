@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wavesmith.objects.elf import Section, Symbol
     from wavesmith.objects.image import Image
 
-_LARGEST_GROUP = 1024
+LARGEST_GROUP = 1024
 
 
 class Argument:
@@ -148,7 +148,7 @@ class KernelEntry:
 
     @property
     def largest_group(self) -> int:
-        return _count(self.metadata, ".max_flat_workgroup_size", _LARGEST_GROUP)
+        return _count(self.metadata, ".max_flat_workgroup_size", LARGEST_GROUP)
 
     def occupancy(self, group_size: int | None = None, dynamic_lds: int = 0) -> resources.Occupancy:
         """How many waves fit on a SIMD. The hardware goes by the descriptor, and so does this."""

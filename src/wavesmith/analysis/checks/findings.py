@@ -51,9 +51,8 @@ class Site:
 
     def __str__(self) -> str:
         distance = self._offset - self._start
-        return (
-            f"{self._image.name}:{self.address:#x} <{self.function}{f'{distance:+#x}' if distance else ''}>"
-        )
+        within = f"{self.function}{distance:+#x}" if distance else self.function
+        return f"{self._image.name}:{self.address:#x} <{within}>"
 
     def _in_source(self, message: str, severity: str) -> Diagnostic | None:
         source_map = self._image.source_map
@@ -66,12 +65,8 @@ class Site:
 
     def as_json(self) -> dict[str, Any]:
         location = self.location
-        place = (
-            {"file": location.file, "line": location.line}
-            if location
-            else {"file": self._image.name, "line": None}
-        )
-        return {**place, "address": self.address, "instruction": self.instruction or None}
+        file, line = (location.file, location.line) if location else (self._image.name, None)
+        return {"file": file, "line": line, "address": self.address, "instruction": self.instruction or None}
 
 
 class Finding:
@@ -126,13 +121,8 @@ class Finding:
         if self.cause:
             parts.append(self.cause.say("the cause is here", "note"))
         if self.cure:
-            parts.append(
-                str(
-                    Diagnostic(
-                        self.cure + (f" ({self.reference})" if self.reference else ""), severity="cure"
-                    )
-                )
-            )
+            cure = f"{self.cure} ({self.reference})" if self.reference else self.cure
+            parts.append(str(Diagnostic(cure, severity="cure")))
         return "\n".join(parts)
 
     def as_json(self) -> dict[str, Any]:

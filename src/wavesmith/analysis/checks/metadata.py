@@ -6,6 +6,7 @@ import math
 from itertools import pairwise
 
 from wavesmith.analysis.checks.findings import Finding, Site
+from wavesmith.objects.kernels import LARGEST_GROUP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from wavesmith.objects.kernels import Argument, KernelEntry
 
 _POINTER_KINDS = {"global_buffer": 8, "dynamic_shared_pointer": 4}
-_LARGEST_GROUP = 1024
 
 
 def stated(kernel: KernelEntry, key: str) -> int | None:
@@ -57,8 +57,8 @@ def metadata_findings(function: Function, kernel: KernelEntry) -> Iterator[Findi
 
 
 def _group_faults(kernel: KernelEntry) -> Iterator[tuple[str, str]]:
-    if kernel.largest_group > _LARGEST_GROUP:
-        yield f"`.max_flat_workgroup_size` is {kernel.largest_group}", f"make it {_LARGEST_GROUP} or less"
+    if kernel.largest_group > LARGEST_GROUP:
+        yield f"`.max_flat_workgroup_size` is {kernel.largest_group}", f"make it {LARGEST_GROUP} or less"
     required = kernel.metadata.get(".reqd_workgroup_size")
     if isinstance(required, list) and all(isinstance(each, int) for each in required):
         lanes = math.prod(required)
@@ -70,19 +70,14 @@ def _group_faults(kernel: KernelEntry) -> Iterator[tuple[str, str]]:
 def _argument_faults(kernel: KernelEntry) -> Iterator[tuple[str, str]]:
     arguments = sorted(kernel.arguments, key=lambda each: each.offset)
     for this, following in pairwise(arguments):
-        if this.offset + this.size > following.offset:
-            yield (
-                f"{_called(this)} overlaps {_called(following)}",
-                f"move the second to {this.offset + this.size} or later",
-            )
+        if (end := this.offset + this.size) > following.offset:
+            yield f"{_called(this)} overlaps {_called(following)}", f"move the second to {end} or later"
     for argument in arguments:
         size = _POINTER_KINDS.get(argument.kind)
         if size and argument.size < size:
             yield f"{_called(argument)} is a pointer of {argument.size} bytes", f"set its `.size` to {size}"
-    size, end = (
-        stated(kernel, ".kernarg_segment_size"),
-        max((each.offset + each.size for each in arguments), default=0),
-    )
+    size = stated(kernel, ".kernarg_segment_size")
+    end = max((each.offset + each.size for each in arguments), default=0)
     if size is not None and end > size:
         yield f"the arguments take {end} bytes, and `.kernarg_segment_size` is {size}", f"set it to {end}"
 

@@ -70,14 +70,14 @@ def _banked(model: Model, effect: Effect, mode: int) -> Effect:
 @functools.cache
 def operand_offsets(model: Model, shape: Shape, mode: int) -> dict[str, int]:
     """By operand, what the mode adds to the number of a VGPR there."""
-    inquiry = Inquiry(Effect(shape, b""))
-    rows = model.gpu.tables.rows("VGPRBanks")
-    slots: list[list[str]] = next(
-        (row["Operands"] for row in rows if model.rules.sets(row["Who"])(inquiry)), []
-    )
-    banks = {name: mode >> 2 * slot & 3 for slot, names in enumerate(slots) for name in names}
-    is_dual = len(shape.form.rows) == 2
-    return {name: _BANK * banks.get(name[:-1] if is_dual else name, 0) for name in shape.operands}
+    offsets = dict.fromkeys(shape.operands, 0)
+    rules = model.gpu.tables.rows("VGPRBanks")
+    for half, row in enumerate(shape.form.rows):
+        inquiry = Inquiry(Effect(shape, b""), half)
+        slots = (rule["Operands"] for rule in rules if model.rules.sets(rule["Who"])(inquiry))
+        for slot, names in enumerate(next(slots, ())):
+            offsets |= {name + row.half: _BANK * (mode >> 2 * slot & 3) for name in names}
+    return offsets
 
 
 @functools.cache

@@ -24,11 +24,15 @@ if TYPE_CHECKING:
 
 
 class Inquiry:
-    """The questions about one instruction, and the probes that answering them took."""
+    """The questions about one instruction, and the probes that answering them took.
 
-    def __init__(self, effect: Effect) -> None:
+    Of a dual instruction, `half` is the one whose name, format and flags count.
+    """
+
+    def __init__(self, effect: Effect, half: int = 0) -> None:
         self.effect = effect
         self.form = effect.shape.form
+        self.row = self.form.rows[half]
         self.probes: dict[Hashable, Probe] = {}
         self.answers: dict[int, bool] = {}
         self.waits: dict[str, int] = {}
@@ -108,7 +112,7 @@ class Sets:
 
     def _test_format(self, entry: Entry) -> Test:
         formats = frozenset(entry["Formats"])
-        return lambda inquiry: inquiry.form.row.format in formats
+        return lambda inquiry: inquiry.row.format in formats
 
     def _test_mnemonic(self, entry: Entry) -> Test:
         patterns = entry["Patterns"]
@@ -116,7 +120,7 @@ class Sets:
         starts = tuple(re.split(r"[*?\[]", pattern)[0] for pattern in patterns)
 
         def test(inquiry: Inquiry) -> bool:
-            name = inquiry.form.row.mnemonic
+            name = inquiry.row.mnemonic
             return name.startswith(starts) and any(
                 name.startswith(start)
                 and (name == pattern or (start != pattern and fnmatch.fnmatchcase(name, pattern)))
@@ -127,7 +131,7 @@ class Sets:
 
     def _test_flag(self, entry: Entry) -> Test:
         flag = entry["Flag"]
-        return lambda inquiry: flag in inquiry.form.row.flags
+        return lambda inquiry: flag in inquiry.row.flags
 
     def _test_has_field(self, entry: Entry) -> Test:
         name = entry["Field"]

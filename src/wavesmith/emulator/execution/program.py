@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wavesmith.encoding.instruction import Instruction
     from wavesmith.objects.image import Image
 
-_LONGEST_INSTRUCTION = 32
+_MOST_MODES = 64
 _remembered_step = functools.lru_cache(maxsize=1 << 16)(build_step)
 
 
@@ -41,19 +41,14 @@ class Program:
         self.model = model
         self.allocation = allocation
         self._code = [section for section in image.sections if section.is_code]
-        self._steps: dict[int, Steps] = {}
-
-    def steps(self, mode: int) -> Steps:
-        if mode not in self._steps:
-            self._steps[mode] = Steps(self, mode)
-        return self._steps[mode]
+        self.steps = functools.lru_cache(_MOST_MODES)(functools.partial(Steps, self))
 
     def instruction(self, pc: int) -> Instruction:
         for section in self._code:
             offset = pc - CODE_BASE - section.address
             if 0 <= offset < len(section.data) and pc % 4 == 0:
                 try:
-                    return self.model.gpu.decode(section.data[offset : offset + _LONGEST_INSTRUCTION])
+                    return self.model.gpu.decode(section.data, offset)
                 except DecodeError as error:
                     raise Fault(error.message) from None
         raise Fault("the wave has left the code: is an `s_endpgm` missing, or a jump wrong?")

@@ -3,6 +3,9 @@
 Of the waves that are ready, those at the lowest address run together, until they reach or pass the others.
 Waves that took different ways so meet again. Now and then the wave that has waited longest gets a turn
 instead, so that one which spins cannot starve the one that it waits for.
+
+An endless loop would take as many times longer to use up the step budget as there are waves. So in a long
+run of many waves, one group at times goes ahead alone, as it may on hardware.
 """
 
 from __future__ import annotations
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 _NOWHERE = (1 << 63) - 1
 _PATIENCE, _TURN = 20_000, 1_000
 _TICK = 1_000
+# With this many waves, a group goes ahead after this many steps, and again when they have grown eightfold.
+_MANY_WAVES, _LONG_RUN = 256, 2_048
 
 
 class Stopped(Exception):
@@ -65,6 +70,8 @@ class Batch:
         self._last_pcs = self._pcs.copy()
         self._last_turns = np.zeros(size, np.int64)
         self._clock = self._ticks = 0
+        # Set by an atomic outside LDS, with which one group can wait for another.
+        self.may_hold_locks = False
 
     def previous_pc(self, row: int) -> int:
         return int(self._last_pcs[row])
@@ -93,16 +100,29 @@ class Batch:
         signals = np.where(self._is_live, self._signals, _NOWHERE).reshape(self.groups, -1)
         return self._is_live & (self._waits <= signals.min(axis=1).repeat(self.waves_per_group))
 
-    def run(self, max_steps: int) -> None:
-        next_check = patience = min(_PATIENCE, max_steps // 8 + 1)
+    def run(self, max_steps: int, are_groups_independent: bool) -> None:
+        """Independent groups wait for no later ones, unless through a lock."""
+        until = _LONG_RUN if are_groups_independent and self.size >= _MANY_WAVES else _NOWHERE
+        everyone = np.ones(self.size, np.bool_)
         while self._is_live.any():
-            ready = self._ready()
+            self._run_among(everyone, max_steps, min(self._clock + until, _NOWHERE))
+            if self._is_live.any():
+                group = np.arange(self.size) // self.waves_per_group
+                self._run_among(group == group[self._is_live.argmax()], max_steps, _NOWHERE, is_alone=True)
+            until *= 8
+
+    def _run_among(self, chosen: Array, max_steps: int, until: int, is_alone: bool = False) -> None:
+        """Runs the chosen waves until they end, or the clock shows `until`."""
+        patience = min(_PATIENCE, max_steps // 8 + 1)
+        next_check = self._clock + patience
+        while (live := self._is_live & chosen).any() and self._clock < until:
+            if is_alone and self.may_hold_locks:
+                return
+            ready = self._ready() & chosen
             if not ready.any():
-                row = int(self._is_live.argmax())
-                reason = (
-                    "the barrier cannot complete: every wave of the group waits, and not all have signalled"
-                )
-                raise Stopped(reason, self.previous_pc(row), row)
+                row = int(live.argmax())
+                reason = "every wave of the group waits, and not all have signalled"
+                raise Stopped(f"the barrier cannot complete: {reason}", self.previous_pc(row), row)
             pcs = np.where(ready, self._pcs, _NOWHERE)
             leader, length = int(pcs.argmin()), next_check - self._clock
             is_out_of_turn = False
@@ -119,7 +139,7 @@ class Batch:
             allowed = max_steps - int(self.steps[rows].max())
             if allowed <= 0:
                 raise self._exhausted(int(rows[self.steps[rows].argmax()]), ready, max_steps)
-            self._advance(rows, limit, min(length, allowed))
+            self._advance(rows, limit, min(length, allowed, until - self._clock))
 
     def _advance(self, rows: Array, limit: int, length: int) -> None:
         """Runs up to `length` instructions below `limit`, with fewer waves if a step asks for that."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 from wavesmith.diagnostics import DescriptionError, did_you_mean
 from wavesmith.emulator.numerics.formats import F16, F32, Array, Float, Type
 from wavesmith.emulator.numerics.rounding import NEAREST, narrow
-from wavesmith.emulator.steps.operation import IEEE, ROUNDING_SHIFT, SATURATES_HALVES
+from wavesmith.emulator.state.mode import IEEE, ROUNDING_SHIFT, SATURATES_HALVES
 
 Function = TypeVar("Function", bound=Callable[..., Array])
 _FUNCTIONS: dict[str, Callable[..., Array]] = {}

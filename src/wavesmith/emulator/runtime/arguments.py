@@ -28,6 +28,8 @@ _SCALARS = {name: np.dtype(code) for name, code in (("half", "f2"), ("float", "f
 }
 _VECTOR_NAMES = re.compile(f"({'|'.join(_SCALARS)})(2|3|4|8|16)")
 _LARGEST_SEGMENT = 1 << 20
+# Room for the queue, the packet and the like.
+_OWN_BUFFERS = 8
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ class Arguments:
             return self._integer(value, argument.size, label)
         if isinstance(value, np.ndarray) and (kind or (value.nbytes != argument.size and argument.size != 8)):
             raise self._refusal(label, f"is a value of {wanted}, not {_describe(value)}")
+        self._require_readable(value, label)
         # HIP marks a pointer that it cannot prove to be global as a plain value.
         is_contents = isinstance(value, np.ndarray) and argument.size != 8
         data = value.tobytes() if is_contents else self._natural(value, label)[0]
@@ -184,6 +187,7 @@ class Arguments:
 
     def _natural(self, value: Any, label: str) -> tuple[bytes, int]:
         """The bytes and alignment that C gives the value, going by its own type alone."""
+        self._require_readable(value, label)
         if value is None or _is_buffer(value):
             return (0 if value is None else self._buffer(value, label)).to_bytes(8, "little"), 8
         if isinstance(value, Local):
@@ -202,6 +206,11 @@ class Arguments:
         raise self._refusal(
             label, f"must be a NumPy array, a number, a tuple or bytes, not {_describe(value)}"
         )
+
+    def _require_readable(self, value: Any, label: str) -> None:
+        dtype = getattr(value, "dtype", None)
+        if isinstance(dtype, np.dtype) and (dtype.hasobject or not dtype.isnative or not dtype.itemsize):
+            raise self._refusal(label, f"has the type {dtype}, which a GPU cannot read")
 
     def _members(self, values: Sequence[Any], labels: list[str]) -> tuple[bytes, int]:
         data, strictest = b"", 1
@@ -227,15 +236,14 @@ class Arguments:
         return (start & 0xFFFFFFFF).to_bytes(4, "little")
 
     def _buffer(self, array: Array, label: str) -> int:
-        if array.dtype.hasobject or array.dtype.byteorder == ">":
-            raise self._refusal(label, f"has the type {array.dtype}, which a GPU cannot read")
-        if len(self._addresses) >= MOST_BUFFERS - 8:
+        if len(self._addresses) >= MOST_BUFFERS - _OWN_BUFFERS:
             raise self._refusal(label, f"is one buffer too many: the limit is {len(self._addresses)}")
         if id(array) not in self._addresses:
             dense = np.asarray(array, order="C")
             if not array.flags.c_contiguous:
                 dense.flags.writeable = array.flags.writeable
-                self._copies += [(array, dense, dense.copy())] * array.flags.writeable
+                if array.flags.writeable:
+                    self._copies.append((array, dense, dense.copy()))
             self._addresses[id(array)] = self._memory.map(label, dense.reshape(-1).view(np.uint8))
         return self._addresses[id(array)]
 

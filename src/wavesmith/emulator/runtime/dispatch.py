@@ -12,17 +12,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wavesmith.emulator.numerics.formats import U32, Array, constant
-from wavesmith.emulator.state import waves
+from wavesmith.emulator.numerics.formats import U32, Array, constant, single
+from wavesmith.emulator.runtime.grid import Grid, coordinates
+from wavesmith.emulator.state import mode, waves
 from wavesmith.emulator.state.memory import (
     CODE_BASE,
+    QUEUE_SCRATCH_BASE,
+    WAVE_SCRATCH_OFFSET,
     PRIVATE_APERTURE,
     SCRATCH_BASE_ADDRESS,
     SHARED_APERTURE,
     Memory,
 )
 from wavesmith.emulator.state.waves import Registers
-from wavesmith.emulator.steps import operation
+from wavesmith.emulator.steps.operation import Allocation
 from wavesmith.objects.elf import align_up
 
 if TYPE_CHECKING:
@@ -31,11 +34,6 @@ if TYPE_CHECKING:
     from wavesmith.objects.descriptor import Descriptor
     from wavesmith.objects.kernels import KernelEntry
 
-Extent = tuple[int, int, int]
-
-# Not zero, so that code which forgets to add a wave's offset to the scratch base is caught.
-WAVE_SCRATCH_OFFSET = 0x10000
-QUEUE_SCRATCH_BASE = SCRATCH_BASE_ADDRESS - WAVE_SCRATCH_OFFSET
 _PACKET = struct.Struct("<6H5I4Q")  # hsa_kernel_dispatch_packet_t
 _KERNEL_DISPATCH = 2
 _QUEUE_SIZE, _QUEUE_APERTURES = 256, 0x40  # amd_queue_t
@@ -45,24 +43,20 @@ def initial_mode(descriptor: Descriptor) -> int:
     rounding = descriptor["float_round_mode_32"] | descriptor["float_round_mode_16_64"] << 2
     denormals = descriptor["float_denorm_mode_32"] | descriptor["float_denorm_mode_16_64"] << 2
     return (
-        rounding << operation.ROUNDING_SHIFT
-        | denormals << operation.DENORMAL_SHIFT
-        | descriptor.get("dx10_clamp") * operation.CLAMPS_NAN
-        | descriptor.get("ieee_mode") * operation.IEEE
-        | descriptor.get("fp16_overflow") * operation.SATURATES_HALVES
+        rounding << mode.ROUNDING_SHIFT
+        | denormals << mode.DENORMAL_SHIFT
+        | descriptor.get("dx10_clamp") * mode.CLAMPS_NAN
+        | descriptor.get("ieee_mode") * mode.IEEE
+        | descriptor.get("fp16_overflow") * mode.SATURATES_HALVES
     )
 
 
-def allocation_of(descriptor: Descriptor) -> operation.Allocation:
+def allocation_of(descriptor: Descriptor) -> Allocation:
     total = descriptor.vgprs + 8 * descriptor.get("shared_vgpr_count")
     if "accum_offset" not in descriptor.layout.fields:
-        return operation.Allocation(total, total)
+        return Allocation(total, total)
     first_agpr = 4 * descriptor["accum_offset"] + 4
-    return operation.Allocation(total, max(total - first_agpr, 0), first_agpr)
-
-
-def coordinates(index: Array, extent: Extent) -> list[Array]:
-    return [index % extent[0], index // extent[0] % extent[1], index // (extent[0] * extent[1])]
+    return Allocation(total, max(total - first_agpr, 0), first_agpr)
 
 
 def _dwords(value: int, count: int) -> list[Array]:
@@ -81,13 +75,10 @@ class Dispatch:
         model: Model,
         memory: Memory,
         arguments: Arguments,
-        groups: Extent,
-        threads: Extent,
+        grid: Grid,
         scratch_size: int,
     ) -> None:
-        self.groups = groups
-        self.threads = threads
-        self.waves_per_group = -(-math.prod(threads) // model.lanes)
+        self._grid = grid
         self._descriptor = descriptor = kernel.descriptor
         self._model = model
         self._thread_registers = functools.cache(self._make_thread_registers)
@@ -95,19 +86,18 @@ class Dispatch:
         queue = bytearray(_QUEUE_SIZE)
         struct.pack_into("<2I", queue, _QUEUE_APERTURES, SHARED_APERTURE >> 32, PRIVATE_APERTURE >> 32)
         queue_address = memory.map("the queue", _read_only(queue))
-        dimensions = max((axis + 1 for axis in range(3) if groups[axis] * threads[axis] > 1), default=1)
+        sizes = [count * size for count, size in zip(grid.groups, grid.threads, strict=True)]
+        dimensions = max((axis + 1 for axis, size in enumerate(sizes) if size > 1), default=1)
         arguments.fill_hidden(
-            {f"block_count_{axis}": count for axis, count in zip("xyz", groups, strict=True)}
-            | {f"group_size_{axis}": count for axis, count in zip("xyz", threads, strict=True)}
+            {f"block_count_{axis}": count for axis, count in zip("xyz", grid.groups, strict=True)}
+            | {f"group_size_{axis}": count for axis, count in zip("xyz", grid.threads, strict=True)}
             | {"grid_dims": dimensions, "dynamic_lds_size": arguments.lds_size - kernel.lds_size}
             | {"private_base": PRIVATE_APERTURE >> 32, "shared_base": SHARED_APERTURE >> 32}
             | {"queue_ptr": queue_address}
         )
-        segment = _read_only(arguments.segment)
-        segment_address = memory.map("the argument segment", segment)
+        segment_address = memory.map("the argument segment", _read_only(arguments.segment))
         packet = _PACKET.pack(
-            *(_KERNEL_DISPATCH, dimensions, *threads, 0),
-            *(count * size for count, size in zip(groups, threads, strict=True)),
+            *(_KERNEL_DISPATCH, dimensions, *grid.threads, 0, *sizes),
             *(scratch_size, arguments.lds_size, CODE_BASE + kernel.symbol.address, segment_address, 0, 0),
         )
         has_scratch_pointer = "scratch_base_is_address" in model.traits
@@ -126,10 +116,8 @@ class Dispatch:
             if descriptor.get(f"user_sgpr_{name}")
             for dword in _dwords(value, descriptor.layout.fields[f"user_sgpr_{name}"].user_sgprs)
         ]
-        preloaded = int.from_bytes(
-            arguments.segment[4 * descriptor.get("user_sgpr_kernarg_preload_offset") :], "little"
-        )
-        self._user_sgprs += _dwords(preloaded, descriptor.get("user_sgpr_kernarg_preload_length"))
+        first, count = (descriptor.get(f"user_sgpr_kernarg_preload_{part}") for part in ("offset", "length"))
+        self._user_sgprs += _dwords(int.from_bytes(arguments.segment[4 * first :], "little"), count)
 
     def _scratch_resource(self) -> int:
         fields = {
@@ -150,29 +138,20 @@ class Dispatch:
         registers.update(enumerate(self._user_sgprs))
         registers.update(self._thread_registers(count))
         registers[waves.SCC] = constant(False, np.bool_)
-        index = np.arange(first_group, first_group + count).repeat(self.waves_per_group).reshape(-1, 1)
-        ids = [
-            (axis if axis.min() < axis.max() else axis[:1]).astype(U32)
-            for axis in coordinates(index, self.groups)
-        ]
-        wave = np.tile(np.arange(self.waves_per_group, dtype=U32), count).reshape(-1, 1)
+        per_group = self._grid.waves_per_group
+        groups = coordinates(np.arange(first_group, first_group + count, dtype=U32), self._grid.groups)
+        x, y, z = (
+            (axis.repeat(per_group) if single(axis) is None else axis[:1]).reshape(-1, 1) for axis in groups
+        )
+        wave = np.tile(np.arange(per_group, dtype=U32), count).reshape(-1, 1)
         system = []
         if "ids_in_ttmps" in model.traits:
-            ttmp = model.codes["ttmp"]
-            registers[ttmp + 6] = waves.ZERO
-            registers[ttmp + 7], registers[ttmp + 8], registers[ttmp + 9] = (
-                ids[1] | ids[2] << 16,
-                wave << 25,
-                ids[0],
-            )
+            registers.update(enumerate([waves.ZERO, y | z << 16, wave << 25, x], model.codes["ttmp"] + 6))
         else:
-            system += [
-                each
-                for axis, each in zip("xyz", ids, strict=True)
-                if descriptor[f"system_sgpr_workgroup_id_{axis}"]
-            ]
+            ids = {"x": x, "y": y, "z": z}
+            system += [ids[axis] for axis in ids if descriptor[f"system_sgpr_workgroup_id_{axis}"]]
         if descriptor["system_sgpr_workgroup_info"]:
-            system.append((wave == 0).astype(U32) << 31 | wave << 6 | self.waves_per_group)
+            system.append((wave == 0).astype(U32) << 31 | wave << 6 | per_group)
         if descriptor.get("system_sgpr_private_segment_wavefront_offset"):
             system.append(constant(WAVE_SCRATCH_OFFSET))
         if "enable_private_segment" in descriptor.layout.fields:
@@ -183,11 +162,11 @@ class Dispatch:
 
     def _make_thread_registers(self, groups: int) -> dict[int, Array]:
         model = self._model
-        index = np.arange(self.waves_per_group * model.lanes, dtype=U32).reshape(-1, model.lanes)
-        ids = coordinates(index, self.threads)[: self._descriptor["system_vgpr_workitem_id"] + 1]
+        index = np.arange(self._grid.waves_per_group * model.lanes, dtype=U32).reshape(-1, model.lanes)
+        ids = coordinates(index, self._grid.threads)[: self._descriptor["system_vgpr_workitem_id"] + 1]
         if "packed_thread_ids" in model.traits:
             ids = [functools.reduce(np.bitwise_or, (each << 10 * axis for axis, each in enumerate(ids)))]
-        masks = np.packbits(index < math.prod(self.threads), axis=1, bitorder="little").view(U32)
+        masks = np.packbits(index < math.prod(self._grid.threads), axis=1, bitorder="little").view(U32)
         values = dict(enumerate(ids, model.codes["v"]))
         values[model.codes["exec"]] = masks[:, :1]
         values[model.codes["exec"] + 1] = masks[:, 1:] if model.lanes == 64 else waves.ZERO

@@ -19,6 +19,9 @@ REGION_BITS = 36
 CODE_BASE = 1 << REGION_BITS
 # Every wave finds its own scratch here, with the lanes' dwords interleaved.
 SCRATCH_BASE_ADDRESS = 2 << REGION_BITS
+# Not zero, so that code which forgets to add a wave's offset to the scratch base is caught.
+WAVE_SCRATCH_OFFSET = 0x10000
+QUEUE_SCRATCH_BASE = SCRATCH_BASE_ADDRESS - WAVE_SCRATCH_OFFSET
 _FIRST_BUFFER = 3
 MOST_BUFFERS = (1 << 47 - REGION_BITS) - _FIRST_BUFFER
 UNDEFINED_ADDRESS = (1 << 47) - (1 << REGION_BITS)

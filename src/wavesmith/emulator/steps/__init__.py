@@ -14,45 +14,32 @@ import numpy as np
 
 from wavesmith.diagnostics import DescriptionError, did_you_mean
 from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.mode import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT
 from wavesmith.emulator.state.waves import Step, Waves
-from wavesmith.emulator.steps import arithmetic, control, lanes, matrices  # noqa: F401
+from wavesmith.emulator.steps import arithmetic, control, lanes, matrices, offsets  # noqa: F401
 from wavesmith.emulator.steps.memory import access, atomics, formatted  # noqa: F401
-from wavesmith.emulator.steps.operation import (
-    INDEXES_VGPRS,
-    SKIPS_VECTORS,
-    VGPR_BANKS_SHIFT,
-    Allocation,
-    Operation,
-)
+from wavesmith.emulator.steps.operands import is_vector
+from wavesmith.emulator.steps.operation import Allocation, Operation
 from wavesmith.emulator.steps.registry import BUILDERS
 
 if TYPE_CHECKING:
     from wavesmith.emulator.steps.meanings import Model
     from wavesmith.encoding.instruction import Instruction
 
-# Which of the mode's four pairs of bank bits an operand takes.
-_BANKS = {
-    "vdst": 0,
-    "src0": 1,
-    "src1": 2,
-    "src2": 3,
-    "addr": 1,
-    "vaddr": 1,
-    "data0": 2,
-    "data1": 3,
-    "vdata": 2,
-}
-_INDEXED = ("src0", "src1", "src2", "vdst")
+# The bit of `m0` that has the index added to each operand.
+_INDEXED = {"src0": 12, "src1": 13, "src2": 14, "vdst": 15}
 
 
 def build_step(instruction: Instruction, model: Model, allocation: Allocation, mode: int) -> Step:
     """Raises `Fault` if the instruction cannot be run exactly."""
+    banks = mode >> VGPR_BANKS_SHIFT & 0xFF if "vgpr_banks" in model.traits else 0
+    in_banks = _bank_offsets(instruction, model, banks) if banks else None
     operations = []
     for half, row in enumerate(instruction.form.rows):
         if row.mnemonic not in model.meanings:
             raise NotEmulated
         op = Operation(instruction, half, model.meanings[row.mnemonic], model, allocation, mode)
-        operations.append(_in_banks(op) if op.has("vgpr_banks") else op)
+        operations.append(op.displaced(in_banks) if in_banks else op)
     with np.errstate(all="ignore"):
         return _dual(*operations) if len(operations) == 2 else _single(operations[0])
 
@@ -71,12 +58,8 @@ def _single(op: Operation) -> Step:
         mask, shift = (0x3FF, 16) if op.meaning["HasTwoOffsets"] else (0xFFFFFFFF, 0)
         return _by_m0(op, lambda m0: {name: m0 >> shift * (name != "src0") & mask for name in relative})
     if op.has("vgpr_indexing") and op.row.format.startswith("VOP") and op.mode & INDEXES_VGPRS:
-        vectors = [
-            name for name in _INDEXED if op.names_register(name) and op[name].registers[0].file in ("v", "a")
-        ]
-        return _by_m0(
-            op, lambda m0: {name: m0 & 0xFF for name in vectors if m0 >> 12 + _INDEXED.index(name) & 1}
-        )
+        bits = {name: bit for name, bit in _INDEXED.items() if name in op and is_vector(op[name])}
+        return _by_m0(op, lambda m0: {name: m0 & 0xFF for name, bit in bits.items() if m0 >> bit & 1})
     if op.has("vgpr_indexing") and op.mode & SKIPS_VECTORS and not op.row.format.startswith("S"):
         return control.nothing(op)
     return _build(op)
@@ -89,17 +72,14 @@ def _by_m0(op: Operation, offsets_for: Callable[[int], dict[str, int]]) -> Step:
     return lambda waves: variant(waves.uniform(waves.registers[m0]))(waves)
 
 
-def _in_banks(op: Operation) -> Operation:
-    banks = _BANKS | ({"vdata": 0} if "srsrc" in op else {})
-    if "imm" in op and op.sources[1] is op["imm"]:
-        banks["src1"] = banks["src2"]
-    return op.displaced(
-        {
-            name: (op.mode >> VGPR_BANKS_SHIFT + 2 * bank & 3) << 8
-            for name, bank in banks.items()
-            if op.names_register(name) and op[name].registers[0].file == "v"
-        }
-    )
+def _bank_offsets(instruction: Instruction, model: Model, banks: int) -> dict[str, int]:
+    """The mode register has the result's two bits first, and the description has them last."""
+    from wavesmith.analysis.flow.banks import operand_offsets
+    from wavesmith.analysis.model.machine import model_of
+
+    machine = model_of(model.gpu, strict=False, replay=False)
+    added = operand_offsets(machine, machine[bytes(instruction)].shape, (banks >> 2 | banks << 6) & 0xFF)
+    return {each.name: added.get(each.name, 0) for each in instruction.operands if is_vector(each)}
 
 
 def _dual(first: Operation, second: Operation) -> Step:

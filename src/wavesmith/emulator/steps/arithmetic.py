@@ -11,10 +11,11 @@ import numpy as np
 from wavesmith.emulator.functions import Context, chain
 from wavesmith.emulator.numerics.formats import BOOL, F16, F32, F64, Array, Float, Type, constant
 from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.mode import CLAMPS_NAN, DENORMAL_SHIFT, IEEE
 from wavesmith.emulator.state.waves import LANE_NUMBERS, SCC, Reader, Step, Waves, Writer
 from wavesmith.emulator.steps import dpp, operands
 from wavesmith.emulator.steps.operands import Fixed, Stage, is_vector, then
-from wavesmith.emulator.steps.operation import CLAMPS_NAN, DENORMAL_SHIFT, IEEE, Operation
+from wavesmith.emulator.steps.operation import Operation
 from wavesmith.emulator.steps.registry import builder
 
 if TYPE_CHECKING:
@@ -144,15 +145,24 @@ def _context(op: Operation, result: Type) -> Context:
     return Context(type, result, op.mode, None if rounding < 0 else rounding)
 
 
+def _require_emulated(op: Operation, result: Type) -> None:
+    source = op.model.shape(op.meaning["Sources"][0].rstrip("?")).type
+    if op.value("clamp") and 8 in (source.bits, result.bits) and op.has("clamp_changes_fp8"):
+        raise NotEmulated("the E5M3 format")
+    if result is not BOOL and not is_vector(op.results[0]) and any(map(is_vector, op.sources)):
+        raise NotEmulated("a scalar result from a vector source")
+
+
+def _keeps_other_half(op: Operation) -> bool:
+    by_meaning = op.meaning["KeepsOtherHalf"] and op.has("gfx9_halves")
+    return bool(by_meaning) or "op_sel" in op or op.has("keeps_other_half")
+
+
 @builder
 def compute(op: Operation) -> Step:
     meaning = op.meaning
     shape = _shape(op, meaning["Result"])
-    is_small_float = op.model.shape(meaning["Sources"][0].rstrip("?")).type.bits == 8 or shape.type.bits == 8
-    if op.value("clamp") and is_small_float and op.has("clamp_changes_fp8"):
-        raise NotEmulated("the E5M3 format")
-    if shape.type is not BOOL and not is_vector(op.results[0]) and any(map(is_vector, op.sources)):
-        raise NotEmulated("a scalar result from a vector source")
+    _require_emulated(op, shape.type)
     context, readers = _context(op, shape.type), _source_readers(op)
     plain = function = chain(meaning["Functions"], context)
     if meaning["Saturates"] and op.value("clamp"):
@@ -162,12 +172,7 @@ def compute(op: Operation) -> Step:
     if shape.type is BOOL:
         write = _condition_writer(op, op.results[0] if op.results else None) or (lambda waves, value: None)
     else:
-        keeps_rest = (
-            op.has("keeps_other_half")
-            or "op_sel" in op
-            or (meaning["KeepsOtherHalf"] and op.has("gfx9_halves"))
-        )
-        write = operands.result_writer(op, op.results[0], shape, keeps_rest)
+        write = operands.result_writer(op, op.results[0], shape, _keeps_other_half(op))
         if meaning["Flag"] and (op.results[1:] or "scc" in op.row.defs):
             write_flag = _condition_writer(op, op.results[-1])
     stages = _output_stages(op, context, shape)
@@ -191,10 +196,8 @@ def update_exec(op: Operation) -> Step:
     """`exec` becomes a function of the source and itself. The result is its old value, or its new one."""
     shape = op.model.shape(op.meaning["Result"])
     function = chain(op.meaning["Functions"], Context(shape.type, shape.type, op.mode))
-    read, write = (
-        operands.source_reader(op, op.sources[0], shape),
-        operands.result_writer(op, op.results[0], shape),
-    )
+    read = operands.source_reader(op, op.sources[0], shape)
+    write = operands.result_writer(op, op.results[0], shape)
     order, gives_new = -1 if op.meaning["IsSwapped"] else 1, op.meaning["GivesNew"]
     code, is_wide = op.model.codes["exec"], shape.bits == 64
 

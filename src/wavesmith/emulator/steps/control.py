@@ -12,9 +12,10 @@ import numpy as np
 from wavesmith.emulator.numerics.formats import U64, Array, constant, halves, single
 from wavesmith.emulator.state.faults import Fault, NotEmulated
 from wavesmith.emulator.state.memory import PRIVATE_APERTURE, SHARED_APERTURE
+from wavesmith.emulator.state.mode import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT
 from wavesmith.emulator.state.waves import SCC, SCRATCH_BASE, ZERO, Reader, Step, Waves
 from wavesmith.emulator.steps import operands
-from wavesmith.emulator.steps.operation import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT, Operation
+from wavesmith.emulator.steps.operation import Operation
 from wavesmith.emulator.steps.registry import builder
 
 _GROUP_BARRIER = 0xFFFF
@@ -50,11 +51,8 @@ def stop(op: Operation) -> Step:
 @builder
 def branch(op: Operation) -> Step:
     """Taken if the `Condition` register is zero, or with `IfZero` off if it is not."""
-    distance, condition, if_zero = (
-        op.instruction.branch_offset or 0,
-        op.meaning["Condition"],
-        op.meaning["IfZero"],
-    )
+    distance = op.instruction.branch_offset or 0
+    condition, if_zero = op.meaning["Condition"], op.meaning["IfZero"]
     is_zero: Reader = operands.Fixed(constant(True, np.bool_))
     if condition == "scc":
         is_zero = operands.then(lambda waves: waves.registers[SCC], np.logical_not)
@@ -82,11 +80,8 @@ def jump(op: Operation) -> Step:
     read = operands.bits_reader(op, op["src0"], is_wide=True, is_signed=is_relative) if "src0" in op else None
 
     def step(waves: Waves) -> bool:
-        targets = (
-            read(waves) + np.uint64(waves.pc * is_relative)
-            if read
-            else constant(max(waves.pc + distance, 0), U64)
-        )
+        start = np.uint64(waves.pc * is_relative)
+        targets = read(waves) + start if read else constant(max(waves.pc + distance, 0), U64)
         if save:
             save(waves, halves(constant(waves.pc, U64)))
         targets = np.minimum(targets, _FARTHEST)

@@ -17,10 +17,11 @@ from wavesmith.emulator.functions.integers import with_sign
 from wavesmith.emulator.numerics.formats import F32, U32, Array, Float, Type, halves, pack, unpack
 from wavesmith.emulator.numerics.rounding import NEAREST, narrow
 from wavesmith.emulator.state.faults import Fault, NotEmulated
+from wavesmith.emulator.state.mode import SATURATES_HALVES
 from wavesmith.emulator.state.waves import Reader, Step, Waves
 from wavesmith.emulator.steps import layouts, operands
 from wavesmith.emulator.steps.arithmetic import INPUT, flusher
-from wavesmith.emulator.steps.operation import SATURATES_HALVES, Operation
+from wavesmith.emulator.steps.operation import Operation
 from wavesmith.emulator.steps.registry import builder
 
 if TYPE_CHECKING:
@@ -76,9 +77,9 @@ def _expanded(op: Operation, packed: Reader, layout: Array) -> Reader:
     lanes = op.model.lanes
     per_lane = int(layout.max()) // lanes + 1
     sets = max(32 // (2 * per_lane), 1)
-    key = (
-        op.value("index_key") if "abid" not in op else 0 if op.value("cbsz") & 3 else op.value("abid") % sets
-    )
+    key = op.value("index_key")
+    if "abid" in op and not op.value("cbsz") & 3:
+        key = op.value("abid") % sets
     indices = _matrix_reader(op, op["src2"], op.model.type("u2"), layout + key * per_lane * lanes)
 
     def read(waves: Waves) -> Array:
@@ -98,17 +99,13 @@ def _factor_reader(op: Operation, position: int, shape: layouts.Product) -> Read
         read = operands.then(read, (lambda values: with_sign(values, type.bits, True)) if low else None)
     elif low or high or _negations(op) >> position & 1:
         is_high = (layout // op.model.lanes % 2 == 1) & (type.bits == 16)
-        signs = np.where(np.where(is_high, high, low) | _negations(op) >> position & 1, -1, 1).astype(
-            type.dtype
-        )
+        is_negated = np.where(is_high, high, low) | _negations(op) >> position & 1
+        signs = np.where(is_negated, -1, 1).astype(type.dtype)
         read = operands.then(read, lambda values: values * signs)
     if op.meaning["Sources"][position] == "xf32":
         read = operands.then(read, lambda values: (values.view(U32) & _XF32_MASK).view(np.float32))
-    flush = (
-        flusher(op, type, INPUT)
-        if type is F32 or (type.bits == 16 and op.has("matrix_cores_flush_halves"))
-        else None
-    )
+    may_flush = type is F32 or (type.bits == 16 and op.has("matrix_cores_flush_halves"))
+    flush = flusher(op, type, INPUT) if may_flush else None
     read = operands.then(read, flush, lambda values: values.astype(np.float64))
     if shape.is_sparse and position == 0:
         return _expanded(op, read, layout)

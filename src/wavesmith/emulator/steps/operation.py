@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from wavesmith.emulator.state.faults import Fault
@@ -9,11 +10,6 @@ from wavesmith.emulator.state.faults import Fault
 if TYPE_CHECKING:
     from wavesmith.emulator.steps.meanings import Meaning, Model
     from wavesmith.encoding.instruction import Instruction, Operand
-
-# Fields of the mode register.
-ROUNDING_SHIFT, DENORMAL_SHIFT = 0, 4
-CLAMPS_NAN, IEEE, SATURATES_HALVES, INDEXES_VGPRS, SKIPS_VECTORS = (1 << bit for bit in (8, 9, 23, 27, 28))
-VGPR_BANKS_SHIFT = 12
 
 
 class Allocation(NamedTuple):
@@ -41,15 +37,13 @@ class Operation:
         model: Model,
         allocation: Allocation,
         mode: int,
-        offsets: dict[str, int] | None = None,
     ) -> None:
         self.instruction = instruction
-        self.half = half
         self.meaning = meaning
         self.model = model
         self.allocation = allocation
         self.mode = mode
-        self.offsets = offsets or {}
+        self.offsets: dict[str, int] = {}
         self.row = row = instruction.form.rows[half]
         self._suffix = row.half
         operands = [each for each in instruction.operands if each.name.endswith(row.half)]
@@ -57,10 +51,9 @@ class Operation:
         self.sources = [each for each in operands if not each.is_result]
 
     def displaced(self, offsets: dict[str, int]) -> Operation:
-        named = {name + self._suffix: offset for name, offset in offsets.items()}
-        return Operation(
-            self.instruction, self.half, self.meaning, self.model, self.allocation, self.mode, named
-        )
+        other = copy.copy(self)
+        other.offsets = offsets
+        return other
 
     def __contains__(self, name: str) -> bool:
         return name + self._suffix in self.instruction

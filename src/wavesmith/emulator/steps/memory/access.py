@@ -109,10 +109,8 @@ def load(op: Operation) -> Step:
 
     def step(waves: Waves) -> None:
         if lanes := lanes_of(waves):
-            write(
-                waves,
-                extend([dword for start in starts for dword in read(locate, waves, lanes, start, size)]),
-            )
+            dwords = [dword for start in starts for dword in read(locate, waves, lanes, start, size)]
+            write(waves, extend(dwords))
 
     return step
 
@@ -154,9 +152,8 @@ def copy(op: Operation) -> Step:
 def store(op: Operation) -> Step:
     size, shape = _size(op), op.model.shape(op.meaning["Sources"][0])
     (locate, lanes_of), shift = locator(op, size), shape.bits * (shape.part or 0)
-    accesses = list(
-        zip(deltas(op, size), (operands.run_reader(op, each) for each in data_operands(op)), strict=True)
-    )
+    readers = [operands.run_reader(op, each) for each in data_operands(op)]
+    accesses = list(zip(deltas(op, size), readers, strict=True))
 
     def step(waves: Waves) -> None:
         if lanes := lanes_of(waves):
@@ -177,15 +174,15 @@ def move_block(op: Operation) -> Step:
     def step(waves: Waves) -> None:
         chosen = waves.uniform(waves.registers[m0])
         op.code(block, count=chosen.bit_length())
-        numbers = [number for number in range(32) if chosen >> number & 1 and lanes_of(waves)]
+        lanes = lanes_of(waves)
+        numbers = [number for number in range(32) if chosen >> number & 1 and lanes]
         if op.results:
-            for number, dwords in [
-                (each, fetch(locate, waves, lanes_of(waves), 4 * each, 4)) for each in numbers
-            ]:
-                waves.write(first + number, dwords[0])
+            loaded = {number: fetch(locate, waves, lanes, 4 * number, 4) for number in numbers}
+            for number, (dword,) in loaded.items():
+                waves.write(first + number, dword)
         else:
             for number in numbers:
-                deposit(locate, waves, lanes_of(waves), 4 * number, 4, [waves.registers[first + number]])
+                deposit(locate, waves, lanes, 4 * number, 4, [waves.registers[first + number]])
 
     return step
 

@@ -11,9 +11,8 @@ from collections.abc import Callable
 import numpy as np
 
 from wavesmith.emulator.numerics.formats import U32, U64, Array, constant, join, single
-from wavesmith.emulator.runtime.dispatch import QUEUE_SCRATCH_BASE
 from wavesmith.emulator.state.faults import NotEmulated
-from wavesmith.emulator.state.memory import PRIVATE_APERTURE, SHARED_APERTURE, Place
+from wavesmith.emulator.state.memory import PRIVATE_APERTURE, QUEUE_SCRATCH_BASE, SHARED_APERTURE, Place
 from wavesmith.emulator.state.waves import LANE_NUMBERS, SCRATCH_BASE, ZERO, Lanes, Reader, Waves
 from wavesmith.emulator.steps.operands import Fixed, bits_reader, run_reader, then
 from wavesmith.emulator.steps.operation import Operation
@@ -208,26 +207,16 @@ def buffer(op: Operation, size: int) -> Locator:
     lane = LANE_NUMBERS[op.model.lanes]
 
     def locate(waves: Waves, lanes: Lanes, delta: int, size: int) -> list[Place]:
-        resource, vector, scalar = (
-            Resource(op, waves, read_resource(waves)),
-            read_vector(waves),
-            read_scalar(waves),
-        )
-        stride, swizzle, adds_lane = resource["stride"], resource["swizzle"], resource["add_lane"]
+        resource = Resource(op, waves, read_resource(waves))
+        vector, scalar = read_vector(waves), read_scalar(waves)
+        stride, adds_lane = resource["stride"], resource["add_lane"]
         if adds_lane and not is_formatted:
             stride |= resource["stride_extension"] << 14
         index = vector[0] if has_index else ZERO
         index = (index + lane if adds_lane else index).astype(U64)
         within = ((vector[-1] if has_offset else ZERO) + (offset + delta)).astype(U64)
-        if swizzle:
-            element = 2 << (
-                resource["element_size"] if "element_size" in op.model.resource_fields else swizzle
-            )
-            if size > element or int((within % element).max()) + size > element:
-                raise Piecemeal
-            height = 8 << resource["index_stride"]
-            offsets = (index // height * stride + within // element * element) * height + within % element
-            offsets = offsets + index % height * element
+        if resource["swizzle"]:
+            offsets = _swizzled(op, resource, index, within, stride, size)
         else:
             offsets = within + index * stride if stride else within
         if has_pointer:
@@ -240,17 +229,32 @@ def buffer(op: Operation, size: int) -> Locator:
             is_inside = (records != 0) | ("range_check" not in op.model.resource_fields)
         else:
             is_inside = (index < records) & ((within + size <= stride) | (check == _INDEX_ONLY))
-        if not (is_inside := lanes.pick(is_inside)).all():
-            if size > 4 and not is_formatted and "isAtomic" not in op.row.flags:
-                raise Piecemeal
-            lanes = lanes.where(is_inside)
-        return (
-            _global(waves, lanes, resource.varying("base") + scalar, 0, lanes.pick(offsets), size)
-            if lanes
-            else []
-        )
+        if not (lanes := _in_range(op, lanes, is_inside, size)):
+            return []
+        return _global(waves, lanes, resource.varying("base") + scalar, 0, lanes.pick(offsets), size)
 
     return locate
+
+
+def _swizzled(
+    op: Operation, resource: Resource, index: Array, within: Array, stride: int, size: int
+) -> Array:
+    """The records of a run are interleaved, an element at a time."""
+    element = 2 << resource["element_size" if "element_size" in op.model.resource_fields else "swizzle"]
+    if size > element or int((within % element).max()) + size > element:
+        raise Piecemeal
+    height = 8 << resource["index_stride"]
+    rows = index // height * stride + within // element * element
+    return rows * height + index % height * element + within % element
+
+
+def _in_range(op: Operation, lanes: Lanes, is_inside: Array, size: int) -> Lanes:
+    """Each dword is in range by itself, unless the access is formatted or atomic."""
+    if (is_inside := lanes.pick(is_inside)).all():
+        return lanes
+    if size > 4 and not op.meaning["Step"].endswith("formatted") and "isAtomic" not in op.row.flags:
+        raise Piecemeal
+    return lanes.where(is_inside)
 
 
 def _scalar_offset(op: Operation, size: int) -> tuple[Reader, int]:
@@ -281,16 +285,10 @@ def scalar_buffer(op: Operation, size: int) -> Locator:
     read_resource, (read, offset) = run_reader(op, op["sbase"]), _scalar_offset(op, size)
 
     def locate(waves: Waves, lanes: Lanes, delta: int, size: int) -> list[Place]:
-        resource, within = (
-            Resource(op, waves, read_resource(waves)),
-            read(waves).astype(U64) + (offset + delta),
-        )
+        resource = Resource(op, waves, read_resource(waves))
+        within = read(waves).astype(U64) + (offset + delta) % (1 << 64)
         unit = 1 if op.has("records_are_bytes") else resource["stride"] or 1
-        is_inside = lanes.pick(within + size <= resource.varying("records") * unit)
-        if not is_inside.all():
-            if size > 4 and "isAtomic" not in op.row.flags:
-                raise Piecemeal
-            lanes = lanes.where(is_inside)
+        lanes = _in_range(op, lanes, within + size <= resource.varying("records") * unit, size)
         return _scalar_places(waves, lanes, resource.varying("base") + within, size) if lanes else []
 
     return locate

@@ -132,11 +132,13 @@ def atomic(op: Operation) -> Step:
     size = update.size
     (locate, lanes_of), starts, read = locator(op, size), deltas(op, size), _values_reader(op, size)
     write = operands.run_writer(op, op.results[0]) if op.results else None
+    is_global = op.meaning["Space"] != "local"
     may_fail = write and op.meaning["Functions"] == ["swap_if_equal"]
 
     def step(waves: Waves) -> None:
         if not (lanes := lanes_of(waves)):
             return
+        waves.batch.may_hold_locks |= is_global
         values = read(waves)
         dwords: list[Array] = []
         for number, start in enumerate(starts):
@@ -164,10 +166,8 @@ def count_lanes(op: Operation) -> Step:
     m0, offset = op.model.codes["m0"], op.value("offset")
 
     def step(waves: Waves) -> None:
-        lanes, counts = (
-            Lanes((waves.shape[0], 1)),
-            np.broadcast_to(waves.mask(waves.exec_code), waves.shape).sum(1, U32, keepdims=True),
-        )
+        lanes = Lanes((waves.shape[0], 1))
+        counts = np.broadcast_to(waves.mask(waves.exec_code), waves.shape).sum(1, U32, keepdims=True)
         (place,) = waves.batch.memory.local_places(waves, lanes, offset, waves.registers[m0] & 0xFFFF, 4)
         write(waves, [lanes.spread(update(place, [counts], returns=True))])
 

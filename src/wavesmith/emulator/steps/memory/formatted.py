@@ -62,10 +62,8 @@ class Format(NamedTuple):
         else:
             value = np.nan_to_num(register.decode(bits).astype(np.float64))
             value = np.rint(np.clip(value, -1, 1) * most) if self.kind.endswith("NORM") else value
-        return (
-            np.clip(value.astype(np.float64), (-most - 1) * is_signed, most).astype(np.int64).astype(U32)
-            & (1 << width) - 1
-        )
+        clipped = np.clip(value.astype(np.float64), (-most - 1) * is_signed, most)
+        return clipped.astype(np.int64).astype(U32) & (1 << width) - 1
 
 
 def _format_finder(op: Operation) -> Callable[[Resource], Format]:
@@ -145,9 +143,8 @@ def store_formatted(op: Operation) -> Step:
             return
         format, channels = find(Resource(op, waves, read_resource(waves))), read(waves)
         if is_packed:
-            channels = list(unpack(channels, shape.type, first_half + (shape.elements or 1)).astype(U32))[
-                first_half:
-            ]
+            halves = unpack(channels, shape.type, first_half + (shape.elements or 1))
+            channels = list(halves[first_half:].astype(U32))
         if len(channels) < len(format.widths):
             raise NotEmulated("a store of fewer channels than the format has")
         dwords = [ZERO] * -(-format.size // 4)

@@ -29,6 +29,12 @@ KERNEL wait_for_last_group(GLOBAL volatile u32 *flag, u32 last) {
   if (GROUP(x) != last) while (!flag[0]) {}
   flag[0] = 1;
 }
+KERNEL wait_for_slow_group(GLOBAL volatile u32 *counts, u32 slow) {
+  if (THREAD(x)) return;
+  __atomic_fetch_add(counts, 1, __ATOMIC_RELAXED);
+  if (GROUP(x) == slow) for (u32 i = 0; i < 1000; i++) counts[1] = i;
+  while (counts[1] != 999) {}
+}
 typedef float float4 __attribute__((ext_vector_type(4)));
 typedef u8 uchar3 __attribute__((ext_vector_type(3)));
 KERNEL vectors(GLOBAL float *out, float4 a, uchar3 b) { *out = a.y + b.z; }
@@ -150,7 +156,10 @@ FLOATS = np.zeros(64, np.float32)
         ((FLOATS, FLOATS, 1.0, 1), {"groups": 1.5}, "`groups` is one to three whole numbers"),
         ((FLOATS, FLOATS, 1.0, 1), {"groups": 1 << 26}, r"fewer than 2\*\*32 threads"),
         ((FLOATS, FLOATS, 1.0, 1), {"dynamic_lds": 1 << 17}, "gfx942 has 65,536"),
-        ((FLOATS, FLOATS, 1.0, 1), {"stack_size": 1 << 33}, "the limit is 2 GiB"),
+        ((FLOATS, FLOATS, 1.0, 1), {"stack_size": 1 << 33}, "the limit is 1 GiB"),
+        ((FLOATS, FLOATS, 1.0, 1), {"groups": 1 << 25, "cooperative": True}, "the limit is 1 GiB"),
+        ((FLOATS, FLOATS, 1.0, 1), {"groups": (1 << 13, 1 << 13), "threads": 1}, "counting the idle lanes"),
+        ((np.zeros(1, [("a", ">f4")]), FLOATS, 1.0, 1), {}, "which a GPU cannot read"),
         ((FLOATS, FLOATS, 1.0, 1), {"trace": print, "trace_wave": 1}, "cannot trace wave 1"),
     ],
 )
@@ -205,6 +214,19 @@ SECOND_WAVE_SPINS = "v_cmp_lt_u32 vcc, 63, v0\nagain: s_cbranch_vccnz again\ns_b
 def test_what_stops_a_run(gpu, body, message):
     with pytest.raises(wavesmith.EmulationError, match=message):
         kernel_of(gpu, f"{body}\ns_endpgm").run(threads=128, max_steps=500)
+
+
+def test_one_group_goes_ahead_to_find_an_endless_loop():
+    kernel, steps = kernel_of("gfx900", "again: s_branch again"), []
+    with pytest.raises(wavesmith.EmulationError, match="budget of 20,000"):
+        kernel.run(groups=1000, threads=64, max_steps=20_000, trace=steps.append, trace_group=999)
+    assert len(steps) < 5_000
+
+
+def test_a_group_does_not_go_ahead_of_one_that_may_hold_a_lock(code):
+    counts = np.zeros(2, np.uint32)
+    code.kernels["wait_for_slow_group"].run(counts, 255, groups=256, threads=32, max_steps=400_000)
+    assert counts[0] == 256
 
 
 def test_a_barrier_does_not_wait_for_waves_that_have_ended():

@@ -290,3 +290,17 @@ def test_result(gpu, text, inputs, expected):
     for name, value in expected.items():
         for offset, dwords in enumerate(as_dwords(value, result.lanes)):
             np.testing.assert_array_equal(result[f"{name[0]}{int(name[1:]) + offset}"], dwords, name)
+
+
+@pytest.mark.parametrize("shift", [0, 2, 4])
+@pytest.mark.parametrize("first", [0, 0x0FFFFFE0, 0xFFFFFFE0])
+@pytest.mark.parametrize("base", [7 << 32, (7 << 32) + 5, (1 << 64) - 16])
+def test_addresses_carry_into_their_shared_high_half(shift, first, base):
+    setup = f"v_mov_b32 v3, 0x90000001; s_mov_b32 s2, {base & 0xFFFFFFFF}; s_mov_b32 s3, {base >> 32}"
+    sums = f"v_lshl_add_u64 v[4:5], v[2:3], {shift}, s[2:3]; v_lshl_add_u64 v[6:7], s[2:3], {shift}, v[2:3]"
+    lows = [(first + lane) % (1 << 32) for lane in range(64)]
+    result = run("gfx942", f"{setup}; {sums}; v_lshlrev_b64 v[8:9], {shift}, v[2:3]", v2=lows)
+    values = [0x90000001 << 32 | low for low in lows]
+    assert result.wide("v4").tolist() == [((each << shift) + base) % (1 << 64) for each in values]
+    assert result.wide("v6").tolist() == [((base << shift) + each) % (1 << 64) for each in values]
+    assert result.wide("v8").tolist() == [(each << shift) % (1 << 64) for each in values]
