@@ -17,11 +17,11 @@ from wavesmith.emulator.runtime.grid import Grid, coordinates
 from wavesmith.emulator.state import mode, waves
 from wavesmith.emulator.state.memory import (
     CODE_BASE,
-    QUEUE_SCRATCH_BASE,
-    WAVE_SCRATCH_OFFSET,
     PRIVATE_APERTURE,
+    QUEUE_SCRATCH_BASE,
     SCRATCH_BASE_ADDRESS,
     SHARED_APERTURE,
+    WAVE_SCRATCH_OFFSET,
     Memory,
 )
 from wavesmith.emulator.state.waves import Registers
