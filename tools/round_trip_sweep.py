@@ -18,6 +18,7 @@ import wavesmith
 from tests.assembler import oracle
 from tests.disassembler.oracle import llvm_objdump, round_trip_differences
 from wavesmith.disassembler.source import Source
+from wavesmith.disassembler.source.spelling import RAW
 
 SUFFIXES = (".co", ".hsaco", ".o")
 SEEN = defaultdict(set)
@@ -36,7 +37,12 @@ def check(code, compares_listing, totals):
     source = Source(code)
     text = "".join(source.text())
     again = wavesmith.assemble(text, relocatable=code.is_relocatable)
-    totals.update(instructions=source.instruction_count, raw=source.raw_count, warnings=len(source.warnings))
+    lines = source.instructions
+    totals.update(
+        instructions=len(lines),
+        raw=sum(line.startswith(RAW) for line in lines),
+        warnings=len(source.warnings),
+    )
     found = round_trip_differences(bytes(again), bytes(code))
     return found + (compare_with_llvm(code, totals) if compares_listing else [])
 

@@ -1,6 +1,5 @@
 """Damaged code objects, loadable and relocatable."""
 
-import json
 import warnings
 from functools import cache
 from itertools import accumulate
@@ -11,8 +10,6 @@ from tests.fuzzing.assembly import SOURCES
 from tests.fuzzing.mutating import mutate_field, mutated_bytes
 from tests.objects.samples import SAXPY, saxpy
 from wavesmith.objects import elf
-from wavesmith.objects.containers import Container
-from wavesmith.objects.summaries import summarize
 
 SUFFIX = ".co"
 # The widths of the fields of each kind of record.
@@ -67,9 +64,10 @@ def damaged(rng):
 
 def read_everything(data):
     """Each use is tried, also if another has been refused."""
-    code, (entry,) = wavesmith.load(data), Container(memoryview(data), "input").entries
+    code = wavesmith.load(data)
     uses = [
-        lambda: json.dumps(summarize(entry, [], None, 0)),
+        lambda: [(each.demangled_name, each.occupancy(), each.arguments) for each in code.kernels.values()],
+        lambda: [list(each.instructions()) for each in code.kernels.values()],
         lambda: code.listing(demangle=True),
         code.source,
         lambda: list(map(code.source, code.kernels)),

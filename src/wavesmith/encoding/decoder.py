@@ -17,10 +17,13 @@ from wavesmith.isa.tables import GROUP_SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from wavesmith.encoding.forms import Form, Forms
     from wavesmith.encoding.instruction import Instruction
+
+    # The text, the size and the form.
+    Reading = tuple[str, int, "Reader"]
 
 LONGEST_INSTRUCTION = 20
 _DWORD = 0xFFFFFFFF
@@ -75,9 +78,9 @@ class _Group:
         self._opcode_mask = self.mask
         if self._halves:
             # The second half's opcode is part of the key.
-            self._partners = [number for number in forms.tables.second_halves if forms.exists(number)]
-            self._format = forms.row(next(iter(self._numbers.values()))[0]).format
-            self._partners = [number for number in self._partners if forms.row(number).format == self._format]
+            format = forms.row(next(iter(self._numbers.values()))[0]).format
+            seconds = filter(forms.exists, forms.tables.second_halves)
+            self._partners = [number for number in seconds if forms.row(number).format == format]
             for number in self._partners:
                 self.mask |= forms.tables.layout(forms.row(number).layout)[0] & _DWORD
 
@@ -108,11 +111,11 @@ class Decoder:
         self._masks = [_DWORD] * (_DWORD + 1 >> GROUP_SHIFT)
         self._readers: dict[int, list[Reader]] = {}
         # The instructions that `split` has met, which are the same whatever follows them.
-        self._texts: dict[bytes, str] = {}
-        self._branches: set[bytes] = set()
+        self._known: dict[bytes, Reading] = {}
+        self._instructions: dict[bytes, Instruction] = {}
 
-    def read(self, word: int) -> tuple[str, int, Reader] | None:
-        """The text, size and form of the instruction that `word` starts with."""
+    def read(self, word: int) -> Reading | None:
+        """The instruction that `word` starts with."""
         first = word & _DWORD
         for reader in self._readers.get(first & self._masks[first >> GROUP_SHIFT]) or self._readers_of(first):
             if word & reader.mask == reader.bits:
@@ -137,8 +140,6 @@ class Decoder:
         return self._readers[key]
 
     def decode(self, data: bytes | bytearray | memoryview, offset: int = 0) -> Instruction:
-        from wavesmith.encoding.instruction import Instruction
-
         window = bytes(data[offset : offset + LONGEST_INSTRUCTION])
         word = int.from_bytes(window, "little")
         found = self.read(word) if len(window) >= 4 else None
@@ -147,7 +148,28 @@ class Decoder:
         text, size, reader = found
         if size > len(window):
             raise _cut_short(reader.form.mnemonic, size, len(window))
-        return Instruction(text, window[:size], reader.form)
+        return self._instructions.get(window[:size]) or self._new_instruction(text, window[:size], reader)
+
+    def _new_instruction(self, text: str, piece: bytes, reader: Reader) -> Instruction:
+        if len(self._instructions) > MOST_REMEMBERED:
+            self._instructions.clear()
+        instruction = self._instructions[piece] = _instruction_type()(text, piece, reader.form)
+        return instruction
+
+    def decode_all(self, code: bytes, address: int, name: str) -> Iterator[tuple[int, Instruction]]:
+        """Each with its address. Raises `DecodeError` on reaching bytes that are no instruction."""
+        offset, made = 0, self._instructions.get
+        for piece in self.split(code):
+            instruction = made(piece)
+            if instruction is None and (found := self.exactly(piece)):
+                instruction = self._new_instruction(found[0], piece, found[2])
+            elif instruction is None:
+                try:
+                    instruction = self.decode(code, offset)
+                except DecodeError as error:
+                    raise DecodeError(f"{name}+{offset:#x}: {error.message}") from None
+            yield address + offset, instruction
+            offset += len(piece)
 
     def _failure(self, window: bytes, word: int) -> DecodeError:
         if len(window) < 4:
@@ -175,49 +197,53 @@ class Decoder:
 
     def split(self, code: bytes) -> list[bytes]:
         """All of the code in pieces, each an instruction, a dword that starts none, or a ragged tail."""
-        texts = self._texts
-        if len(texts) > 4 * MOST_REMEMBERED:
-            texts.clear()
-            self._branches.clear()
+        known = self._known
+        if len(known) > 2 * MOST_REMEMBERED:
+            known.clear()
         pieces: list[bytes] = []
         position, end = 0, len(code)
         while position < end:
             piece = code[position : position + 4]
-            if piece not in texts:
+            if piece not in known:
                 piece = code[position : position + 8]
-                if piece not in texts:
+                if piece not in known:
                     piece = self._first_piece(code[position : position + LONGEST_INSTRUCTION])
             pieces.append(piece)
             position += len(piece)
         return pieces
 
     def _first_piece(self, window: bytes) -> bytes:
-        if (piece := window[:12]) in self._texts:
+        if (piece := window[:12]) in self._known:
             return piece
         found = self.read(_from_bytes(window, "little"))
         if found is None or found[1] > len(window):
             return window[:4]
-        text, size, reader = found
-        piece = window[:size]
-        if not reader.is_prefix:
-            self._texts[piece] = text
-        if reader.is_branch:
-            self._branches.add(piece)
+        piece = window[: found[1]]
+        if not found[2].is_prefix:
+            self._known[piece] = found
         return piece
 
+    def exactly(self, piece: bytes) -> Reading | None:
+        """The instruction that is all of `piece`."""
+        found = self._known.get(piece) or self.read(_from_bytes(piece, "little"))
+        return found if found and found[1] == len(piece) else None
+
     def text(self, piece: bytes) -> str | None:
-        """The text of the instruction that is exactly `piece`, or None."""
-        text = self._texts.get(piece)
-        if text is None:
-            found = self.read(int.from_bytes(piece, "little"))
-            return found[0] if found and found[1] == len(piece) else None
-        return text
+        found = self.exactly(piece)
+        return found[0] if found else None
 
     def is_branch(self, piece: bytes) -> bool:
         """Whether the low 16 bits are a distance in dwords from the next instruction."""
-        if piece not in self._texts:
-            self._first_piece(piece)
-        return piece in self._branches
+        found = self.exactly(piece)
+        return found is not None and found[2].is_branch
+
+
+@cache
+def _instruction_type() -> type[Instruction]:
+    """A listing does not need it, and an import statement is slow even when it has nothing to do."""
+    from wavesmith.encoding.instruction import Instruction
+
+    return Instruction
 
 
 def _cut_short(what: str, size: int, available: int) -> DecodeError:

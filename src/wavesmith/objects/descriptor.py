@@ -181,9 +181,9 @@ class Descriptor:
         return self.bits.to_bytes(SIZE, "little")
 
     def __getitem__(self, name: str) -> int:
-        if name not in self.layout.fields or not self.layout.fields[name].width:
-            raise KeyError(name)
         field = self.layout.fields[name]
+        if not field.width:
+            raise KeyError(name)
         return self.bits >> field.first_bit & field.largest
 
     def get(self, name: str, default: int = 0) -> int:

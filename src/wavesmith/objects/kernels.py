@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from wavesmith.diagnostics import DecodeError, ObjectError, did_you_mean
+from wavesmith.diagnostics import ObjectError, did_you_mean
 from wavesmith.objects import resources
 
 TYPE_CHECKING = False
@@ -84,7 +84,7 @@ class KernelEntry:
     def code(self) -> bytes:
         return bytes(self.section.data[self.start : self.end])
 
-    @property
+    @cached_property
     def metadata(self) -> dict[str, Any]:
         """Its entry in `amdhsa.kernels`, which is empty if it has none."""
         return self.image.kernel_metadata.get(self.symbol.name, {})
@@ -98,14 +98,7 @@ class KernelEntry:
 
     def instructions(self) -> Iterator[tuple[int, Instruction]]:
         """Each with its address. Raises `DecodeError` on reaching bytes that are no instruction."""
-        code, decode, offset = self.code, self.gpu.decode, 0
-        while offset < len(code):
-            try:
-                instruction = decode(code, offset)
-            except DecodeError as error:
-                raise DecodeError(f"{self.name}+{offset:#x}: {error.message}") from None
-            yield self.address + offset, instruction
-            offset += instruction.size
+        return self.gpu.decoder.decode_all(self.code, self.address, self.name)
 
     def blame(self, address: int, message: str, severity: str = "error") -> Diagnostic | None:
         """A message at the source line of the instruction at `address`, if this was assembled here."""

@@ -45,7 +45,12 @@ def waves_by_vgprs(vgprs: int, granule: int, available: int) -> int:
 
 
 def waves_by_sgprs(gpu: Target, sgprs: int, most: int) -> int:
-    return min([most, *(row["Waves"] for row in gpu.rows("SgprOccupancy") if sgprs > row["SGPRs"])])
+    return min([most, *(waves for least, waves in _sgpr_steps(gpu) if sgprs > least)])
+
+
+@cache
+def _sgpr_steps(gpu: Target) -> list[tuple[int, int]]:
+    return [(row["SGPRs"], row["Waves"]) for row in gpu.rows("SgprOccupancy")]
 
 
 class Occupancy:

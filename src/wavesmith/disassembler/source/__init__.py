@@ -68,13 +68,10 @@ class Source:
                 self._sections[home].read_around(offset)
 
     @property
-    def instruction_count(self) -> int:
-        return sum(code.count for section in self._sections.values() for code in section.code.values())
-
-    @property
-    def raw_count(self) -> int:
-        """How many of the instructions, and dwords that are none, are written as numbers."""
-        return sum(code.raw_count for section in self._sections.values() for code in section.code.values())
+    def instructions(self) -> list[str]:
+        """The statements for code, without the padding between functions once `text` has run."""
+        runs = (code for section in self._sections.values() for code in section.code.values())
+        return [line for code in runs for line in code.lines]
 
     @property
     def warnings(self) -> list[Diagnostic]:

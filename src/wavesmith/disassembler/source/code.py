@@ -16,7 +16,7 @@ from wavesmith.disassembler.source.addresses import (
 )
 from wavesmith.disassembler.source.data import relocation_line
 from wavesmith.disassembler.source.labels import plus
-from wavesmith.disassembler.source.spelling import RAW, speller_for
+from wavesmith.disassembler.source.spelling import speller_for
 from wavesmith.disassembler.source.statements import Statements
 from wavesmith.objects import elf
 
@@ -52,9 +52,6 @@ class Code(Statements):
         super().__init__(
             list(accumulate(map(len, pieces), initial=start)), list(map(speller.__getitem__, pieces))
         )
-        self.count = len(pieces)
-        raw = {piece for piece in set(pieces) if speller[piece].startswith(RAW)}
-        self.raw_count = sum(map(raw.__contains__, pieces)) if raw else 0
         self.fixed: list[int] = []
         for index in compress(count(), map(speller.notable.__contains__, pieces)):
             self._follow(index)
@@ -131,6 +128,5 @@ class Code(Statements):
             least = bisect_left(self.offsets, first)
             while len(self.lines) > least and data[self.offsets[-2] : self.offsets[-1]] == last:
                 self.offsets.pop()
-                self.count -= 1
-                self.raw_count -= self.lines.pop().startswith(RAW)
+                self.lines.pop()
         return self.offsets[-1]

@@ -49,7 +49,7 @@ class Speller(dict[bytes, str]):
             self.notable.clear()
         decoder = self.gpu.decoder
         pieces = decoder.split(code)
-        if all(map(decoder.text, set(pieces))):
+        if all(map(decoder.exactly, set(pieces))):
             return pieces
         pieces, position = [], 0
         while position < len(code):
@@ -69,8 +69,8 @@ class Speller(dict[bytes, str]):
         return "no instruction"
 
     def __missing__(self, piece: bytes) -> str:
-        found = self.gpu.decoder.read(int.from_bytes(piece, "little"))
-        if found is None or found[1] != len(piece):
+        found = self.gpu.decoder.exactly(piece)
+        if found is None:
             line = _raw(piece, self._why_unknown(piece))
         else:
             text, _, reader = found

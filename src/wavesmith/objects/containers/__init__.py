@@ -155,7 +155,7 @@ class Container:
             raise ObjectError(f"{len(entries)} code objects in {self.name} match: {listed}; {advice}")
         return entries[0]
 
-    def replaced(self, entry: Entry, new: bytes) -> Iterator[elf.Bytes]:
+    def replaced(self, entry: Entry, new: memoryview) -> Iterator[elf.Bytes]:
         """The pieces of the file with one code object changed. In a host binary nothing else moves."""
         if entry.place is None:
             raise ObjectError(f"{self.name} is a single code object, not a bundle or library")
@@ -163,11 +163,11 @@ class Container:
         following = (each.offset for each in self._bundles if each.offset > bundle.offset)
         end = next(following, self._end or len(self.data))
         packed = bundle.replaced(part, new, None if self._end is None else end - bundle.offset)
-        padding = end - bundle.offset - len(packed)
+        padding = end - bundle.offset - sum(map(len, packed))
         if self._end is None:
             # Later bundles keep their alignment.
             padding = 0 if end == len(self.data) else padding % min(end & -end, 4096)
-        return iter((self.data[: bundle.offset], packed, bytes(padding), self.data[end:]))
+        return iter((self.data[: bundle.offset], *packed, bytes(padding), self.data[end:]))
 
 
 def _target_of(id: str, name: str) -> TargetId:

@@ -134,20 +134,21 @@ class Bundle:
     def data(self, part: Part) -> memoryview:
         return self.contents()[part.offset : part.offset + part.size]
 
-    def replaced(self, old: Part, new: bytes, room: int | None) -> bytes:
-        """The bundle with one part changed, packed more tightly if that is what it takes to fit `room`."""
-        contents = [(part.id, memoryview(new) if part is old else self.data(part)) for part in self.parts]
+    def replaced(self, old: Part, new: memoryview, room: int | None) -> list[elf.Bytes]:
+        """Its pieces with one part changed, packed more tightly if that is what it takes to fit `room`."""
+        contents = [(part.id, new if part is old else self.data(part)) for part in self.parts]
         offsets = [part.offset for part in self.parts if part.size]
         alignment = min([_PAGE, *(offset & -offset for offset in offsets if offset)])
         attempts = ((alignment, False), (min(alignment, 8), True))
         for each_alignment, hardest in attempts:
             packed = _pack(contents, each_alignment)
             if self.version:
-                packed = _compress(packed, self.version, self.method, hardest)
-            if room is None or len(packed) <= room:
+                packed = [_compress(b"".join(packed), self.version, self.method, hardest)]
+            size = sum(map(len, packed))
+            if room is None or size <= room:
                 return packed
         raise ObjectError(
-            f"the new code object does not fit: {self.name} would need {len(packed):,} bytes, "
+            f"the new code object does not fit: {self.name} would need {size:,} bytes, "
             f"and the library has room for {room:,}"
         )
 
@@ -186,7 +187,7 @@ def _read_parts(data: memoryview, name: str) -> tuple[list[Part], int]:
     return parts, end
 
 
-def _pack(contents: list[tuple[str, memoryview]], alignment: int) -> bytes:
+def _pack(contents: list[tuple[str, memoryview]], alignment: int) -> list[elf.Bytes]:
     ids = [elf.encode_text(id) for id, _ in contents]
     table: list[elf.Bytes] = [_HEADER.pack(_MAGIC, len(contents))]
     bodies: list[elf.Bytes] = []
@@ -196,7 +197,7 @@ def _pack(contents: list[tuple[str, memoryview]], alignment: int) -> bytes:
         table += (_PART.pack(position + padding, len(data), len(id)), id)
         bodies += (bytes(padding), data)
         position += padding + len(data)
-    return b"".join(table + bodies)
+    return table + bodies
 
 
 def _checksum(data: elf.Bytes) -> bytes:

@@ -41,7 +41,7 @@ def replace(
         if passed.get(name, layout) != layout:
             cause = "the host code still passes the old ones; use --force if that is meant"
             raise ObjectError(f"the arguments of `{name}` have other offsets or sizes in {new.name}: {cause}")
-    return entry, container.replaced(entry, bytes(new))
+    return entry, container.replaced(entry, new.data)
 
 
 def _exported(image: Image) -> set[str]:
