@@ -76,9 +76,12 @@ class Snippet:
     lines: str
     result: str = ""
 
+    def expanded(self):
+        typed = re.sub(r"\bT\b", self.type, self.lines)
+        return re.sub(r"\bR\b", self.result or self.type, typed).replace("; ", "\n")
+
     def _body(self, space):
-        result = self.result or self.type
-        lines = re.sub(r"\bR\b", result, re.sub(r"\bT\b", self.type, self.lines)).replace("; ", "\n")
+        result, lines = self.result or self.type, self.expanded()
         loads = "".join(
             f"%at.{name} = getelementptr [{STRIDE} x i8], ptr {space} %in.{name}, i32 %row\n"
             f"%{name} = load {self.type}, ptr {space} %at.{name}, align 16\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 from wavesmith.cli import output
 from wavesmith.compiler import PASSES, Compilation, Options
@@ -23,33 +24,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--features", "-mattr", "--mattr", metavar="LIST", action="append", default=[], help="such as -xnack")
     add("--description", metavar="EXTRA.td", help="add these instructions, patterns and rules")
     add = parser.add_argument_group("rules").add_argument
-    add(
-        "--disable-rule", metavar="NAME,...", type=_names, action="extend", default=[], help="rules or groups"
-    )
-    add(
-        "--only-enable-rule",
-        metavar="NAME,...",
-        type=_names,
-        action="extend",
-        default=[],
-        help="all others are off",
-    )
+    names: dict[str, Any] = {"metavar": "NAME,...", "type": _names, "action": "extend", "default": []}
+    add("--disable-rule", **names, help="rules or groups")
+    add("--only-enable-rule", **names, help="all others are off")
     add("--trace-rules", action="store_true", help="say where each rule and pattern is used")
     add = parser.add_argument_group("passes", ", ".join(PASSES)).add_argument
-    add(
-        "--print-after",
-        metavar="PASS",
-        choices=[*PASSES, "all"],
-        action="append",
-        default=[],
-        help="or `all`",
-    )
+    passes = [*PASSES, "all"]
+    add("--print-after", metavar="PASS", choices=passes, action="append", default=[], help="or `all`")
     add("--stop-after", metavar="PASS", choices=PASSES, help="write the program as it is then")
-    add(
-        "--verify-each", action="store_true", help="check the IR after each pass, and the register allocation"
-    )
+    add("--verify-each", action="store_true", help="check the IR after each pass, and the allocation")
     add("--time-passes", action="store_true", help="say how long each took")
-    parser.set_defaults(refuse=parser.error)
 
 
 def run(arguments: argparse.Namespace) -> int:

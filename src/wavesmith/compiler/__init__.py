@@ -7,14 +7,14 @@ the description's rules and patterns, and `machine` turns the result into assemb
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from wavesmith import assembler, collector
+from wavesmith import collector
 from wavesmith.compiler.emitting.source import module_source
-from wavesmith.compiler.generic import text as generic
-from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.generic import is_generic
+from wavesmith.compiler.generic.nodes import Program, Unsupported
 from wavesmith.compiler.llvm.module import Module
 from wavesmith.compiler.llvm.translator import translate
 from wavesmith.compiler.machine.target import Machine, machine_for
@@ -25,7 +25,8 @@ from wavesmith.encoding import target
 __all__ = ["PASSES", "Compilation", "Options"]
 
 _BITCODE = "BC\udcc0\udcde"
-_MODES = re.compile(r"[-+](wavefrontsize32|wavefrontsize64|xnack|sramecc|cumode|tgsplit)")
+_SIZES = ("wavefrontsize32", "wavefrontsize64")
+_MODES = ("xnack", "sramecc", "cumode", "tgsplit")
 
 
 class Compilation:
@@ -61,18 +62,12 @@ class Compilation:
             text = self._text.split("\n")[line - 1]
             place = Location(self._name, line, len(text) - len(text.lstrip()) + 1, text, len(text.strip()))
             raise CompileError(Diagnostic(str(refusal), place)) from None
-        except RecursionError:
-            raise CompileError(f"{self._name}: a type or a constant is nested too deeply") from None
 
     def _compile(self, gpu: str | None) -> None:
-        module = None if generic.is_generic(self._text) else Module(self._text)
-        facts = generic.read_facts(self._text) if module is None else module.target()
-        machine = self._machine = self._choose_machine(gpu or facts.get("gpu"), facts.get("features", ""))
+        facts, read = _opened(self._text)
+        machine = self._choose_machine(gpu or facts.get("gpu"), facts.get("features", ""))
         pipeline = Pipeline(machine, self._options, {"gpu": self.gpu, "features": self.features}, self._name)
-        program = pipeline.timed(
-            TRANSLATE,
-            lambda: generic.parse(self._text, machine) if module is None else translate(module, machine),
-        )
+        program = pipeline.timed(TRANSLATE, lambda: read(machine))
         program.check_names()
         outcome = pipeline.run(program, facts.get("after"))
         if isinstance(outcome, str):
@@ -90,18 +85,16 @@ class Compilation:
         if not name:
             raise CompileError(f"{self._name}: the IR has no `target-cpu`, so a GPU must be named")
         chosen = target(name, self.features, self._description)
-        description = chosen.tables.description
-        modes = []
-        for found in _MODES.finditer(written):
-            is_size = found[1].startswith("wavefrontsize")
-            is_open = chosen.setting(found[1]) is None and not (is_size and "wavefrontsize" in self.features)
-            is_wanted = found[0][0] == "+"
-            if (
-                is_open
-                and description.offers(chosen.tables.processor, found[1])
-                and (is_wanted or not is_size)
-            ):
-                modes += [found[0]] * (not is_size or not chosen.has(found[1]))
+
+        def is_open(feature: str) -> bool:
+            mode = feature[1:]
+            if mode in _SIZES:
+                is_new = feature[0] == "+" and "wavefrontsize" not in self.features and not chosen.has(mode)
+            else:
+                is_new = mode in _MODES and feature[0] in "+-" and chosen.setting(mode) is None
+            return is_new and chosen.tables.description.offers(chosen.tables.processor, mode)
+
+        modes = filter(is_open, written.split(","))
         self.gpu, self.features = name, ",".join(filter(None, [*modes, self.features]))
         machine = machine_for(target(name, self.features, self._description))
         if not machine.has("supported"):
@@ -116,12 +109,24 @@ class Compilation:
         return f"{self._source}\t.amdgpu_metadata\n---\n{document}...\n\t.end_amdgpu_metadata\n"
 
     def code_object(self) -> bytes:
+        from wavesmith import assembler
+
         options = assembler.Options(self.gpu, self.features, self._description, metadata=self._metadata)
         try:
             with collector.paused():
                 return assembler.Program(self._source, options, f"{self._name} (compiled)").loadable()
         except AssemblyError as error:
             raise CompileError(*error.diagnostics) from None
+
+
+def _opened(text: str) -> tuple[dict[str, str], Callable[[Machine], Program]]:
+    """What the text says of its target, and how to read the rest once that is chosen."""
+    if is_generic(text):
+        from wavesmith.compiler.generic.text import parse, read_facts
+
+        return read_facts(text), functools.partial(parse, text)
+    module = Module(text)
+    return module.target(), functools.partial(translate, module)
 
 
 def _decoded(source: str | bytes, name: str) -> str:

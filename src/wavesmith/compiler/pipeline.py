@@ -7,8 +7,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from wavesmith.compiler.allocating.allocation import allocate
 from wavesmith.compiler.allocating.auditing import audit
@@ -18,10 +17,9 @@ from wavesmith.compiler.emitting import listing
 from wavesmith.compiler.emitting.source import finish
 from wavesmith.compiler.flow.shaping import arrange, drop_unreachable, find_dominators, simplify
 from wavesmith.compiler.flow.uniformity import assign_banks, find_uniformity
-from wavesmith.compiler.generic import text
 from wavesmith.compiler.generic.builder import sweep
 from wavesmith.compiler.generic.nodes import Function, Node, Program, Unsupported
-from wavesmith.compiler.generic.verifying import verify
+from wavesmith.compiler.generic.verifying import check_flow, check_types
 from wavesmith.compiler.legalizing.legalizer import legalize
 from wavesmith.compiler.machine.code import Code
 from wavesmith.compiler.machine.target import Machine
@@ -32,8 +30,7 @@ from wavesmith.compiler.selecting.branching import select
 from wavesmith.diagnostics import CompileError, did_you_mean
 
 
-@dataclass
-class Options:
+class Options(NamedTuple):
     """Dumps, traces and timings go to `log`, or to standard error. A rule's name may be a group's."""
 
     disable_rules: Collection[str] = ()
@@ -164,11 +161,11 @@ class Pipeline:
         return units
 
     def _accept(self, function: Function, resumed: int) -> None:
-        """Input is always verified, since the passes trust it."""
+        """The passes trust their input. Its types were checked as it was read."""
         if function.blocks[0].predecessors:
             raise Unsupported("nothing may branch to a kernel's first block", function.line)
         drop_unreachable(function)
-        verify(function, self.machine, find_dominators(function.blocks))
+        check_flow(function, self.machine, find_dominators(function.blocks))
         if resumed > _ORDER[TRANSLATE]:
             arrange(function)
             sweep(function, self.machine)
@@ -177,7 +174,9 @@ class Pipeline:
     def _verify(self, unit: Unit) -> None:
         if _ORDER[TRANSLATE] < _ORDER[self._pass] < _ORDER["instruction-select"]:
             try:
-                verify(unit.function, self.machine, find_dominators(unit.function.blocks))
+                for node in unit.function.all_nodes():
+                    check_types(node, self.machine)
+                check_flow(unit.function, self.machine, find_dominators(unit.function.blocks))
             except Unsupported as fault:
                 raise Unsupported(f"after {self._pass}, {fault}", fault.line) from None
         elif self._pass == "allocate" and (faults := audit(unit.code)):
@@ -185,6 +184,8 @@ class Pipeline:
 
     def _show(self, program: Program, units: list[Unit]) -> str:
         if _ORDER[self._pass] < _ORDER["instruction-select"]:
+            from wavesmith.compiler.generic import text
+
             if self._pass == TRANSLATE:
                 for function in program.functions:
                     sweep(function, self.machine)

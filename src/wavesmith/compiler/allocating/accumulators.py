@@ -95,4 +95,4 @@ def move_to_agprs(
         group.in_agprs = True
         return True
 
-    return relieve(pressure_of(in_vgprs, end), rooms[0], cheapest_first(code, in_vgprs, costly), take)
+    return relieve(in_vgprs, rooms[0], end, cheapest_first(code, in_vgprs, costly), take)

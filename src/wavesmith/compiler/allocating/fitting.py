@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from wavesmith.compiler.generic.nodes import Loop
+from wavesmith.compiler.generic.nodes import Block
 from wavesmith.compiler.machine.code import (
     COPY,
     KEEP,
@@ -27,7 +27,7 @@ from wavesmith.compiler.machine.target import Machine
 
 # In instructions. Keeping a copy for longer costs a register for too little.
 _LONGEST_REUSE = 60
-_MOST_HOISTED = 16, 6  # SGPRs and VGPRs, for each nest of loops
+_MOST_HOISTED = 16, 6  # SGPRs and VGPRs, for the loops that follow one block
 
 
 def fit_operands(code: Code, machine: Machine) -> None:
@@ -100,8 +100,8 @@ class _Fitter:
         self._block = code.blocks[0]
         self._fitted: list[Instruction] = []
         self._copies: dict[tuple[Parts, bool], tuple[Parts, int]] = {}
-        self._hoisted: dict[tuple[Loop, Parts, bool], Parts] = {}
-        self._spent: Counter[tuple[Loop, bool]] = Counter()
+        self._hoisted: dict[tuple[Block, Parts, bool], Parts] = {}
+        self._spent: Counter[tuple[Block, bool]] = Counter()
         self._in_scc: Any = None
 
     def fit(self, block: MachineBlock) -> None:
@@ -211,23 +211,21 @@ class _Fitter:
         )
 
     def _before_loop(self, operand: Parts, is_vector: bool) -> Parts | None:
-        loop, chosen, outermost = self._block.source.loop, None, None
+        loop = self._block.source.loop
         if loop is None or _is_vgprs(operand):
             return None
         latest = max([part.home for part in operand if type(part) is Register], default=0)
+        places = []
         while loop is not None:
-            assert loop.header.parent is not None
-            chosen = loop if latest <= loop.header.parent.index else chosen
-            outermost, loop = loop, loop.outer
-        if chosen is None or outermost is None or chosen.header.parent is None:
+            places.append(loop.before)
+            loop = loop.outer
+        chosen = next((place for place in reversed(places) if latest <= place.index), None)
+        if chosen is None:
             return None
-        key = chosen, operand, is_vector
-        if (
-            key not in self._hoisted
-            and self._spent[outermost, is_vector] + len(operand) <= _MOST_HOISTED[is_vector]
-        ):
-            self._spent[outermost, is_vector] += len(operand)
-            before = self._bodies[chosen.header.parent]
+        key, account = (chosen, operand, is_vector), (places[-1], is_vector)
+        if key not in self._hoisted and self._spent[account] + len(operand) <= _MOST_HOISTED[is_vector]:
+            self._spent[account] += len(operand)
+            before = self._bodies[chosen]
             self._hoisted[key] = self._gathered(operand, is_vector, before, before.instructions)
         return self._hoisted.get(key)
 

@@ -10,6 +10,8 @@ import itertools
 from collections import defaultdict
 from typing import Any
 
+from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.limits import MOST_CROSSINGS
 from wavesmith.compiler.machine.code import COPY, Code, Group, MachineBlock, Register, Segment
 
 
@@ -87,7 +89,10 @@ def _extend_across_blocks(
             of_wave[successor].append(block)
         for successor in block.lane_successors:
             of_lane[successor].append(block)
+    room = MOST_CROSSINGS
     while exposed:
+        if not (room := room - 1):
+            raise Unsupported(f"registers are live into blocks over {MOST_CROSSINGS:,} times", code.line)
         register, block = exposed.pop()
         follows_lane = register.is_vector and not register.is_read_by_other_lanes
         for before in (of_lane if follows_lane else of_wave)[block]:

@@ -47,9 +47,19 @@ def cheapest_first(
     return sorted(filter(is_movable, groups), key=cost)
 
 
-def relieve(pressure: list[int], room: int, candidates: list[Group], take: Callable[[Group], bool]) -> bool:
-    """Offers `take` each that is live where over `room` still are. Says whether it took any."""
-    crowded = [position for position, count in enumerate(pressure) if count > room]
+def _peaks(groups: list[Group]) -> list[int]:
+    """Whatever is live together anywhere is also live together at one of these positions."""
+    spans = [span for group in groups for span in spans_of(group)]
+    starts = sorted({start for _, start, _ in spans})
+    return sorted({starts[bisect_left(starts, stop) - 1] for _, _, stop in spans})
+
+
+def relieve(
+    groups: list[Group], room: int, end: int, candidates: list[Group], take: Callable[[Group], bool]
+) -> bool:
+    """Offers `take` each candidate that is live where over `room` registers still are. True if any went."""
+    pressure = pressure_of(groups, end)
+    crowded = [position for position in _peaks(groups) if pressure[position] > room]
     is_relieved = False
     for group in candidates:
         spans = [

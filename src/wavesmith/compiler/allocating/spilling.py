@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from wavesmith.compiler.allocating.pressure import cheapest_first, pressure_of, relieve
+from wavesmith.compiler.allocating.pressure import cheapest_first, relieve
 from wavesmith.compiler.machine.code import (
     COPY,
     DEFINE,
@@ -28,7 +28,7 @@ def spill(code: Code, machine: Machine, groups: list[Group], room: int, end: int
     """Of one bank's groups, enough to leave no more than `room` registers live anywhere."""
     spiller = _Spiller(code, machine)
     candidates = cheapest_first(code, groups, lambda each: registers_in(each.sources + each.results))
-    relieve(pressure_of(groups, end), room, candidates, spiller.give_slots)
+    relieve(groups, room, end, candidates, spiller.give_slots)
     for block in code.blocks:
         block.instructions = [
             each for instruction in block.instructions for each in spiller.rewrite(instruction)

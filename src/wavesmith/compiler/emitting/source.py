@@ -118,7 +118,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
 
 def _variable(variable: Variable) -> list[str]:
     name = variable.name if is_plain_symbol(variable.name) else f'"{variable.name}"'
-    has_addresses = any(not isinstance(piece, str) for piece in variable.contents)
+    has_addresses = any(isinstance(piece, list) for piece in variable.contents)
     is_read_only = variable.is_constant and not has_addresses
     lines = [".rodata" if is_read_only else ".data" if variable.contents else ".bss"]
     lines += [f".protected {name}", f".globl {name}"] * variable.is_exported
@@ -133,9 +133,14 @@ def _variable(variable: Variable) -> list[str]:
         if isinstance(piece, str):
             data = bytes.fromhex(piece)
             lines += [".byte " + ",".join(map(str, data[at : at + 32])) for at in range(0, len(data), 32)]
+            written += len(data)
+        elif isinstance(piece, int):
+            lines.append(f".zero {piece}")
+            written += piece
         else:
-            lines.append(f".quad {piece[0]}+{piece[1]}")
-        written += len(piece) // 2 if isinstance(piece, str) else 8
+            symbol, addend = piece
+            lines.append(f".quad {local_label(symbol)}+{addend}")
+            written += 8
     # A scalar load takes the whole of the last dword.
     return [*lines, f".zero {variable.size - written + -variable.size % 4}", f".size {name}, {variable.size}"]
 

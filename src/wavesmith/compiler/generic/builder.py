@@ -109,7 +109,7 @@ class Builder:
                 return [
                     each if isinstance(each, Node) else self.number(model.type, each) for each in operands
                 ]
-        raise AssertionError("one operand must give the type")
+        raise ValueError("one operand must give the type")
 
     def op(self, op: str, *operands: Operand, flags: int = 0) -> Node:
         """An operation whose operands and result have one type."""

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from wavesmith.compiler.generic.types import Type
@@ -151,16 +150,19 @@ class Loop:
         self.depth = 1
         self.is_divergent = False  # some lanes may leave while others go round again
 
+    @property
+    def before(self) -> Block:
+        """Where to put what does not change in it. Loops that follow one another may share that block."""
+        assert self.header.parent is not None
+        return self.header.parent
+
     def holds(self, block: Block) -> bool:
         return self.header.index <= block.index <= self.header.last
 
 
-@dataclass
 class Kernel:
     """What the runtime must know of a kernel, as plain data."""
 
-    name: str
-    arguments: list[dict[str, Any]] = field(default_factory=list)
     kernarg_size: int = 0
     kernarg_align: int = 4
     lds_size: int = 0
@@ -168,7 +170,6 @@ class Kernel:
     most_lanes: int = 1024
     group_shape: list[int] | None = None
     least_waves: int = 1
-    remarks: dict[str, Any] = field(default_factory=dict)  # metadata that makes no difference to the code
     most_sgprs: int = 0  # if not 0, a limit that the source sets
     most_vgprs: int = 0
     has_ieee_mode: bool = True
@@ -177,10 +178,14 @@ class Kernel:
     has_flat_scratch: bool = False  # a flat pointer may lead to private memory
     has_uniform_groups: bool = False
 
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arguments: list[dict[str, Any]] = []
+        self.remarks: dict[str, Any] = {}  # metadata that makes no difference to the code
 
-@dataclass
-class Variable:
-    """A global's contents: runs of bytes in hexadecimal, and [symbol, addend] pairs for addresses."""
+
+class Variable(NamedTuple):
+    """A global's contents: runs of bytes in hexadecimal, counts of zeros, and [symbol, addend] addresses."""
 
     name: str
     size: int
@@ -229,8 +234,7 @@ class Function:
             yield from block.nodes
 
 
-@dataclass
-class Program:
+class Program(NamedTuple):
     functions: list[Function]
     variables: list[Variable]
     code_object_version: int = 6

@@ -11,11 +11,11 @@ What follows `!` is JSON: a name, or what is known of a memory access.
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import re
 from typing import TYPE_CHECKING, Any
 
+from wavesmith.compiler.generic import HEADER
 from wavesmith.compiler.generic.nodes import (
     CONSTANT,
     FLAGS,
@@ -28,7 +28,6 @@ from wavesmith.compiler.generic.nodes import (
     Program,
     Unsupported,
     Variable,
-    is_plain_symbol,
 )
 from wavesmith.compiler.generic.types import (
     CONDITION,
@@ -37,6 +36,7 @@ from wavesmith.compiler.generic.types import (
     VOID,
     type_named,
 )
+from wavesmith.compiler.generic.verifying import check_types
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
@@ -49,19 +49,14 @@ _NODE = re.compile(
     rf"(?:(%\w+):({_TYPE}) = )?((?:[a-z]+ )*?)((?:G|int)_\w+) ?([^!]*?)(?: ?-> ([\w., ]+?))?(?: ?! (.*))?"
 )
 _CONSTANT = re.compile(rf"({_TYPE}) (undef|-?\d+|0x[0-9a-f]+)")
-HEADER = "generic"
-
-
-def is_generic(text: str) -> bool:
-    return re.match(rf"(?:\s*;.*\n)*\s*{HEADER} {{", text) is not None
 
 
 def show(program: Program, facts: dict[str, Any]) -> str:
     """`facts` go in the first line."""
     lines = [f"{HEADER} {json.dumps({**facts, 'version': program.code_object_version})}"]
-    lines += [f"variable {json.dumps(dataclasses.asdict(each))}" for each in program.variables]
+    lines += [f"variable {json.dumps(each._asdict())}" for each in program.variables]
     for function in program.functions:
-        lines.append(f"kernel {json.dumps(dataclasses.asdict(function.kernel))}")
+        lines.append(f"kernel {json.dumps(vars(function.kernel))}")
         names = {node: f"%{at}" for at, node in enumerate(n for n in function.all_nodes() if n.type.bits)}
         labels = {block: f"bb.{at}" for at, block in enumerate(function.blocks)}
         for block in function.blocks:
@@ -111,9 +106,22 @@ def read_facts(text: str) -> dict[str, Any]:
         raise Unsupported(f"this line is malformed: {error}", number) from None
 
 
+def _integer(text: str) -> int:
+    if not -(1 << 63) <= int(text) < 1 << 63:
+        raise ValueError(f"{text} has more than 64 bits")
+    return int(text)
+
+
+def _loaded(text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=_integer)
+    except RecursionError:
+        raise ValueError("its JSON is nested too deeply") from None
+
+
 def _fields(text: str, model: dict[str, Any]) -> dict[str, Any]:
     """A JSON object, each of whose values has the type that it has in the model."""
-    fields = json.loads(text)
+    fields = _loaded(text)
     if not isinstance(fields, dict):
         raise ValueError("expected a JSON object")
     for name, value in fields.items():
@@ -122,12 +130,19 @@ def _fields(text: str, model: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _kernel(text: str) -> Kernel:
+    kernel = Kernel("")
+    model = {name: getattr(kernel, name) for name in (*vars(kernel), *Kernel.__annotations__)}
+    vars(kernel).update(_fields(text, model))
+    return kernel
+
+
 def _variable(text: str) -> Variable:
-    variable = Variable(**_fields(text, vars(Variable("", 0, 0, False, False, []))))
+    variable = Variable(**_fields(text, Variable("", 0, 0, False, False, [])._asdict()))
     for piece in variable.contents:
         if isinstance(piece, str):
             bytes.fromhex(piece)
-        elif list(map(type, piece)) != [str, int] or not is_plain_symbol(piece[0]):
+        elif type(piece) is not int and list(map(type, piece)) != [str, int]:
             raise ValueError("an address is a symbol and a number")
     return variable
 
@@ -141,8 +156,7 @@ def parse(text: str, machine: Machine) -> Program:
         word, _, rest = (line := line.strip()).partition(" ")
         try:
             if word == "kernel":
-                kernel = Kernel(**_fields(rest, vars(Kernel(""))))
-                readers.append(_FunctionReader(Function(kernel, number), machine))
+                readers.append(_FunctionReader(Function(_kernel(rest), number), machine))
             elif word == "variable":
                 program.variables.append(_variable(rest))
             elif line and line[0] != ";" and word != HEADER:
@@ -151,7 +165,7 @@ def parse(text: str, machine: Machine) -> Program:
                 readers[-1].read(line, number)
         except (ValueError, TypeError) as error:
             raise Unsupported(f"this line is malformed: {error}", number) from None
-    program.functions = [reader.finish() for reader in readers]
+    program.functions.extend(reader.finish() for reader in readers)
     return program
 
 
@@ -184,7 +198,7 @@ class _FunctionReader:
         if value.startswith("{"):
             node.value = Access(**_fields(value, Access(0, 0, 0)._asdict()))
         elif value:
-            node.value = str(json.loads(value))
+            node.value = str(_loaded(value))
         node.block = block = self._function.blocks[-1]
         (block.phis if op == "G_PHI" else block.nodes).append(node)
         if name:
@@ -211,6 +225,8 @@ class _FunctionReader:
                 node.args = list(map(self._operand, operands))
         except KeyError as missing:
             raise Unsupported(f"`{missing.args[0]}` is missing or not defined", node.line) from None
+        for node in self._function.all_nodes():
+            check_types(node, self._machine)
         return self._function
 
     def _operand(self, text: str) -> Node:

@@ -12,7 +12,16 @@ if TYPE_CHECKING:
 _SUCCESSORS = {"G_BR": 1, "G_BRCOND": 2, "G_RETURN": 0}
 
 
-def verify(function: Function, machine: Machine, dominators: dict[Block, Block]) -> None:
+def _malformed(node: Node, machine: Machine, fault: str) -> Unsupported:
+    return Unsupported(f"{machine.spelling(node.op)} is malformed: {fault}", node.line)
+
+
+def check_types(node: Node, machine: Machine) -> None:
+    if fault := machine.opcodes[node.op].fault_in(node):
+        raise _malformed(node, machine, fault)
+
+
+def check_flow(function: Function, machine: Machine, dominators: dict[Block, Block]) -> None:
     """`dominators` has each block's immediate dominator, and the blocks are in an order that respects it."""
     spans = _spans(function.blocks, dominators)
     defined: set[Node] = set()
@@ -25,13 +34,10 @@ def verify(function: Function, machine: Machine, dominators: dict[Block, Block])
 
     for block in function.blocks:
         for node in (*block.phis, *block.nodes):
-            fault = machine.opcodes[node.op].fault_in(node)
-            if node.op != "G_PHI" and not fault and not all(reaches(arg, block) for arg in node.args):
-                fault = "an operand is not defined on every path to it"
+            if node.op != "G_PHI" and not all(reaches(arg, block) for arg in node.args):
+                raise _malformed(node, machine, "an operand is not defined on every path to it")
             if _SUCCESSORS.get(node.op) != (len(block.successors) if node is block.nodes[-1] else None):
-                fault = "a block ends with its one branch or return"
-            if fault:
-                raise Unsupported(f"{machine.spelling(node.op)} is malformed: {fault}", node.line)
+                raise _malformed(node, machine, "a block ends with its one branch or return")
             defined.add(node)
     for block in function.blocks:
         for phi in block.phis:

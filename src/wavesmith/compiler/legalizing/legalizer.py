@@ -12,6 +12,7 @@ from wavesmith.compiler.generic.nodes import Function, Node, Unsupported
 from wavesmith.compiler.generic.types import CONDITION, NE, S1, S16, S32, Type, scalar
 from wavesmith.compiler.legalizing import conversions, division, floats, integers, memory, shapes, vectors
 from wavesmith.compiler.legalizing.lowering import LOWERINGS, NORMALIZERS, Lowerer
+from wavesmith.compiler.limits import MOST_NODES_ADDED
 from wavesmith.compiler.machine.target import VECTOR_UNIT, Machine
 
 # Importing these registers their lowerings.
@@ -78,8 +79,15 @@ def _carry_as_scalar(function: Function, phi: Node) -> Node:
 
 
 class Legalizer(Lowerer):
+    def __init__(self, function: Function, machine: Machine) -> None:
+        super().__init__(function, machine)
+        self._room = MOST_NODES_ADDED + 40 * sum(len(block.nodes) for block in function.blocks)
+
     def transform(self, node: Node) -> Node | None:
         args = node.args
+        self._room -= 1
+        if self._room < 0:
+            raise Unsupported(f"the kernel's operations expand into over {MOST_NODES_ADDED:,} instructions")
         if node.type.count or (args and args[0].type.count):
             return vectors.split(self, node)
         if normalize := NORMALIZERS.get(node.op):

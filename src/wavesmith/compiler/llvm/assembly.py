@@ -6,7 +6,6 @@ registers that it spoils.
 
 from __future__ import annotations
 
-import json
 import re
 
 from wavesmith.compiler.generic.nodes import CONSTANT, Node, Unsupported
@@ -28,6 +27,8 @@ def _require(constraint: str, pattern: str) -> None:
 def call_assembly(
     b: Environment, text: str, constraints: list[str], result: IRType, args: list[Value]
 ) -> Value:
+    import json
+
     lines = [line for each in text.split("\n") if (line := re.sub("(;|//).*", "", each).strip())]
     types = result.fields if result.kind == "struct" else [result] * (result.kind != "void")
     outputs, inputs = constraints[: len(types)], constraints[len(types) : len(types) + len(args)]

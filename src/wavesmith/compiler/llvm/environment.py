@@ -14,70 +14,50 @@ from wavesmith.compiler.generic.nodes import (
     PRIVATE,
     Access,
     Function,
-    Kernel,
     Node,
-    Program,
     Unsupported,
 )
 from wavesmith.compiler.generic.types import EQ, S32, S64, Type
-from wavesmith.compiler.llvm.constants import Global
-from wavesmith.compiler.llvm.module import Definition, Module
-from wavesmith.compiler.llvm.tokens import IRType, aligned, plain_name
+from wavesmith.compiler.generic.verifying import check_types
+from wavesmith.compiler.limits import MOST_ARGUMENT_BYTES, MOST_SCRATCH
+from wavesmith.compiler.llvm.attributes import describe_kernel
+from wavesmith.compiler.llvm.module import Definition
+from wavesmith.compiler.llvm.tokens import IRType, aligned
+from wavesmith.compiler.llvm.variables import Global, Variables
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
 
 _SPACE_NAMES = {FLAT: "generic", GLOBAL: "global", LOCAL: "local", CONSTANT_SPACE: "constant"}
-_QUALIFIERS = ("const", "restrict", "volatile", "pipe")
-_ACCESSES = {"readonly": "read_only", "readnone": "read_only", "writeonly": "write_only"}
 _KERNARG_ALIGN = 16
 _SEGMENT_NULL = -1
 # Where the upper halves of the flat addresses of LDS and private memory are, in the queue of version 4.
 _QUEUE_APERTURES = {LOCAL: 0x40, PRIVATE: 0x44}
 _HIDDEN_APERTURES = {LOCAL: "hidden_shared_base", PRIVATE: "hidden_private_base"}
-MOST_SCRATCH = 1 << 17
 
 
 class Environment(Builder):
-    def __init__(self, module: Module, definition: Definition, program: Program, machine: Machine) -> None:
-        self.module = module
-        self.program = program
+    def __init__(self, variables: Variables, definition: Definition, machine: Machine) -> None:
+        self.module = module = variables.module
+        self._variables = variables
+        self._version = variables.program.code_object_version
         self.attributes = module.attributes(definition)
-        self.kernel = self._describe(definition)
+        self.kernel = describe_kernel(module, definition)
         function = Function(self.kernel, definition.line)
         self._entry = function.new_block()
         super().__init__(function, machine)
         self.callers = [definition.name]
-        self.instructions_read = 0
         self._inputs: dict[str, Node] = {}
-        self._globals: dict[str, tuple[Global, int]] = {}
+        self._lds_offsets: dict[Global, int] = {}
         self._dynamic_lds: Node | None = None
         self._dynamic_align = 1
         self._uses_hidden = False
-        self._hidden = machine.hidden_arguments[program.code_object_version]
+        self._hidden = machine.hidden_arguments[self._version]
 
-    def _describe(self, definition: Definition) -> Kernel:
-        attributes = self.attributes
-        kernel = Kernel(plain_name(definition.name))
-        kernel.most_lanes = int(attributes.get("amdgpu-flat-work-group-size", "1,1024").split(",")[-1])
-        kernel.least_waves = max(1, int(attributes.get("amdgpu-waves-per-eu", "1").split(",")[0]))
-        kernel.most_sgprs = int(attributes.get("amdgpu-num-sgpr", 0))
-        kernel.most_vgprs = int(attributes.get("amdgpu-num-vgpr", 0))
-        if shape := self.module.metadata(definition.header, "!reqd_work_group_size"):
-            x, y, z = kernel.group_shape = list(map(int, shape))
-            kernel.most_lanes = x * y * z
-        if not 0 < kernel.most_lanes <= 1024:
-            raise Unsupported("a work-group has from 1 to 1024 lanes")
-        for version in self.module.named_nodes("!opencl.ocl.version")[:1]:
-            kernel.remarks |= {".language": "OpenCL C", ".language_version": list(map(int, version))}
-        if hint := self.module.metadata(definition.header, "!work_group_size_hint"):
-            kernel.remarks[".workgroup_size_hint"] = list(map(int, hint))
-        kernel.has_ieee_mode = attributes.get("amdgpu-ieee") != "false"
-        mode = attributes.get("denormal-fp-math", "ieee")
-        kernel.flushes_f16_f64 = mode.startswith("preserve-sign")
-        kernel.flushes_f32 = attributes.get("denormal-fp-math-f32", mode).startswith("preserve-sign")
-        kernel.has_uniform_groups = attributes.get("uniform-work-group-size") == "true"
-        return kernel
+    def add(self, node: Node) -> Node:
+        """Types are checked here, before anything is folded or any pass trusts them."""
+        check_types(node, self.machine)
+        return super().add(node)
 
     def input(self, name: str, type: Type = S32, possible: int = -1) -> Node:
         """A value that is in a register when the kernel starts. `possible` has the bits that it may have."""
@@ -116,6 +96,8 @@ class Environment(Builder):
         offset = aligned(kernel.kernarg_size, own_align)
         kernel.kernarg_size = offset + stored.size
         kernel.kernarg_align = max(kernel.kernarg_align, own_align)
+        if max(kernel.kernarg_size, own_align) > MOST_ARGUMENT_BYTES:
+            raise Unsupported(f"a kernel's arguments take at most {MOST_ARGUMENT_BYTES:,} bytes")
         entry: dict[str, Any] = {".offset": offset, ".size": stored.size, ".value_kind": "by_value"}
         if stored.kind == "ptr" and stored.space in _SPACE_NAMES:
             entry[".address_space"] = _SPACE_NAMES[stored.space]
@@ -126,22 +108,6 @@ class Environment(Builder):
             entry[".name"] = name
         kernel.arguments.append(entry)
         return offset
-
-    def describe_argument(self, definition: Definition, words: list[str]) -> None:
-        """Adds what OpenCL says of the latest argument, and what its attributes say."""
-        position, entry = len(self.kernel.arguments) - 1, self.kernel.arguments[-1]
-
-        def said(kind: str) -> str:
-            texts = self.module.metadata(definition.header, "!kernel_arg_" + kind)
-            return plain_name(texts[position]) if position < len(texts) else ""
-
-        entry |= {key: text for key, text in ((".name", said("name")), (".type_name", said("type"))) if text}
-        entry |= {f".is_{each}": True for each in said("type_qual").split() if each in _QUALIFIERS}
-        if said("access_qual") in ("read_only", "write_only", "read_write"):
-            entry[".access"] = said("access_qual")
-        if "noalias" in words and entry[".value_kind"] == "global_buffer":
-            for word in _ACCESSES.keys() & words:
-                entry[".actual_access"] = _ACCESSES[word]
 
     def allocate_private(self, size: int, align: int) -> Node:
         offset = aligned(self.kernel.scratch_size, max(align, 4))
@@ -155,15 +121,15 @@ class Environment(Builder):
     def global_address(self, token: str) -> Node:
         if token not in self.module.globals:
             raise Unsupported(f"taking the address of `{token}`, which is not a variable, is not supported")
-        if token not in self._globals:
-            declared = Global(self.module, token)
-            self._globals[token] = declared, self._place(declared)
-        declared, offset = self._globals[token]
-        if declared.space != LOCAL:
+        declared = self._variables.declared(token)
+        if declared.is_in_memory:
+            self._variables.define(declared)
             address = self.build("G_GLOBAL_VALUE", S64, [], declared.name)
             return self.op("G_ASSERT_BITS", address, -declared.align)
+        if declared.space != LOCAL or declared.has_contents:
+            raise Unsupported(f"`{token}` must be in global memory, or in LDS with no initial value")
         if declared.type.size or not declared.is_external:
-            return self.constant(S32, offset)
+            return self.constant(S32, self._place_in_lds(declared))
         self._dynamic_align = max(self._dynamic_align, declared.align)
         return self.end_of_static_lds()
 
@@ -172,26 +138,19 @@ class Environment(Builder):
             self._dynamic_lds = self.input("dynamic_lds")
         return self._dynamic_lds
 
-    def _place(self, declared: Global) -> int:
-        if declared.space in (FLAT, GLOBAL, CONSTANT_SPACE):
-            if all(variable.name != declared.name for variable in self.program.variables):
-                self.program.variables.append(declared.variable())
-                for token in declared.references:
-                    self.global_address(token)
-            return 0
-        if declared.space != LOCAL or declared.has_contents:
-            raise Unsupported(f"`@{declared.name}` must be in global memory, or in LDS with no initial value")
-        # Aligning large variables more than they ask lets their neighbouring elements be accessed together.
-        offset = aligned(self.kernel.lds_size, max(declared.align, 16 if declared.type.size >= 16 else 1))
-        if declared.type.size:
+    def _place_in_lds(self, declared: Global) -> int:
+        if declared not in self._lds_offsets:
+            # Aligning large variables more than they ask lets neighbouring elements be accessed together.
+            align = max(declared.align, 16 if declared.type.size >= 16 else 1)
+            self._lds_offsets[declared] = offset = aligned(self.kernel.lds_size, align)
             self.kernel.lds_size = offset + declared.type.size
-        return offset
+        return self._lds_offsets[declared]
 
     def aperture(self, space: int) -> Node:
         """The upper half of the flat addresses that lead to LDS or to private memory."""
         if self.machine.has("aperture_registers"):
             return self.input("shared_base" if space == LOCAL else "private_base")
-        if self.program.code_object_version < 5:
+        if self._version < 5:
             offset = _QUEUE_APERTURES[space]
             return self.load_constant(S32, self.offset(self.input("queue_ptr", S64), offset), offset)
         offset = next(row["Offset"] for row in self._hidden if row["Kind"] == _HIDDEN_APERTURES[space])

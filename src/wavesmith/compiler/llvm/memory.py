@@ -53,7 +53,8 @@ def _synchronization(cursor: Cursor) -> tuple[str, int]:
     orderings = [each for each in _ORDERINGS if each in tokens]
     if not orderings:
         raise Unsupported("an atomic operation needs an ordering")
-    name = plain_name(tokens[tokens.index("syncscope") + 2]) if "syncscope" in tokens else ""
+    scoped = cursor.later("syncscope", "(")
+    name = plain_name(scoped.take()) if scoped else ""
     scope = _SCOPES.get(name.removesuffix("one-as").removesuffix("-"))
     if scope is None:
         raise Unsupported(f"the scope `{name}` is not supported")
@@ -70,7 +71,7 @@ def _pointer(reader: ValueReader, cursor: Cursor) -> tuple[Node, Access]:
     access = Access(
         pointer.space,
         0,
-        cursor.after("align", 0),
+        cursor.stated_alignment(0),
         root,
         is_distinct,
         not is_volatile and (pointer.space == CONSTANT_SPACE or "!invariant.load" in tokens),
@@ -85,12 +86,10 @@ def _pointer(reader: ValueReader, cursor: Cursor) -> tuple[Node, Access]:
 def _completed(access: Access, type: IRType, cursor: Cursor, is_atomic: bool) -> Access:
     if not access.align:
         access = access._replace(align=type.align)
-    if access.align.bit_count() != 1:
-        raise Unsupported("an alignment is a power of two")
-    if not is_atomic or access.space == PRIVATE:
+    if not is_atomic or (access.space == PRIVATE and type.low.bits):
         return access
-    if type.size > min(8, access.align):
-        raise Unsupported("an atomic access has at most 8 bytes, and is aligned to its size")
+    if type.low.bits not in (8, 16, 32, 64) or type.size > access.align:
+        raise Unsupported("an atomic access has 1, 2, 4 or 8 bytes, and is aligned to its size")
     ordering, scope = _synchronization(cursor)
     return access._replace(ordering=ordering, scope=min(scope, GROUP) if access.space == LOCAL else scope)
 
@@ -125,7 +124,11 @@ def _load(reader: ValueReader, cursor: Cursor, word: str) -> Value:
     address, access = _pointer(reader, cursor)
     access = _completed(access, type, cursor, is_atomic)
     bounds = builder.module.metadata(cursor.tokens, "!range") if type.kind == "int" else []
-    if len(bounds) == 2 and all(map(str.isdecimal, bounds)) and int(bounds[0]) < int(bounds[1]):
+    if (
+        len(bounds) == 2
+        and all(each.isdecimal() and len(each) < 40 for each in bounds)
+        and int(bounds[0]) < int(bounds[1])
+    ):
         access = access._replace(active_bits=(int(bounds[1]) - 1).bit_length())
     if access.ordering == "seq_cst":
         _fence(builder, access, "release")
@@ -168,9 +171,10 @@ def _alloca(reader: ValueReader, cursor: Cursor, word: str) -> Node:
         if length.op != CONSTANT:
             raise Unsupported("`alloca` with a size that is not constant is not supported")
         count = length.value
-    if cursor.after("addrspace", 0, 2) != PRIVATE and "addrspace" not in cursor.tokens[cursor.position :]:
+    space = cursor.later("addrspace", "(")
+    if space is None or space.integer() != PRIVATE:
         raise Unsupported("`alloca` must be in address space 5")
-    address = builder.allocate_private(type.size * count, cursor.after("align", type.align))
+    address = builder.allocate_private(type.size * count, cursor.stated_alignment(type.align))
     reader.root = f"private+{address.value}", True
     return address
 

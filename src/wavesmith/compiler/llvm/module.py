@@ -6,10 +6,12 @@ The text is taken in the layout that LLVM prints, with one instruction to a line
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 
 from wavesmith.compiler.generic.nodes import Unsupported
+from wavesmith.compiler.limits import DEEPEST_CALLS
 from wavesmith.compiler.llvm.tokens import END, Cursor, IRType, plain_name, tokenize
 
 _ATTRIBUTE = re.compile(r'"([^"]*)"(?:="([^"]*)")?')
@@ -39,6 +41,8 @@ class Module:
         self._attribute_lines: dict[str, int] = {}
         self._metadata_lines: dict[str, int] = {}
         self._bodies: dict[str, dict[str, list[Line]]] = {}
+        self._sizes: dict[str, int] = {}
+        self._elements = functools.cache(self._read_elements)
         numbered = enumerate(self.lines, 1)
         for number, line in numbered:
             line = line.strip()
@@ -53,7 +57,7 @@ class Module:
             header = self.tokens(number)
             name = next((token for token in header if token.startswith("@")), None)
             end = next((last for last, text in rest if text.lstrip().startswith("}")), None)
-            if name is None or end is None or header[-2] != "{":
+            if name is None or end is None or header[-2] != "{" or "(" not in header:
                 raise Unsupported(
                     "a function needs a name, a `{` that ends its line, and a last line `}`", number
                 )
@@ -76,12 +80,13 @@ class Module:
     def cursor(self, tokens: list[str], position: int = 0) -> Cursor:
         return Cursor(tokens, self._named_type, position)
 
-    def _named_type(self, name: str) -> IRType:
+    def _named_type(self, name: str, depth: int) -> IRType:
         if name not in self._types and name in self._type_lines:
             self._types[name] = None
             tokens = self.tokens(self._type_lines[name])
             if "opaque" not in tokens:
-                self._types[name] = self.cursor(tokens, min(3, len(tokens) - 1)).type()
+                cursor = self.cursor(tokens, min(3, len(tokens) - 1))
+                self._types[name] = cursor.type(depth + cursor.peek().startswith("%"))
         type = self._types.get(name)
         if type is None:
             raise Unsupported(f"the type `{name}` has no known layout")
@@ -114,7 +119,7 @@ class Module:
         line = self._metadata_lines.get(tokens[tokens.index(kind) + 1]) if kind in tokens else None
         return [] if line is None else self._elements(line)
 
-    def _elements(self, line: int) -> list[str]:
+    def _read_elements(self, line: int) -> list[str]:
         tokens = self.tokens(line)
         return [
             tokens[at - 1] for at, token in enumerate(tokens) if token in (",", "}") and tokens[at - 1] != "{"
@@ -131,6 +136,20 @@ class Module:
             if len(elements) == 3 and plain_name(elements[1]) == name:
                 return elements[2]
         return None
+
+    def inlined_size(self, function: Definition, depth: int = 0) -> int:
+        """In lines. A recursive call counts for nothing here, since it is refused where it is met."""
+        if function.name not in self._sizes:
+            if depth > DEEPEST_CALLS:
+                raise Unsupported(f"calls are nested more than {DEEPEST_CALLS} deep", function.line)
+            self._sizes[function.name] = 0
+            lines = self.lines[function.body.start - 1 : function.body.stop - 1]
+            named = ("".join(found) for line in lines if "@" in line for found in _NAME.findall(line))
+            callees = [self.functions[name] for name in named if name in self.functions]
+            self._sizes[function.name] = len(lines) + sum(
+                [self.inlined_size(each, depth + 1) for each in callees]
+            )
+        return self._sizes[function.name]
 
     def body(self, function: Definition, entry_label: str) -> dict[str, list[Line]]:
         """Its blocks by label, the entry first."""
@@ -159,7 +178,8 @@ class Module:
             tokens = tokenize(self.lines[number - 1])
             if not tokens or tokens[0].startswith("#dbg"):
                 continue
-            while tokens[0] == "switch" and "]" not in tokens and (more := next(numbers, None)):
-                tokens += tokenize(self.lines[more - 1])
+            latest = tokens
+            while tokens[0] == "switch" and "]" not in latest and (more := next(numbers, None)):
+                tokens += (latest := tokenize(self.lines[more - 1]))
             tokens.append(END)
             yield number, tokens

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wavesmith.compiler.flow.shaping import reverse_postorder
 from wavesmith.compiler.generic.nodes import (
@@ -16,32 +16,34 @@ from wavesmith.compiler.generic.nodes import (
     Unsupported,
 )
 from wavesmith.compiler.generic.types import EQ, S1, SLT, ULE, VOID
+from wavesmith.compiler.limits import DEEPEST_CALLS, MOST_INSTRUCTIONS
 from wavesmith.compiler.llvm import memory
 from wavesmith.compiler.llvm.assembly import call_assembly
+from wavesmith.compiler.llvm.attributes import describe_arguments
+from wavesmith.compiler.llvm.constants import number_bits
 from wavesmith.compiler.llvm.environment import Environment
 from wavesmith.compiler.llvm.intrinsics import HINTS, Argument, Call, call_intrinsic
 from wavesmith.compiler.llvm.module import Definition, Line, Module
 from wavesmith.compiler.llvm.tokens import Cursor, IRType, plain_name
 from wavesmith.compiler.llvm.transfers import transfer
-from wavesmith.compiler.llvm.values import READERS, Value, ValueReader, leaves, map_value, read_flags, reads
+from wavesmith.compiler.llvm.values import (
+    READERS,
+    Value,
+    ValueReader,
+    has_type,
+    leaves,
+    map_value,
+    read_flags,
+    reads,
+)
+from wavesmith.compiler.llvm.variables import Variables
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
 
-MOST_INSTRUCTIONS = 1_000_000
-DEEPEST_CALLS = 100
 _TERMINATORS = ("br", "switch", "ret", "unreachable")
 _LONGEST_CHAIN_OF_CASES = 6
-_WORDS_THAT_START_VALUES = {
-    "true",
-    "false",
-    "null",
-    "undef",
-    "poison",
-    "zeroinitializer",
-    "splat",
-    "blockaddress",
-}
+_VALUE_WORDS = ("true", "false", "null", "undef", "poison", "zeroinitializer", "splat", "blockaddress")
 
 
 def translate(module: Module, machine: Machine) -> Program:
@@ -49,19 +51,21 @@ def translate(module: Module, machine: Machine) -> Program:
     if version not in ("400", "500", "600"):
         raise Unsupported(f"code object version {version} is not supported")
     program = Program([], [], int(version) // 100)
+    variables = Variables(module, program)
     for definition in module.kernels:
         try:
-            program.functions.append(_translate_kernel(module, definition, program, machine))
+            if module.inlined_size(definition) > MOST_INSTRUCTIONS:
+                raise Unsupported(f"with its calls inlined, the kernel has over {MOST_INSTRUCTIONS:,} lines")
+            program.functions.append(
+                _translate_kernel(Environment(variables, definition, machine), definition)
+            )
         except Unsupported as refusal:
             refusal.line = refusal.line or definition.line
             raise
-        except ValueError as error:
-            raise Unsupported(f"a number is malformed: {error}", definition.line) from None
     return program
 
 
-def _translate_kernel(module: Module, definition: Definition, program: Program, machine: Machine) -> Function:
-    builder = Environment(module, definition, program, machine)
+def _translate_kernel(builder: Environment, definition: Definition) -> Function:
     frame = _Frame(builder, definition)
 
     def load_argument(type: IRType, offset: int) -> Node:
@@ -70,12 +74,12 @@ def _translate_kernel(module: Module, definition: Definition, program: Program, 
 
     for name, type, words, align, pointee in frame.parameters:
         offset = builder.add_argument(plain_name(name), type, pointee, align)
-        builder.describe_argument(definition, words)
         if pointee:
             frame.values[name] = builder.kernarg_address(offset)
             continue
         frame.values[name] = map_value(type, load_argument, offset)
         frame.roots[name] = name, "noalias" in words
+    describe_arguments(builder.module, definition, builder.kernel, [each.words for each in frame.parameters])
     frame.translate_body()
     builder.build("G_RETURN", VOID, [])
     return builder.finish()
@@ -84,12 +88,10 @@ def _translate_kernel(module: Module, definition: Definition, program: Program, 
 def _parameter_attributes(cursor: Cursor) -> tuple[list[str], int, IRType | None]:
     """Their names, the alignment, and the type that `byval` or `byref` gives."""
     words, align, pointee = [], 0, None
-    while (
-        (word := cursor.peek())[:1].isalpha() and word not in _WORDS_THAT_START_VALUES and word not in READERS
-    ):
+    while (word := cursor.peek())[:1].isalpha() and word not in _VALUE_WORDS and word not in READERS:
         words.append(cursor.take())
         if word == "align":
-            align = cursor.integer()
+            align = cursor.alignment()
         elif word in ("byval", "byref") and cursor.accept("("):
             pointee = cursor.type()
             cursor.expect(")")
@@ -98,10 +100,18 @@ def _parameter_attributes(cursor: Cursor) -> tuple[list[str], int, IRType | None
     return words, align, pointee
 
 
+class _Parameter(NamedTuple):
+    name: str
+    type: IRType
+    words: list[str]
+    align: int
+    pointee: IRType | None
+
+
 class _Frame(ValueReader):
     def __init__(self, builder: Environment, definition: Definition) -> None:
         super().__init__(builder)
-        self.parameters: list[tuple[str, IRType, list[str], int, IRType | None]] = []
+        self.parameters: list[_Parameter] = []
         cursor = builder.module.cursor(definition.header, definition.header.index(definition.name) + 1)
         cursor.expect("(")
         unnamed = 0
@@ -113,8 +123,8 @@ class _Frame(ValueReader):
             type = cursor.type()
             attributes = _parameter_attributes(cursor)
             name = cursor.take() if cursor.peek()[:1] == "%" else f"%{unnamed}"
-            unnamed = int(name[1:]) + 1 if name[1:].isdecimal() else unnamed
-            self.parameters.append((name, type, *attributes))
+            unnamed = int(name[1:]) + 1 if name[1:].isdecimal() and len(name) < 20 else unnamed
+            self.parameters.append(_Parameter(name, type, *attributes))
             cursor.accept(",")
         self._body = builder.module.body(definition, f"%{unnamed}")
         self._blocks: dict[str, Block] = {}
@@ -145,6 +155,8 @@ class _Frame(ValueReader):
         if self._result_type is None:
             return None
         type = self._result_type
+        if not all(value is None or has_type(value, type) for value in self._returned):
+            raise Unsupported("the function returns values of different types", builder.line)
         absent = leaves(map_value(type, lambda member, _: builder.undefined(member.low)))
         columns = zip(*(absent if value is None else leaves(value) for value in self._returned), strict=True)
         return map_value(type, lambda member, _: builder.phi(member.low, list(next(columns))))
@@ -163,11 +175,6 @@ class _Frame(ValueReader):
 
     def _translate_block(self, lines: list[Line]) -> None:
         builder = self.builder
-        builder.instructions_read += len(lines)
-        if builder.instructions_read > MOST_INSTRUCTIONS:
-            raise Unsupported(
-                f"with its calls inlined, the kernel has over {MOST_INSTRUCTIONS:,} instructions"
-            )
         cursor_for, last = builder.module.cursor, lines[-1][1]
         for builder.line, tokens in lines:
             start = 2 if tokens[1] == "=" else 0
@@ -207,16 +214,14 @@ class _Frame(ValueReader):
     @reads("switch")
     def _switch(self, cursor: Cursor, word: str) -> None:
         selector = self.operand(cursor)
+        if selector.type.count:
+            raise Unsupported("a `switch` is on an integer")
         default = self._target(cursor)
         cursor.expect("[")
         cases = []
         while not cursor.accept("]"):
-            cursor.type()
-            number = (
-                {"true": 1, "false": 0}[cursor.take()]
-                if cursor.peek() in ("true", "false")
-                else cursor.integer()
-            )
+            type = cursor.type()
+            number = number_bits(cursor.take(), type)
             cases.append((selector.type.signed(number & selector.type.mask), self._target(cursor)))
         runs: list[tuple[int, int, Block]] = []
         for number, target in sorted(cases, key=lambda case: case[0]):
@@ -311,11 +316,9 @@ class _Frame(ValueReader):
         if definition is None:
             return call_intrinsic(self, callee[1:], Call("", result, arguments, flags))
         value = self._inline(definition, arguments)
-        return (
-            map_value(result, lambda member, _: self.builder.undefined(member.low))
-            if value is None and result.kind != "void"
-            else value
-        )
+        if value is None and result.kind != "void":
+            return map_value(result, lambda member, _: self.builder.undefined(member.low))
+        return value
 
     def _arguments(self, cursor: Cursor) -> list[Argument]:
         arguments = []
@@ -349,7 +352,7 @@ class _Frame(ValueReader):
         if len(arguments) != len(frame.parameters):
             raise Unsupported(f"`{definition.name}` takes {len(frame.parameters)} arguments")
         for (name, *_), argument in zip(frame.parameters, arguments, strict=True):
-            if argument.copied:
+            if argument.copied and argument.type.kind == "ptr":
                 size, align = argument.copied.size, max(argument.align, argument.copied.align)
                 copy = argument._replace(value=builder.allocate_private(size, align), root=None, align=align)
                 transfer(

@@ -7,11 +7,21 @@ from typing import Any
 
 from wavesmith.compiler.generic import nodes
 from wavesmith.compiler.generic.nodes import CONSTANT, FLAGS, UNDEF, Node, Unsupported
-from wavesmith.compiler.generic.types import FLOAT_CONDITIONS, INTEGER_CONDITIONS, S1, S16, S32, S64, Type
+from wavesmith.compiler.generic.types import (
+    FLOAT_CONDITIONS,
+    INTEGER_CONDITIONS,
+    S1,
+    S16,
+    S32,
+    S64,
+    Type,
+    float_value,
+)
+from wavesmith.compiler.limits import MOST_MEMBERS
 from wavesmith.compiler.llvm.constants import members, number_bits, step_into
 from wavesmith.compiler.llvm.environment import Environment
 from wavesmith.compiler.llvm.remainder import long_division, remainder
-from wavesmith.compiler.llvm.tokens import Cursor, IRType
+from wavesmith.compiler.llvm.tokens import Cursor, IRType, require_shallow
 
 # A node, or for an array or a struct a list of values.
 Value = Any
@@ -19,8 +29,8 @@ Reader = Callable[["ValueReader", Cursor, str], Value]
 READERS: dict[str, Reader] = {}
 
 _FLAG_WORDS = FLAGS | {"fast": nodes.FAST_MATH, "nneg": 0, "samesign": 0, "inbounds": 0, "nusw": 0}
+_FLOAT, _LOOSE_ULPS = IRType("float", S32), 2.5
 _INTEGER_PROMISES = nodes.NSW | nodes.NUW | nodes.DISJOINT | nodes.EXACT
-_LARGEST_AGGREGATE = 4096
 
 
 def reads(*words: str) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
@@ -45,11 +55,17 @@ def map_value(type: IRType, make: Callable[[IRType, int], Node], offset: int = 0
         if not type.low.bits:
             raise Unsupported(f"there are no values of type `{type.kind}`")
         return make(type, offset)
-    if type.size > _LARGEST_AGGREGATE:
-        raise Unsupported(
-            f"an array or struct that is used as a value has at most {_LARGEST_AGGREGATE} bytes"
-        )
+    if type.weight > MOST_MEMBERS:
+        raise Unsupported(f"an array or struct that is used as a value has at most {MOST_MEMBERS:,} members")
     return [map_value(member, make, offset + distance) for distance, member in type.members()]
+
+
+def has_type(value: Value, type: IRType) -> bool:
+    if isinstance(value, Node):
+        return value.type is type.low
+    if not type.is_aggregate or len(value) != (type.count or len(type.fields)):
+        return False
+    return all(has_type(each, member) for each, (_, member) in zip(value, type.members(), strict=True))
 
 
 def leaves(value: Value) -> list[Node]:
@@ -66,6 +82,7 @@ class ValueReader:
         self.roots: dict[str, tuple[str, bool]] = {}
         self.frozen: set[Node] = set()
         self.root: tuple[str, bool] | None = None  # that of the last pointer read
+        self._depth = 0
 
     def typed(self, cursor: Cursor) -> tuple[IRType, Value]:
         type = cursor.type()
@@ -82,15 +99,20 @@ class ValueReader:
         value = self.values.get(token)
         if value is None:
             self.root = None
+            require_shallow(self._depth)
+            self._depth += 1
             value = self._constant(cursor, token, type)
+            self._depth -= 1
         else:
             self.root = self.roots.get(token)
-        if (value.type is not type.low) if isinstance(value, Node) else not type.is_aggregate:
+        if not has_type(value, type):
             raise Unsupported(f"`{token}` does not have the type that is written before it")
         return value
 
     def _constant(self, cursor: Cursor, token: str, type: IRType) -> Value:
         builder = self.builder
+        if not (type.low.bits or type.is_aggregate):
+            raise Unsupported(f"there are no values of type `{type.kind}`")
         if token[0] in "-0123456789":
             return builder.constant(type.low, number_bits(token, type))
         if token[0] == "%":
@@ -138,7 +160,8 @@ class ValueReader:
 
     def precision(self, cursor: Cursor) -> int:
         allowed = self.builder.module.metadata(cursor.tokens, "!fpmath")
-        return nodes.LOOSE if allowed and not allowed[0].startswith("0x") and float(allowed[0]) >= 2.5 else 0
+        is_loose = allowed and float_value(number_bits(allowed[0], _FLOAT), 32) >= _LOOSE_ULPS
+        return nodes.LOOSE if is_loose else 0
 
 
 _CONSTANT_EXPRESSIONS = {"getelementptr", "addrspacecast", "ptrtoint", "inttoptr", "bitcast", "trunc"}
@@ -159,6 +182,8 @@ def _two_operands(reader: ValueReader, cursor: Cursor) -> tuple[IRType, Node, No
 def _integer_arithmetic(reader: ValueReader, cursor: Cursor, word: str) -> Node:
     flags = read_flags(cursor)
     type, first, second = _two_operands(reader, cursor)
+    if type.scalar_kind != "int":
+        raise Unsupported(f"`{word}` needs an integer type")
     if word[1:] in ("div", "rem") and type.kind == "int" and type.low.bits > 64:
         return long_division(reader.builder, word, first, second)
     if word in ("shl", "lshr", "ashr"):
@@ -215,7 +240,8 @@ def _select(reader: ValueReader, cursor: Cursor, word: str) -> Value:
     cursor.expect(",")
     type, chosen = reader.typed(cursor)
     cursor.expect(",")
-    pairs = zip(leaves(chosen), leaves(reader.typed(cursor)[1]), strict=True)
+    cursor.type()
+    pairs = zip(leaves(chosen), leaves(reader.value(cursor, type)), strict=True)
     reader.root = None
     return map_value(type, lambda *_: reader.builder.select(condition, *next(pairs), flags=flags))
 
@@ -250,10 +276,8 @@ def _convert(reader: ValueReader, cursor: Cursor, word: str) -> Node:
     source_type, source = reader.typed(cursor)
     cursor.expect("to")
     type = cursor.type()
-    if (
-        type.is_aggregate
-        or source_type.is_aggregate
-        or (word != "bitcast" and type.count != source_type.count)
+    if not (type.low.bits and source_type.low.bits) or (
+        word != "bitcast" and type.count != source_type.count
     ):
         raise Unsupported(f"`{word}` cannot convert between these types")
     if word == "addrspacecast":

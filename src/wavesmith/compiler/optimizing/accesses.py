@@ -90,9 +90,13 @@ def _groups(
 
 
 def _mark_unclobbered(function: Function, machine: Machine) -> None:
-    """Finds the loads that no store of this kernel can have come before, in any wave."""
+    """Finds the loads of global memory that no store of this kernel can have come before, in any wave."""
     writers: dict[Access, int] = {}  # the first block from which each kind of write may have happened
     fences = []
+
+    def writes_global_memory(node: Node) -> bool:
+        return machine.opcodes[node.op].may_store and node.value.space in (FLAT, *_IN_GLOBAL_MEMORY)
+
     for block in function.blocks:
         loop = block.loop
         while loop and loop.outer:
@@ -101,7 +105,7 @@ def _mark_unclobbered(function: Function, machine: Machine) -> None:
         for node in block.nodes:
             if node.op == "G_FENCE":
                 fences.append((min(start, block.index), node.value.scope))
-            elif machine.opcodes[node.op].may_store:
+            elif writes_global_memory(node):
                 writers.setdefault(_kind_of(node.value), start)
     if any(scope >= AGENT for _, scope in fences):
         return
@@ -111,11 +115,12 @@ def _mark_unclobbered(function: Function, machine: Machine) -> None:
             kind for kind, start in writers.items() if start <= block.index or first_fence <= block.index
         }
         for node in block.nodes:
-            if machine.opcodes[node.op].may_store:
+            if writes_global_memory(node):
                 before.add(_kind_of(node.value))
             elif (
                 node.op == "G_LOAD"
                 and not node.divergent
+                and node.value.space == GLOBAL
                 and not any(may_alias(node.value, each) for each in before)
             ):
                 node.value = node.value._replace(is_unclobbered=True)

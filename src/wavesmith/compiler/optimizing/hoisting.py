@@ -11,7 +11,7 @@ from wavesmith.compiler.generic.nodes import Block, Function, Node
 from wavesmith.compiler.machine.target import Machine
 
 # Each may cost a register for the length of the loop, or of the kernel.
-_MOST_FOR_EACH_LOOP, _MOST_ARGUMENTS = 24, 8
+_MOST_INVARIANTS, _MOST_ARGUMENTS = 24, 8
 
 
 def _move(nodes: list[Node], source: Block, target: Block) -> None:
@@ -22,9 +22,9 @@ def _move(nodes: list[Node], source: Block, target: Block) -> None:
 
 def hoist_invariants(function: Function, machine: Machine) -> None:
     """Inner loops first, and only from the blocks that run in every round."""
+    room = dict.fromkeys(function.blocks, _MOST_INVARIANTS)
     for loop in function.loops:
-        before, room = loop.header.parent, _MOST_FOR_EACH_LOOP
-        assert before is not None
+        before = loop.before
         for block in function.blocks[loop.header.index : loop.header.last + 1]:
             if block.last < loop.header.last or block.loop is not loop:
                 continue
@@ -32,10 +32,10 @@ def hoist_invariants(function: Function, machine: Machine) -> None:
             for node in block.nodes:
                 opcode = machine.opcodes[node.op]
                 is_invariant = all(arg.is_floating or arg.block.index <= before.index for arg in node.args)
-                if room and is_invariant and opcode.is_pure and node.op != "G_LANE_COPY":
+                if room[before] and is_invariant and opcode.is_pure and node.op != "G_LANE_COPY":
                     node.block = before
                     chosen.append(node)
-                    room -= not opcode.is_free
+                    room[before] -= not opcode.is_free
             if chosen:
                 _move(chosen, block, before)
 

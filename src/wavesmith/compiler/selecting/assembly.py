@@ -6,7 +6,6 @@ value from one piece of assembly to the next.
 
 from __future__ import annotations
 
-import json
 import re
 from typing import TYPE_CHECKING
 
@@ -35,7 +34,7 @@ _BANK_SIZES = {"s": VCC, "v": AGPRS, "a": AGPRS}
 def select_assembly(s: Selector, node: Node) -> None:
     try:
         instruction = _instruction(s, node)
-    except (ValueError, TypeError, IndexError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError):
         raise Unsupported("the operands of this inline assembly do not fit its text", node.line) from None
     except Unsupported as refusal:
         raise Unsupported(str(refusal), node.line) from None
@@ -45,7 +44,11 @@ def select_assembly(s: Selector, node: Node) -> None:
 
 
 def _instruction(s: Selector, node: Node) -> Instruction:
+    import json
+
     lines, outputs, inputs, spoilt = json.loads(node.value)
+    if any(count < 1 for _, count, _ in outputs) or sum(each[1] for each in outputs) != node.type.words:
+        raise ValueError
     kinds = [kind for kind, _, _ in outputs]
     results = [_registers(s, kind, count) for kind, count, _ in outputs]
     sources = [_source(s, kind, arg, results) for kind, arg in zip(inputs, node.args, strict=True)]

@@ -80,6 +80,8 @@ def _known_name(builder: Environment, full_name: str, call: Call) -> str:
 def call_intrinsic(reader: ValueReader, full_name: str, call: Call) -> Value:
     builder = reader.builder
     name = _known_name(builder, full_name, call)
+    if any(argument.type.is_aggregate for argument in call.arguments):
+        raise Unsupported(f"`{full_name}` of an array or a struct is not supported")
     call = call._replace(name=name)
     expansion = _EXPANSIONS.get(name, _declared)
     kinds = [argument.type.scalar_kind for argument in call.arguments]
