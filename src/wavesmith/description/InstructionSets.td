@@ -145,6 +145,9 @@ def : KnownSet<"copies_scalars", Called<["s_mov_b32", "s_mov_b64"]>>;
 def : KnownSet<"selects_scalars", Called<["s_cselect_*"]>>;
 def : KnownSet<"adds_scalars", Called<["s_add_[iu]32", "s_add_u64"]>>;
 def : KnownSet<"subtracts_scalars", Called<["s_sub_[iu]32", "s_sub_u64"]>>;
+def : KnownSet<"compares_scalars", Called<["s_cmp_*", "s_cmpk_*", "s_bitcmp*"]>>;
+def : KnownSet<"branches_on_scc", Called<["s_cbranch_scc?"]>>;
+def : KnownSet<"branches_if_set", Called<["s_cbranch_scc1"]>>;
 def : KnownSet<"masks_32_lanes", Called<["s_*_saveexec_b32", "s_*_wrexec_b32"]>>;
 def : KnownSet<"masks_64_lanes", Called<["s_*_saveexec_b64", "s_*_wrexec_b64"]>>;
 // These reach registers that they do not name.

@@ -43,6 +43,20 @@ def test_a_computed_return_goes_to_where_its_path_took_the_address():
     ]
 
 
+@pytest.mark.parametrize(
+    ("between", "branch", "count"),
+    [
+        ("s_nop 0", "s_cbranch_scc0", 0),
+        ("s_nop 0", "s_cbranch_scc1", 1),
+        ("s_mov_b32 s4, s5", "s_cbranch_scc0", 1),
+    ],
+)
+def test_one_comparison_has_one_answer(between, branch, count):
+    first = f"s_cmp_eq_u32 s4, 0 | s_cbranch_scc1 on | {LOAD} | on:"
+    second = f"s_cmp_eq_u32 s4, 0 | {branch} end | {USE} | end: | s_endpgm"
+    assert len(findings("gfx900", f"{first} | {between} | {second}")) == count
+
+
 def test_nested_subroutines_return_to_their_own_callers():
     outer, inner = "s_call_b64 s[30:31], outer", "s_call_b64 s[32:33], inner"
     shared = f"outer: | {inner} | {inner} | {RETURN} | inner: | s_setpc_b64 s[32:33]"

@@ -11,6 +11,7 @@ from wavesmith.analysis.checks.functions import Functions
 from wavesmith.analysis.checks.metadata import metadata_findings, orphan_findings
 from wavesmith.analysis.checks.resources import resource_findings
 from wavesmith.analysis.checks.startup import startup_findings
+from wavesmith.analysis.flow.comparisons import are_joined, by_comparisons
 from wavesmith.analysis.model.rules import hazard_names
 from wavesmith.diagnostics import WavesmithError, did_you_mean
 
@@ -77,8 +78,20 @@ def _findings(function: Function, port_to: str | None) -> Iterator[Finding]:
 
         yield from porting_findings(function, port_to)
         return
-    yield from dependency_findings(function, function.model, function.flow.graph)
+    yield from _on_possible_paths(function)
     if function.kernel:
         yield from metadata_findings(function, function.kernel)
         yield from resource_findings(function, function.kernel)
         yield from startup_findings(function, function.kernel)
+
+
+def _on_possible_paths(function: Function) -> list[Finding]:
+    """Telling paths apart copies much of the code, so the passes go over that only if it clears a finding."""
+    model, flow, base = function.model, function.flow, function.section.address
+    findings = list(dependency_findings(function, model, flow.graph))
+    pairs = [(each.cause.address - base, each.address - base) for each in findings if each.cause]
+    if pairs and not are_joined(finer := by_comparisons(model, flow.graph), pairs):
+        plain, flow.graph = flow.graph, finer
+        findings = list(dependency_findings(function, model, finer))
+        flow.graph = plain
+    return findings

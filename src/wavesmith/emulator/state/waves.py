@@ -8,6 +8,7 @@ Values are never changed: a write binds a new array, and a move copies nothing.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -149,6 +150,11 @@ class Waves:
         self._exec: Array | None = None
         self._selected: tuple[Array | None, Lanes] = None, Lanes(self.shape)
         self._active: Array | None = None
+
+    @cached_property
+    def are_whole_groups(self) -> bool:
+        size = self.batch.waves_per_group
+        return len(np.unique(self.rows // size)) * size == len(self.rows)
 
     def set_mode(self, mode: int) -> None:
         self.mode = mode

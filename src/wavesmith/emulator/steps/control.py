@@ -48,20 +48,27 @@ def stop(op: Operation) -> Step:
     return step
 
 
+def _going_on(distance: int) -> Step:
+    def step(waves: Waves) -> None:
+        waves.pc += distance
+
+    return step
+
+
 @builder
 def branch(op: Operation) -> Step:
     """Taken if the `Condition` register is zero, or with `IfZero` off if it is not."""
     distance = op.instruction.branch_offset or 0
     condition, if_zero = op.meaning["Condition"], op.meaning["IfZero"]
-    is_zero: Reader = operands.Fixed(constant(True, np.bool_))
-    if condition == "scc":
-        is_zero = operands.then(lambda waves: waves.registers[SCC], np.logical_not)
-    elif condition:
+    if not condition:
+        return _going_on(distance if if_zero else 0)
+    is_zero: Reader = operands.then(lambda waves: waves.registers[SCC], np.logical_not)
+    if condition != "scc":
         is_zero = operands.is_zero_reader(op, condition)
 
     def step(waves: Waves) -> bool:
         zeros = is_zero(waves)
-        count = np.count_nonzero(zeros)
+        count = zeros.item() if zeros.size == 1 else np.count_nonzero(zeros)
         if 0 < count < zeros.size:
             waves.targets = waves.pc + distance * (zeros[:, 0] == if_zero)
             return True
@@ -101,6 +108,8 @@ def barrier(op: Operation) -> Step:
         raise NotEmulated("a barrier other than the work-group's")
 
     def step(waves: Waves) -> bool:
+        if signals and waits and waves.are_whole_groups:
+            return False
         if signals:
             is_first = waves.batch.signal(waves)
             if tells:
