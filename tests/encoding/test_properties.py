@@ -63,6 +63,10 @@ def test_the_quick_ways_agree_with_the_matcher_on_damaged_text(gpu, rng):
             text = (
                 text[:at] + rng.choice(["", *" \t,:;[]()|-.0vé", "::", ", "]) + text[at + rng.randrange(2) :]
             )
+        if rng.random() < 0.3:
+            words = re.findall(r", [^, ]+|[^, ]+| ", text)
+            words.insert(rng.randrange(len(words)), words.pop(rng.randrange(len(words))))
+            text = "".join(words)
         expected = outcome(lambda text=text: gpu.encoder.match(text).result())
         assert [outcome(gpu.encode, text), outcome(gpu.encode, text)] == [expected, expected], text
 
