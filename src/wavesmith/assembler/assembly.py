@@ -228,8 +228,9 @@ class Assembly:
 
     def _macro_meant(self, name: str) -> str | None:
         """Unlike an instruction's name, a macro's must be written in its own case."""
-        macro = next((each for each in self.macros if each.lower() == name.lower()), None)
-        return macro if macro and not self.platform.gpu.forms.named(name.lower()) else None
+        if self.platform.gpu.forms.named(name.lower()):
+            return None
+        return next((each for each in self.macros if each.lower() == name.lower()), None)
 
     def _other_directive(self, name: str) -> Directive:
         lowered = name.lower()

@@ -7,6 +7,7 @@ from functools import partial
 from wavesmith.assembler.places import Problem, diagnose
 from wavesmith.assembler.sections import contents
 from wavesmith.assembler.symbols import Address, Name, number, resolve
+from wavesmith.diagnostics import did_you_mean
 from wavesmith.expressions import ExpressionError
 from wavesmith.expressions.values import Operation, Specified, subtract
 from wavesmith.objects import elf
@@ -34,6 +35,7 @@ _PLAIN_TYPES = {
 # Graphics drivers patch these with the two halves of the scratch buffer's address.
 _SCRATCH_RESOURCE = ("SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1")
 _NAME_OF_DEBUG_DATA = ".debug_"
+_MOST_NAMES_COMPARED = 5000
 
 
 class Finisher:
@@ -221,12 +223,11 @@ class Finisher:
         section.relocations.append(Relocation(offset, kind, self._symbol(name), addend, blame))
 
     def _undefined(self, name: Name) -> Problem:
-        from wavesmith.diagnostics import did_you_mean
-
         if name.name[0].isdigit():
             return Problem(f"there is no label `{name.name[:-1]}:` after this", name.name)
-        labels = [each.name for each in self.assembly.symbols.names.values() if each.section]
-        hint = did_you_mean(name.name, labels) if len(labels) * len(self.assembly.errors) < 5000 else ""
+        names, hint = self.assembly.symbols.names, ""
+        if len(names) * (len(self.assembly.errors) + 1) < _MOST_NAMES_COMPARED:
+            hint = did_you_mean(name.name, (each.name for each in names.values() if each.section))
         return Problem(f"the label `{name.name}` is not defined{hint}", name.name)
 
     def _symbol(self, name: Name) -> Symbol:

@@ -8,6 +8,7 @@ refused, the text is encoded as it was written, which is what decides and what m
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from wavesmith.assembler.places import Problem
@@ -97,7 +98,6 @@ class Instructions:
     def __init__(self, gpu: Target, symbols: Symbols, usage: RegisterUsage) -> None:
         self._gpu = gpu
         self.shortcuts = gpu.encoder.shortcuts
-        self._encode = gpu.encoder.encode
         self._symbols = symbols
         self._words = _Words(gpu, symbols)
         self._encoded = _encoded_for(gpu)
@@ -175,13 +175,16 @@ class Instructions:
     def _ask_encoder(self, statement: str, text: str) -> bytes | Unresolved:
         if statement in self._refused:
             raise self._refused[statement].with_traceback(None)
+        encoder, symbols = self._gpu.encoder, self._symbols
+        tidied = statement if "'" in text else text
+        if result := encoder.quickly(tidied, symbols):
+            return result
+        if tidied != statement:
+            with suppress(AssemblyError):
+                return encoder.match(tidied, symbols).result()
+            symbols.consulted.append("")  # keeps the result from being filed under `text`
         try:
-            return self._encode(statement if "'" in text else text, self._symbols)
-        except AssemblyError:
-            pass
-        try:
-            self._symbols.consulted.append("")  # keeps the result from being filed under `text`
-            return self._encode(statement, self._symbols)
+            return encoder.match(statement, symbols).result()
         except AssemblyError as error:
             where = error.location
             start, length = (where.column - 1, where.length) if where else (0, 1)

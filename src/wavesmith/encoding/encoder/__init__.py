@@ -43,12 +43,12 @@ class Encoder:
 
     def encode(self, text: str, scope: Scope | None = None) -> bytes | Unresolved:
         """`scope` holds the symbols that operands may use. Raises `AssemblyError`."""
+        return self.quickly(text, scope) or self.match(text, scope).result()
+
+    def quickly(self, text: str, scope: Scope | None = None) -> bytes | Unresolved | None:
+        """The first two ways. None does not mean that the instruction is wrong."""
         mnemonic, _, rest = text.strip().partition(" ")
-        return (
-            self.shortcuts.get(mnemonic, no_shortcut)(rest)
-            or self._operand_by_operand(text, scope)
-            or self.match(text, scope).result()
-        )
+        return self.shortcuts.get(mnemonic, no_shortcut)(rest) or self._operand_by_operand(text, scope)
 
     def _dual_shortcut(self, mnemonic: str, rest: str) -> bytes | None:
         first, _, second = rest.partition(f" {DUAL_JOINT} ")
@@ -56,8 +56,8 @@ class Encoder:
         return self._pairs.get(mnemonic + DUAL_JOINT + partner, no_shortcut)(first, second)
 
     def attempt(self, text: str) -> bytes | None:
-        """The first two ways, with no symbols. It spends no time on why the text is refused."""
-        result = self._operand_by_operand(text, None)
+        """`quickly`, with no symbols."""
+        result = self.quickly(text)
         return result if isinstance(result, bytes) else None
 
     def _operand_by_operand(self, text: str, scope: Scope | None) -> bytes | Unresolved | None:

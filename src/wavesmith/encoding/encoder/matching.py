@@ -78,8 +78,7 @@ class Match:
             self._assign_operands(statement, wanted, takes_modifiers=statement is written[-1])
         for part in self.form.modifiers.required:
             if part not in self.pieces:
-                missing = Refusal(f"this instruction needs {part.syntax.describe()}", WRONG_KIND)
-                self.problems.append((missing, _end_of(written[-1])))
+                self._report_missing("this instruction needs", part, written[-1])
 
     def _assign_operands(self, statement: Statement, wanted: list[Part], takes_modifiers: bool) -> None:
         modifiers = self.form.modifiers.by_keyword if takes_modifiers else {}
@@ -104,10 +103,13 @@ class Match:
         if len(given) < len(wanted):
             wanted = [part for part in wanted if not part.syntax.is_optional]
         if len(given) < len(wanted):
-            syntax = wanted[len(given)].syntax
-            message = f"too few operands: expected {len(wanted)}, and the next is {syntax.describe()}"
-            self.problems.append((Refusal(message, WRONG_KIND), _end_of(statement)))
+            message = f"too few operands: expected {len(wanted)}, and the next is"
+            self._report_missing(message, wanted[len(given)], statement)
         self.pieces = dict(zip(wanted, given, strict=False)) | self.pieces
+
+    def _report_missing(self, message: str, part: Part, statement: Statement) -> None:
+        refusal = Refusal(lambda: f"{message} {part.syntax.describe()}", WRONG_KIND)
+        self.problems.append((refusal, _end_of(statement)))
 
     def _settling(self, modifier: Part) -> Piece | None:
         """The modifier, among those met so far, that states the same thing."""
