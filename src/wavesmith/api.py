@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from wavesmith import collector
 from wavesmith.encoding import Target
 from wavesmith.files import read_file, write_atomically
 from wavesmith.objects import elf
@@ -134,8 +135,9 @@ def assemble(
         features = ",".join(filter(None, (own_features, features)))
         description = description or own_description
     options = Options(gpu, features, description, include, symbols, version, metadata=metadata)
-    program = Program(source, options, name)
-    data = program.relocatable() if relocatable else program.loadable()
+    with collector.paused(is_kept=True):
+        program = Program(source, options, name)
+        data = program.relocatable() if relocatable else program.loadable()
     code = CodeObject(memoryview(data), name, features, description)
     code.source_map = SourceMap(program, is_linked=not relocatable)
     code.remarks = program.remarks
