@@ -278,3 +278,9 @@ foreach i = [1] in {
   def A#i;
 class B;
 def C;
+//--- a lone argument is handed on before it is simplified
+class Leaf<int n> { int id = n; }
+class Lone<int a> { int r = Leaf<a>.id; }
+class Pair<int a, int b> { int r = Leaf<a>.id; }
+def first { int r = Leaf<0>.id; }
+class User<int i> { int lone = Lone<!and(0, i)>.r; int pair = Pair<!and(0, !add(i, 1)), 1>.r; }

@@ -91,10 +91,9 @@ def find(request: Request) -> Database | None:
 
 
 def keep(request: Request, database: Database) -> None:
-    with contextlib.suppress(OSError, RecursionError):
-        _write(
-            _entry_path(request), (database.includes, _digests(database.texts), storage.to_bytes(database))
-        )
+    with contextlib.suppress(OSError, RecursionError, MemoryError):
+        entry = (database.includes, _digests(database.texts), storage.to_bytes(database))
+        _write(_entry_path(request), entry)
 
 
 class Annex:

@@ -48,6 +48,28 @@ def check_size(size: int) -> None:
         raise Problem(f"a value may have at most {VALUE_SIZE:,} parts when it is written out")
 
 
+class Effort:
+    """Entered by each call and iteration. The outermost may take `STEPS`, with all those inside it."""
+
+    __slots__ = ("_depth", "_steps")
+
+    def __init__(self) -> None:
+        self._depth = self._steps = 0
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self._steps = 0
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+
+    def take(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > STEPS:
+            raise Problem(f"a value may take at most {STEPS:,} steps to compute")
+
+
 @contextmanager
 def room_to_work() -> Iterator[None]:
     """Allow deep recursion, and pause the cycle collector, which would scan millions of live values.

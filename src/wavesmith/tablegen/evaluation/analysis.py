@@ -131,12 +131,11 @@ class Analyzer:
     ) -> tuple[Keys, tuple[Value, ...]]:
         parameters = signature.ordered
         values = []
-        named: list[Parameter] = []
+        named: dict[str, Parameter] = {}
         for position, argument in enumerate(node.arguments):
             if position >= len(parameters):
-                raise Problem(
-                    f"'{node.name}' takes {len(parameters)} template arguments at most", argument.at
-                )
+                most = f"{len(parameters)} template arguments at most"
+                raise Problem(f"'{node.name}' takes {most}", argument.at)
             is_in_order = argument.name is None and not named
             parameter = parameters[position] if is_in_order else _named_parameter(node, argument, signature)
             value = self.value(argument.value, parameter.type)
@@ -145,17 +144,16 @@ class Analyzer:
             if not is_in_order:
                 if value is UNSET:
                     raise Problem(f"the named argument '{argument.name}' cannot be '?'", argument.value.at)
-                if parameter in named or parameter in parameters[: position - len(named)]:
+                if parameter.name in named or parameter in parameters[: position - len(named)]:
                     raise Problem(f"the template argument '{parameter.name}' is given twice", node.at)
-                named.append(parameter)
+                named[parameter.name] = parameter
             values.append(value)
         in_order = len(values) - len(named)
         for parameter in parameters[in_order:]:
-            if parameter.is_required and parameter not in named:
+            if parameter.is_required and parameter.name not in named:
                 problem = Problem(f"no value is given for the template argument '{parameter.name}'", node.at)
                 raise problem.note("it is declared here", parameter.at)
-        keys = _POSITIONS[in_order]
-        return (*keys, *[each.name for each in named]) if named else keys, tuple(values)
+        return (*_POSITIONS[in_order], *named) if named else _POSITIONS[in_order], tuple(values)
 
     def indices(self, ranges: list[syntax.Range]) -> list[int]:
         """The numbers of a list of constant ranges, as written."""
@@ -168,9 +166,8 @@ class Analyzer:
     def numbers(self, node: syntax.Range, first: Value) -> range:
         last = self.value(node.last) if node.last else first
         if not (isinstance(first, Int) and isinstance(last, Int)):
-            raise Problem(
-                f"a range needs known integers, not {last if isinstance(first, Int) else first}", node.at
-            )
+            unknown = last if isinstance(first, Int) else first
+            raise Problem(f"a range needs known integers, not {unknown}", node.at)
         if first.number < 0 or last.number < 0:
             raise Problem("a range cannot be negative", node.at)
         if abs(last.number - first.number) >= limits.LIST_LENGTH:
@@ -240,9 +237,8 @@ class Analyzer:
             if item.type is not element and item is not UNSET:
                 element = common_type(element, item.type) if element else item.type
                 if element is None:
-                    raise Problem(
-                        f"{item}, of type '{item.type}', does not go with the rest of the list", node.end
-                    )
+                    odd_one = f"{item}, of type '{item.type}'"
+                    raise Problem(f"{odd_one}, does not go with the rest of the list", node.end)
         if node.element:
             element = _as_element(element, self.type(node.element), node)
         if wanted and element is not wanted:

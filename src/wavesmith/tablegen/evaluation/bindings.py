@@ -87,7 +87,7 @@ class Bindings:
         return _View(self, names, self.is_final)
 
     def for_arguments(self) -> Bindings:
-        """These bindings for the arguments of a class, which are never final."""
+        """These bindings, if they are final, for the arguments of a class, which never are."""
         return _View(self, (), False)
 
     def outside_records(self) -> Bindings:
@@ -152,7 +152,7 @@ class Substitution(Bindings):
 
 
 def substitution(world: World, given: dict[str, Value]) -> Substitution:
-    """Bindings whose values may mention one another."""
+    """Bindings whose values may mention one another. Like LLVM, it hands a lone value on as it is."""
     mask = free = 0
     for name, value in given.items():
         mask |= flag_of[name]

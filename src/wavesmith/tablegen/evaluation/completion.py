@@ -107,7 +107,7 @@ class Completion(Bindings):
         return value
 
     def recalled(self, value: Value, depth: int = 0) -> Value | None:
-        """The result of an expression, by its recipe. None if it has none, or its inputs are not known."""
+        """None if the value has no recipe, or its inputs are not known. `depth` counts the looks ahead."""
         subject = value.unknowns if type(value) is Bits else value
         recipe = self._recipes.get(subject) or self._new_recipe(subject, value)
         if recipe is None:
@@ -127,7 +127,7 @@ class Completion(Bindings):
         return (result.get(value) or result.setdefault(value, value.changed(result))) if result else value
 
     def _worked_out(self, value: Value, recipe: _Recipe, inputs: _Inputs) -> _Result:
-        if UNSET not in inputs:
+        if UNSET not in inputs:  # a field that is unset stands for itself
             self.memo.update(zip(recipe.variables, inputs, strict=True))
         unsettled = self.world.unsettled_answers
         result = value.unknowns.changes(self) if type(value) is Bits else value.resolve(self)

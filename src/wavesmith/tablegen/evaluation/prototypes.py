@@ -7,7 +7,7 @@ it nothing more.
 
 from __future__ import annotations
 
-from itertools import compress, count
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from wavesmith.tablegen.evaluation.bindings import Bindings, Substitution
@@ -25,7 +25,6 @@ from wavesmith.tablegen.values import (
     Turns,
     Value,
     Variable,
-    free_of,
     make_bits,
 )
 
@@ -94,6 +93,7 @@ _merges = memo_table(_Merge)
 
 class Prototype:
     __slots__ = (
+        "_newly_unfinished",
         "_owns_shape",
         "_unfinished",
         "checks",
@@ -116,12 +116,14 @@ class Prototype:
         self.shape = NO_FIELDS
         self.values: list[Value] = []
         self._owns_shape = False
-        self._unfinished: list[int] | None = []
+        self._unfinished: list[int] = []
+        self._newly_unfinished: set[int] | None = None
 
     def unfinished(self) -> list[int]:
         """In order, the positions of all values that are not finished, and maybe of a few that now are."""
-        if self._unfinished is None:
-            self._unfinished = list(compress(count(), map(free_of, self.values)))
+        if self._newly_unfinished:
+            self._unfinished = sorted(self._newly_unfinished.union(self._unfinished))
+            self._newly_unfinished = None
         return self._unfinished
 
     def shared_shape(self) -> Shape:
@@ -161,7 +163,8 @@ class Prototype:
             raise mismatch(self.shape.fields[position], value, at)
         self.values[position] = fit
         if fit.free:
-            self._unfinished = None
+            self._newly_unfinished = self._newly_unfinished or set()
+            self._newly_unfinished.add(position)
 
     def inherit(self, template: Template, bindings: Substitution, at: int) -> None:
         if self.parents and record_type[self.parents].derives_from(template.cls):
@@ -179,14 +182,13 @@ class Prototype:
 
     def _merge(self, parent: Prototype, at: int) -> list[int]:
         """Take in the fields of a further parent, and return the positions that may be unfinished."""
-        merge, positions = _merges[self.shared_shape(), parent.shared_shape()], self.unfinished()
-        if parent.unfinished():
-            positions = sorted({*positions, *map(merge.positions.__getitem__, parent.unfinished())})
+        merge = _merges[self.shared_shape(), parent.shared_shape()]
         self.shape = merge.shape
         self.values += compress(parent.values, merge.added)
         for position, source in merge.replaced:
             self._store(position, parent.values[source], at)
-        return positions
+        own, inherited = self.unfinished(), parent.unfinished()
+        return sorted({*own, *map(merge.positions.__getitem__, inherited)}) if inherited else own
 
     def instance(self, bindings: Bindings, trail: Trail) -> Prototype:
         """A copy, resolved."""
@@ -255,6 +257,9 @@ class Signature:
             (waiting if argument.free & RESTLESS else values)[names[position]] = argument
         if name is not None:
             values[self.own_name] = name
+        elif waiting and len(self.ordered) == 1:
+            # As in `substitution`, a lone value is handed on as it is.
+            values, waiting = waiting, values
         return Substitution(world, CLASS_PARAMETER, values, waiting)
 
     def given(self, keys: Keys, arguments: tuple[Value, ...], name: Value) -> dict[str, Value]:
@@ -265,7 +270,8 @@ class Signature:
     def _plan(self, keys: Keys) -> tuple[list[str], dict[str, Value], dict[str, Value]]:
         """The names of the arguments given, and the defaults of the others: finished ones, and the rest."""
         names = [key if isinstance(key, str) else self.ordered[key].name for key in keys]
-        defaults = {each.name: each.default for each in self.ordered if each.name not in names}
+        given = set(names)
+        defaults = {each.name: each.default for each in self.ordered if each.name not in given}
         constants = {name: value for name, value in defaults.items() if not value.free}
         computed = {name: value for name, value in defaults.items() if value.free}
         return self._plans.setdefault(keys, (names, constants, computed))

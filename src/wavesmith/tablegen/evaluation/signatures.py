@@ -117,9 +117,8 @@ class _Use:
         if not isinstance(node, syntax.Name):
             raise self.problem("needs the name of a variable here", index)
         scope = self.analyzer.record_scope
-        if node.name in self.analyzer.bound or (
-            scope and scope.record and node.name in scope.record.shape.index
-        ):
+        is_a_field = scope and scope.record and node.name in scope.record.shape.index
+        if is_a_field or node.name in self.analyzer.bound:
             raise self.problem(f"cannot use '{node.name}' as its variable: the name is taken", index)
         return node.name
 
@@ -150,9 +149,7 @@ def analyze(analyzer: Analyzer, node: syntax.Bang, expected: Type | None) -> Val
     rule, fewest, most = _RULES[name]
     use = _Use(analyzer, name, node, expected)
     if not fewest <= len(node.operands) <= most:
-        count = (
-            str(most) if fewest == most else f"{fewest} or more" if most == _ANY else f"{fewest} to {most}"
-        )
+        count = {fewest: str(fewest), _ANY: f"{fewest} or more"}.get(most, f"{fewest} to {most}")
         raise use.problem(f"takes {count} operand{'s' * (most > 1)}, not {len(node.operands)}")
     if node.type and name not in _WITH_TYPE:
         raise use.problem("takes no type")
@@ -176,11 +173,8 @@ def _comparison(use: _Use) -> Value:
     use.gives(BIT)
     left = use.typed(0)
     is_equality = use.name in ("eq", "ne")
-    if not (
-        left.type is STRING
-        or left.type.converts_to(INT)
-        or (is_equality and isinstance(left.type, RecordType))
-    ):
+    has_order = left.type is STRING or left.type.converts_to(INT)
+    if not (has_order or (is_equality and isinstance(left.type, RecordType))):
         raise use.wrong(0, left, "numbers, strings or records" if is_equality else "numbers or strings")
     return use.result(BIT, left, use.like(1, left.type)[0])
 
@@ -331,9 +325,8 @@ def _range(use: _Use) -> Value:
     if first.type is not INT:
         raise use.wrong(0, first, "one list, or integers")
     bounds = [first, *(use.exactly(index, INT) for index in range(1, count))]
-    if count == 1:
-        bounds.insert(0, integers[0])
-    return use.result(INT.list_of(), *[*bounds, integers[1]][:3])
+    start, stop = (integers[0], first) if count == 1 else bounds[:2]
+    return use.result(INT.list_of(), start, stop, bounds[2] if count == 3 else integers[1])
 
 
 @_rule("foreach filter", 3)
@@ -404,6 +397,5 @@ def _set_operator(use: _Use) -> Value:
 @_rule("setdagarg setdagname", 3)
 def _set_argument(use: _Use) -> Value:
     dag, key = use.operand(0), use.exactly(1, INT, STRING)
-    return use.result(
-        DAG, dag, key, use.operand(2) if use.name == "setdagarg" else use.exactly(2, STRING, UNTYPED)
-    )
+    new = use.operand(2) if use.name == "setdagarg" else use.exactly(2, STRING, UNTYPED)
+    return use.result(DAG, dag, key, new)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from wavesmith.tablegen.database import Progress
@@ -19,6 +20,7 @@ from wavesmith.tablegen.evaluation.expansion import (
 )
 from wavesmith.tablegen.evaluation.expressions import Operation, names_in
 from wavesmith.tablegen.evaluation.operators import OPERATORS
+from wavesmith.tablegen.evaluation.operators.lists import integer_list
 from wavesmith.tablegen.evaluation.prototypes import (
     Check,
     Parameter,
@@ -32,7 +34,7 @@ from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.parsing.lexer import TokenStream
 from wavesmith.tablegen.parsing.parser import parse
 from wavesmith.tablegen.problems import Problem
-from wavesmith.tablegen.typesystem import BIT, INT, STRING, BitsType, ListType, RecordType, Type, bits_type
+from wavesmith.tablegen.typesystem import BIT, STRING, BitsType, ListType, RecordType, Type, bits_type
 from wavesmith.tablegen.values import (
     ONE,
     UNSET,
@@ -41,7 +43,6 @@ from wavesmith.tablegen.values import (
     List,
     String,
     Value,
-    integers,
     make_list,
     strings,
     variables,
@@ -210,9 +211,8 @@ class Interpreter(Analyzer):
     def _parameters(self, signature: Signature, nodes: list[syntax.Declaration], scope: Scope) -> None:
         scope.arguments["NAME"] = variables[signature.own_name, STRING]
         for node in nodes:
-            parameter = Parameter(
-                signature.prefix + node.name, self._declared_type(node), node.at, node.is_field
-            )
+            full_name = signature.prefix + node.name
+            parameter = Parameter(full_name, self._declared_type(node), node.at, node.is_field)
             if node.name in signature.parameters:
                 raise Problem(f"there is already a template argument named '{node.name}'", node.at)
             if node.value:
@@ -294,28 +294,26 @@ class Interpreter(Analyzer):
             if self._multiclass:
                 name = self.joined(variables[self._multiclass.own_name, STRING], name)
         entries: list[Entry] = []
-        in_classes = False
-        for reference in node.parents:
-            in_classes = in_classes or (
-                reference is not node.parents[0] and reference.name in self.world.classes
-            )
-            if in_classes:
-                self._add_parent(entries, reference)
-            else:
-                entries += self._expanded(reference, name)
+        multiclasses = [node.parents[0], *takewhile(self._is_no_class, node.parents[1:])]
+        for reference in multiclasses:
+            entries += self._expanded(reference, name)
+        for reference in node.parents[len(multiclasses) :]:
+            self._add_parent(entries, reference)
         for entry in entries:
             for prototype in prototypes_in([entry]) if self._lets else ():
                 self._apply_lets(prototype)
             self._add(entry)
+
+    def _is_no_class(self, reference: syntax.Reference) -> bool:
+        return reference.name not in self.world.classes
 
     def _add_parent(self, entries: list[Entry], reference: syntax.Reference) -> None:
         template = self.template(reference)
         keys, arguments = self.arguments(reference, template)
         for prototype in prototypes_in(entries):
             try:
-                prototype.inherit(
-                    template, template.bind(self.world, keys, arguments, prototype.name), reference.at
-                )
+                bindings = template.bind(self.world, keys, arguments, prototype.name)
+                prototype.inherit(template, bindings, reference.at)
             except Problem as problem:
                 raise problem.blame(prototype.trail) from None
 
@@ -377,7 +375,7 @@ class Interpreter(Analyzer):
             if isinstance(first.type, ListType) and only.last is None:
                 return first
             numbers = list(self.numbers(only, first))
-        return make_list(tuple([integers[number] for number in numbers]), INT.list_of())
+        return integer_list(numbers)
 
     def _if(self, node: syntax.If) -> None:
         condition, type = self.value(node.condition), BIT.list_of()

@@ -34,10 +34,9 @@ class World:
         self.lookups: defaultdict[Value, set[Value]] | None = None
         self._instances: dict[Type, tuple[int, list[Def]]] = {}
         self.is_tentative = False
+        self.effort = limits.Effort()
         self._anonymous_names = 0
         self._call_depth = 0
-        self.open_computations = 0
-        self._steps = 0
 
     def field_type(self, type: Type, name: str) -> Type | None:
         if isinstance(type, RecordType):
@@ -51,7 +50,8 @@ class World:
         """The records of a type so far. Each record is looked at once for each type."""
         seen, found = self._instances.get(type, (0, []))
         is_wanted: Memo[Type, bool] = Memo(lambda each: each.is_a(type))
-        found += [each for each in islice(self.defs.values(), seen, None) if is_wanted[each.type]]
+        newest = list(islice(reversed(self.defs.values()), len(self.defs) - seen))
+        found += [each for each in reversed(newest) if is_wanted[each.type]]
         self._instances[type] = (len(self.defs), found)
         return found
 
@@ -59,35 +59,22 @@ class World:
         self._anonymous_names += 1
         return AnonymousName(f"anonymous_{self._anonymous_names - 1}")
 
-    def begin_computation(self) -> None:
-        """For a call or an iteration, which must lower `open_computations` again when it ends."""
-        if not self.open_computations:
-            self._steps = 0
-        self.open_computations += 1
-
-    def take_steps(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > limits.STEPS:
-            raise Problem(f"a value may take at most {limits.STEPS:,} steps to compute")
-
     def instantiate(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> Def:
         """The anonymous record for `Class<arguments>`."""
         if self._call_depth >= limits.CALL_DEPTH:
-            raise Problem(
-                f"'{template.name}' is instantiated more than {limits.CALL_DEPTH:,} levels deep", at
-            )
+            depth = f"{limits.CALL_DEPTH:,} levels deep"
+            raise Problem(f"'{template.name}' is instantiated more than {depth}", at)
         prototype = Prototype(self.anonymous_name(), (at,), is_anonymous=True)
-        self.begin_computation()
         self._call_depth += 1
         try:
-            self.take_steps(limits.STEPS_FOR_A_RECORD)
-            prototype.inherit(template, template.bind(self, keys, arguments, None), at)
-            return self._complete(prototype, {}, must_be_finished=False)
+            with self.effort:
+                self.effort.take(limits.STEPS_FOR_A_RECORD)
+                prototype.inherit(template, template.bind(self, keys, arguments, None), at)
+                return self._complete(prototype, {}, must_be_finished=False)
         except Problem as problem:
             raise problem.blame((at,)) from None
         finally:
             self._call_depth -= 1
-            self.open_computations -= 1
 
     def define(self, prototype: Prototype) -> Def:
         """The record for a `def`."""
@@ -141,14 +128,10 @@ class World:
                 raise Problem(f"dump needs a string, not {check.message}", check.at)
             self.messages.append(("note", Problem(message, check.at)))
         elif not check.condition.number:
+            cause = f"assertion failed: {check.message if message is None else message}"
             if check.condition.number is None:
-                problem = Problem(
-                    f"an assertion needs a known bit, bits or int, not {check.condition}", check.at
-                )
-            else:
-                problem = Problem(
-                    f"assertion failed: {check.message if message is None else message}", check.at
-                )
+                cause = f"an assertion needs a known bit, bits or int, not {check.condition}"
+            problem = Problem(cause, check.at)
             if trail:
                 problem.blame(trail)
             if self.is_tentative:

@@ -34,20 +34,16 @@ def _con(_: Bindings, type: Type, left: Value, right: Value) -> Value | None:
 
 @folds("dag")
 def _dag(_: Bindings, type: Type, operator: Value, args: Value, names: Value) -> Value | None:
-    lists = [each for each in (args, names) if isinstance(each, List)]
-    if (
-        not lists
-        or len(lists) + (args, names).count(UNSET) < 2
-        or len(lists[0].items) != len(lists[-1].items)
-    ):
+    given = [each for each in (args, names) if each is not UNSET]
+    lengths = {len(each.items) for each in given if isinstance(each, List)}
+    if len(lengths) != 1 or not all(isinstance(each, List) for each in given):
         return None
-    unset = (UNSET,) * len(lists[0].items)
+    unset = (UNSET,) * lengths.pop()
     labels = names.items if isinstance(names, List) else unset
     if not all(label is UNSET or isinstance(label, String) for label in labels):
         return None
-    return make_dag(
-        operator, None, args.items if isinstance(args, List) else unset, tuple(map(_label, labels))
-    )
+    items = args.items if isinstance(args, List) else unset
+    return make_dag(operator, None, items, tuple(map(_label, labels)))
 
 
 def _label(name: Value) -> str | None:

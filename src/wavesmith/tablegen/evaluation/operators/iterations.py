@@ -100,23 +100,20 @@ def _mapped(
     known = _results.setdefault((bound, body), {})
     world, (variable,), turn = outer.world, bound.variables, None
     results = []
-    world.begin_computation()
-    try:
-        world.take_steps(len(items))
+    with world.effort:
+        world.effort.take(len(items))
         for item in items:
             result = known.get(item)
             if result is None:
                 turn = turn or _Turn(outer, bound)
                 turn.memo, unsettled = {variable: item}, world.unsettled_answers
                 result = body.resolve(turn) if body.free & turn.mask else body
-                world.take_steps(len(turn.memo))
+                world.effort.take(len(turn.memo))
                 if world.unsettled_answers == unsettled:
                     known[item] = result
             if wants_numbers and result.number is None:
                 break
             results.append(result)
-    finally:
-        world.open_computations -= 1
     return results
 
 
@@ -155,8 +152,7 @@ def _foldl(
     if not isinstance(items, List):
         return None
     world, (so_far, variable), usual = bindings.world, bound.variables, _Turn(bindings, bound)
-    world.begin_computation()
-    try:
+    with world.effort:
         for item in items.items:
             turn: Bindings = usual
             turn.memo = {so_far: total, variable: item}
@@ -165,7 +161,5 @@ def _foldl(
                 turn = substitution(world, {so_far.name: total, variable.name: item})
                 turn.record, turn.in_record = usual.record, usual.in_record
             total = step.resolve(turn) if step.free & turn.mask else step
-            world.take_steps(len(turn.memo))
-    finally:
-        world.open_computations -= 1
+            world.effort.take(len(turn.memo))
     return total

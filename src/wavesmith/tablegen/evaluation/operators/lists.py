@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Binary, Unary
 from wavesmith.tablegen.evaluation.operators.registry import folds
@@ -100,12 +102,12 @@ def _listflatten(_: Bindings, type: Type, operand: Value) -> Value | None:
     return make_list(tuple([item for items in inner for item in items]), operand.type.element)
 
 
-def integer_list(numbers: range) -> List:
-    check_length(max(0, -((numbers.start - numbers.stop) // numbers.step)))
+def integer_list(numbers: Iterable[int]) -> List:
     return make_list(tuple(map(integers.__getitem__, numbers)), INT.list_of())
 
 
 def inclusive(first: int, last: int) -> range:
+    check_length(abs(last - first) + 1)
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
 
@@ -115,6 +117,7 @@ def _range(_: Bindings, type: Type, start: Value, stop: Value, step: Value) -> V
         return None
     if step.number == 0:
         raise Problem("the step of !range cannot be 0")
+    check_length(-((start.number - stop.number) // step.number))
     return integer_list(range(start.number, stop.number, step.number))
 
 

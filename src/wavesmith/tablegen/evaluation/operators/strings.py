@@ -34,20 +34,21 @@ class Concatenation(Binary):
 
     def resolve(self, bindings: Bindings) -> Value:
         mask, memo = bindings.mask, bindings.memo
-        pieces = []
-        text: str | None = ""
+        pieces, text, table, are_known = [], "", strings, True
         rest: Value | None = self
         while rest:
             piece, rest = rest.operands if type(rest) is Concatenation else (rest, None)
             if piece.free & mask:
                 piece = memo.get(piece) or piece.resolve(bindings)
             pieces.append(piece)
-            if text is not None and type(piece) is String and not piece.is_code and len(text) < STRING_LENGTH:
+            if type(piece) is String and len(text) < STRING_LENGTH:
                 text += piece.text
+                if piece.is_code:
+                    table = code_strings
             else:
-                text = None
-        result = pieces.pop() if text is None else strings[text]
-        while text is None and pieces:
+                are_known = False
+        result = table[text] if are_known else pieces.pop()
+        while pieces and not are_known:
             result = self.operator.apply(bindings, STRING, pieces.pop(), result)
         memo[self] = result
         return result

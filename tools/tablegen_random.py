@@ -1,6 +1,6 @@
 """Compare the evaluator with llvm-tblgen-22 on seeded random programs. Run it from the project's root:
 
-python -m tools.tablegen_fuzz --count 10000 [--first SEED] [--damaged] [--keep DIR]
+python -m tools.tablegen_random --count 10000 [--first SEED] [--damaged] [--keep DIR]
 """
 
 import argparse
