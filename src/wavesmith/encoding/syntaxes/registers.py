@@ -1,7 +1,7 @@
 """Operands that hold a register or a constant, with the modifiers written around them.
 
-The value's low sixteen bits are laid out in description/Registers.td. Above them come the width that was
-written, the kind of literal, and the literal.
+The value's low sixteen bits are laid out in description/operands/Registers.td. Above them come the
+width that was written, the kind of literal, and the literal.
 """
 
 from __future__ import annotations

@@ -141,8 +141,8 @@ def : HardwareRole<"scheduling", ["WAVE_SCHED_MODE"]>;
 // Every wave runs in the first slot of the first compute unit, and in no cluster.
 def : HardwareRole<"zero", ["HW_ID", "HW_ID1", "HW_ID2", "WAVE_HW_ID1", "WAVE_HW_ID2", "XCC_ID", "IB_STS2"]>;
 
-include "IntegerMeanings.td"
-include "FloatMeanings.td"
-include "ControlMeanings.td"
-include "MemoryMeanings.td"
-include "MatrixMeanings.td"
+include "meanings/IntegerMeanings.td"
+include "meanings/FloatMeanings.td"
+include "meanings/ControlMeanings.td"
+include "meanings/MemoryMeanings.td"
+include "meanings/MatrixMeanings.td"
