@@ -62,6 +62,10 @@ def test_comparing_two_gpus():
         ("v_add_f32 --gpu gfx900", "|0000001|  vdst  |  src1  |   src0  |"),
         ("v_dual_mov_b32", "VOPDX 0x8"),
         ("v_smfmac_i32_*", "v_smfmac_i32_16x16x128_i8  VOP3P-MAI  gfx950"),
+        ("v_add_f32_sdwa", "v_add_f32_sdwa vdst"),
+        ("v_add_f32 --features +wavefrontsize64", "Forms on gfx1201"),
+        ("v_add_f32 v0, v1, v2", "Forms on gfx1251"),
+        ("s_nop s_endpgm", "s_endpgm  SOPP"),
         ("--compare gfx1030 gfx1100 ds_*", "ds_load_b32"),
         ("--explain --gpu gfx900 7E020302", "v_mov_b32_e32 v1, v2"),
         ("--explain --gpu gfx900 [0x02,0x03,0x02,0x7e]", "v_mov_b32_e32 v1, v2"),
@@ -73,3 +77,17 @@ def test_the_command(arguments, expected, capsys):
     assert expected in capsys.readouterr().out
     assert main(["isa", "--json", *arguments.split()]) == 0
     assert json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("mfma", "the glob `*mfma*` matches"),
+        ("v_add_f32_sdwa --gpu gfx1100", "gfx1100 has no `v_add_f32_sdwa`, only v_add_f32_e32"),
+        ("s_endpgm_e64", "no GPU has `s_endpgm_e64`"),
+        ("--compare gfx90a gfx942 nothing", "neither gfx90a nor gfx942"),
+    ],
+)
+def test_a_miss_is_an_error_that_helps(arguments, expected, capsys):
+    assert main(["isa", *arguments.split()]) == 1
+    assert expected in capsys.readouterr().err

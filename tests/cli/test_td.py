@@ -102,6 +102,53 @@ def test_show_takes_a_defm_and_suggests_another_case(td):
     assert "did you mean `ADD_ri`" in td("show before/Toy.td add_ri", 1)
 
 
+def test_show_takes_a_multiclass_and_points_to_refs_for_other_names(td):
+    assert td("show before/Toy.td Arithmetic --class Commutative") == "ADD_rr\nMUL_rr\n"
+    assert "the field 'Latency' is no record; `td refs` finds it" in td("show before/Toy.td Latency", 1)
+
+
+def test_a_folder_stands_for_its_root_and_an_included_file_points_to_it(td, tmp_path):
+    (tmp_path / "before/Part.td").write_text('def MORE : Commutative<"more", 9>;')
+    assert "several roots (Part.td, Toy.td)" in td("show before ADD", 1)
+    with (tmp_path / "before/Toy.td").open("a") as root:
+        root.write('include "Part.td"')
+    assert "MORE" in td("show before Commutative")
+    assert "before/Part.td is included by before/Toy.td" in td("lint before/Part.td", 1)
+
+
+def test_each_side_finds_the_include_folder_above_it(td, tmp_path):
+    for size, side in enumerate(["before", "after"]):
+        for name, text in ("include/Part.td", f"def A {{ int Size = {size}; }}"), ("lib/Root.td", 'include "Part.td"'):
+            (tmp_path / side / name).parent.mkdir()
+            (tmp_path / side / name).write_text(text)
+    assert "Size: 0 -> 1" in td("diff before after lib/Root.td", 1)
+
+
+@pytest.mark.parametrize(("sides", "broken"), [("before after", "new"), ("after before", "old")])
+def test_diff_says_which_side_is_broken(td, tmp_path, sides, broken):
+    (tmp_path / "after/Formats.td").write_text("class {")
+    output = td(f"diff {sides}", 1)
+    assert output.startswith("after/Formats.td:1:7: error")
+    assert output.endswith(f"note: in the {broken} tree\n")
+
+
+@pytest.mark.parametrize("damage", [b"", b"junk", None])
+def test_a_damaged_or_unusable_cache_changes_no_answer(td, tmp_path, monkeypatch, damage):
+    def answers():
+        return td("diff before after", 1), td("refs before/Toy.td Binary")
+
+    monkeypatch.setenv("WAVESMITH_CACHE", str(tmp_path / "cache"))
+    expected = answers()
+    entries = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert len(entries) == 6
+    if damage is None:
+        monkeypatch.setenv("WAVESMITH_CACHE", str(entries[0]))
+    for path in entries:
+        whole = path.read_bytes()
+        path.write_bytes(whole[: len(whole) // 2] + (damage or b""))
+        assert answers() == expected
+
+
 def test_diff_of_git_revisions(td, tmp_path):
     def git(*arguments):
         subprocess.run(
@@ -118,12 +165,14 @@ def test_diff_of_git_revisions(td, tmp_path):
     path.write_text(path.read_text().replace("Size = 2", "Size = 4"))
     uncommitted = td("diff HEAD:before/Toy.td before/Toy.td", 1)
     assert "Size: 2 -> 4  in 5 records" in uncommitted
+    assert td("diff HEAD before/Toy.td", 1) == uncommitted
     git("commit", "-am", "second")
     assert td("diff HEAD . before/Toy.td") == "No record's meaning changed.\n"
     with contextlib.chdir("before"):
         assert td("diff HEAD:before/Toy.td Toy.td") == "No record's meaning changed.\n"
     shutil.rmtree(tmp_path / "before")
     assert td("diff HEAD~1 HEAD before/Toy.td", 1) == uncommitted
+    assert td("diff HEAD~1..HEAD before/Toy.td --no-cache", 1) == uncommitted
     assert "nor a revision" in td("diff nothing HEAD before/Toy.td", 1)
     assert "has no such file" in td("diff HEAD HEAD Gone.td", 1)
 

@@ -32,9 +32,10 @@ class Editor:
 
     def edit(self, name, old, new):
         assert old in self.texts[name]
+        start, end = [self.point(name, marked)["position"] for marked in (f"|{old}", f"{old}|")]
         self.texts[name] = self.texts[name].replace(old, new, 1)
         document = lsp.VersionedTextDocumentIdentifier(1, self.uri(name))
-        change = lsp.TextDocumentContentChangeWholeDocument(self.texts[name])
+        change = lsp.TextDocumentContentChangePartial(lsp.Range(start, end), new)
         self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
 
     def point(self, name, marked):
@@ -56,6 +57,10 @@ class Editor:
             span.start.line + 1,
             line[2 * span.start.character : 2 * span.end.character].decode("utf-16-le"),
         )
+
+    async def outline(self, name):
+        params = lsp.DocumentSymbolParams(lsp.TextDocumentIdentifier(self.uri(name)))
+        return await self.client.text_document_document_symbol_async(params)
 
     async def diagnostics(self, name, condition):
         """Waits until they meet the condition."""
@@ -113,4 +118,4 @@ async def editing(folder, *names, options=None):
         await editor.client.stop()
     process = editor.client._server
     errors = await process.stderr.read()
-    assert process.returncode == 0 and b"Traceback" not in errors, errors.decode()
+    assert process.returncode == 0 and not errors, errors.decode()

@@ -1,11 +1,12 @@
 """Runs every tool on a damaged input, for `tests/fuzzing`. Only our own errors may come."""
 
 import contextlib
+import pickle
 import random
 
 from wavesmith import DescriptionError, explore
 from wavesmith.explore.model.evaluated import partial_tree
-from wavesmith.explore.tools.lsp import answers
+from wavesmith.explore.tools.lsp import completions, hovers, navigation, renaming
 from wavesmith.explore.tools.lsp.cursor import Cursor
 from wavesmith.explore.tools.lsp.document import Document
 from wavesmith.explore.tools.lsp.snapshot import Snapshot
@@ -30,9 +31,12 @@ def _edit(tree, path, *texts):
     for text in texts * 3:
         before = text[: rng.randrange(len(text) + 1)].split("\n")
         cursor = Cursor(snapshot, path, text, len(before) - 1, len(before[-1]))
-        answers.hover(cursor), answers.completions(cursor), answers.references(cursor, with_definitions=True)
-        with contextlib.suppress(answers.RenameError):
-            answers.renamed_places(cursor), answers.check_new_name(cursor, "other")
+        hovers.hover(cursor)
+        completions.completions(cursor)
+        navigation.references(cursor, with_definitions=True)
+        with contextlib.suppress(renaming.RenameError):
+            renaming.renamed_places(cursor)
+            renaming.check_new_name(cursor, "other")
 
 
 def _explore(tree, original):
@@ -47,7 +51,22 @@ def _explore(tree, original):
         explore.instruction_table(tree)
     for make in site_files(tree).values():
         make()
-    assert explore.diff(tree, tree).is_empty
     before, errors = partial_tree(original)
     if not errors:
-        explore.diff(before, tree)
+        _compare(before, tree)
+
+
+def _compare(old, new):
+    """Also against the API's values, and with a tree that has been through its stored form."""
+    difference, stored = explore.diff(old, new), pickle.loads(pickle.dumps(new))
+    assert explore.diff(new, stored).is_empty
+    assert explore.diff(old, stored) == difference
+    reported = {name for cause in difference.causes for name in cause.records}
+    for name in () if difference.renames else old.records.keys() & new.records.keys():
+        before, after = [_fields(each.records[name]) for each in (old, new)]
+        if before != after and "anonymous_" not in f"{name}{before}{after}":
+            assert name in reported
+
+
+def _fields(record):
+    return {name: str(value) for name, value in record.items() if "Record" not in repr(value)}

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
+import glob
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from wavesmith import catalog
 from wavesmith.catalog import reports
+from wavesmith.catalog.searching import newest_gpu_with
+from wavesmith.diagnostics import TargetError
 from wavesmith.disassembler.bare import from_hexadecimal
 from wavesmith.encoding import Target, target
 
+# What --json prints, and the lines of the report.
 _Answer = tuple[Any, Iterable[str]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("query", metavar="QUERY", nargs="*", help="a mnemonic, or a glob such as 'v_mfma_*'")
+    add("query", metavar="QUERY", nargs="*", help="mnemonics, or globs such as 'v_mfma_*'")
     add("--gpu", metavar="G", help="default: all GPUs, with the forms of the newest that has the instruction")
     add("--features", metavar="LIST", default="", help="such as +wavefrontsize64")
     add("--description", metavar="EXTRA.td", help="add these records to the description")
@@ -39,39 +43,56 @@ def run(arguments: argparse.Namespace) -> int:
     def gpu(name: str) -> Target:
         return target(name, arguments.features, arguments.description)
 
-    query = " ".join(arguments.query)
+    query = " ".join(arguments.query).strip()
     if arguments.compare:
-        found = catalog.compare(gpu(arguments.compare[0]), gpu(arguments.compare[1]), query or "*")
-        data, lines = dataclasses.asdict(found), reports.comparison(found)
-        answer: _Answer = data, lines
+        data, lines = _compare(query or "*", *map(gpu, arguments.compare))
     elif not query:
         arguments.refuse("name an instruction, or a glob such as 'v_mfma_*'")
-    elif arguments.explain:
-        if not arguments.gpu:
-            arguments.refuse("--explain needs --gpu")
-        answer = _explain(query, gpu(arguments.gpu))
+    elif not arguments.explain:
+        data, lines = _look_up(query, gpu(arguments.gpu) if arguments.gpu else None, arguments)
+    elif arguments.gpu:
+        data, lines = _explain(query, gpu(arguments.gpu))
     else:
-        answer = _look_up(query, gpu(arguments.gpu) if arguments.gpu else None, arguments)
-    print(json.dumps(answer[0], indent=2, default=bytes.hex) if arguments.json else "\n".join(answer[1]))
+        arguments.refuse("--explain needs --gpu")
+    print(json.dumps(data, indent=2, default=_plain) if arguments.json else "\n".join(lines))
     return 0
 
 
+def _plain(value: object) -> object:
+    """For JSON: bytes, or one of the catalog's dataclasses."""
+    return value.hex() if isinstance(value, bytes) else vars(value)
+
+
+def _compare(query: str, first: Target, second: Target) -> _Answer:
+    found = catalog.compare(first, second, query)
+    if not (found.in_both or found.only_first or found.only_second):
+        raise TargetError(f"neither {first.name} nor {second.name} has an instruction that matches `{query}`")
+    return found, reports.comparison(found)
+
+
 def _look_up(query: str, gpu: Target | None, arguments: argparse.Namespace) -> _Answer:
-    infos = catalog.find(query, gpu, arguments.description)
-    data = list(map(dataclasses.asdict, infos))
+    # A line that is pasted with its operands is looked up by its mnemonic.
+    words = query.split()[: 1 if "," in query else None]
+    infos = [
+        *dict.fromkeys([each for word in words for each in catalog.find(word, gpu, arguments.description)])
+    ]
     if len(infos) > 1:
-        return data, reports.index(infos)
-    newest = [name for name in infos[0].gpus if "generic" not in name][-1]
-    gpu = gpu or target(newest, arguments.features, arguments.description)
-    forms = catalog.forms(query, gpu) or catalog.forms(infos[0].name, gpu)
-    data[0] |= {"gpu": gpu.name, "forms": list(map(dataclasses.asdict, forms))}
-    lines = [*reports.overview(infos[0]), f"\nForms on {gpu.name}"]
-    return data, lines + [line for form in forms for line in reports.form(form)]
+        return infos, reports.index(infos)
+    (info,) = infos
+    mnemonic = words[0] if glob.escape(words[0]) == words[0] else info.name
+    gpu = gpu or newest_gpu_with(mnemonic, info, arguments.features, arguments.description)
+    forms = catalog.forms(mnemonic, gpu)
+    if not forms:
+        others = dict.fromkeys([form.syntax.split()[0] for form in catalog.forms(info.name, gpu)])
+        raise TargetError(f"{gpu.name} has no `{mnemonic}`, only {', '.join(others)}")
+    lines = [
+        *reports.overview(info),
+        f"\nForms on {gpu.name}",
+        *chain.from_iterable(map(reports.form, forms)),
+    ]
+    return [vars(info) | {"gpu": gpu.name, "forms": forms}], lines
 
 
 def _explain(query: str, gpu: Target) -> _Answer:
-    data = from_hexadecimal(query) or gpu.encode(query)
-    found = catalog.explain(data, gpu)
-    return list(map(dataclasses.asdict, found)), (
-        line for each in found for line in reports.explanation(each)
-    )
+    found = catalog.explain(from_hexadecimal(query) or gpu.encode(query), gpu)
+    return found, chain.from_iterable(map(reports.explanation, found))

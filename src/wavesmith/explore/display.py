@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -9,8 +10,6 @@ from typing import NamedTuple
 from wavesmith.explore.sequences import shared_length
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.values import ONE, UNSET, ZERO, BitOf, Bits, Dag, Def, List, Value
-
-LONGEST_VALUE = 10_000_000
 
 _COMPOUND = (Dag, List)
 _DIGITS: dict[Value, str] = {ZERO: "0", ONE: "1", UNSET: "?"}
@@ -72,8 +71,8 @@ def bit_ranges(indices: Iterable[int]) -> str:
     return ", ".join([str(high) if high == low else f"{high}-{low}" for high, low in spans])
 
 
-def shown(value: Value, name_of: Callable[[Def], str] = str, most: int = LONGEST_VALUE) -> str:
-    """Cut off after about `most` characters: a value whose parts are shared can be vast as text."""
+def shown(value: Value, name_of: Callable[[Def], str] = str, most: float = math.inf) -> str:
+    """The work stops after about `most` characters."""
     if not isinstance(value, _COMPOUND):
         return _shown_alone(value, name_of)
     pieces: list[str] = []

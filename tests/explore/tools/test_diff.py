@@ -183,6 +183,51 @@ def test_a_new_parent_is_the_cause_of_what_it_brings(diff):
     assert summary(difference) == {"defm r : M, B": {("x", "ra")}, "def s : B": {("x", "s")}}
 
 
+def test_many_statements_that_gave_way_to_one_loop_are_one_cause(diff):
+    source = "class R<int n> { int N = n; }\ndef r1 : R<1>; def r2 : R<2>; def r3 : R<3>;"
+    (cause,) = diff(("def r1.*", "foreach i = 1...3 in def r#i : R<!sub(i, 1)>;"), source=source).causes
+    assert cause.records == ["r1", "r2", "r3"]
+    assert [bool(each.new) for each in cause.edits] == [True, True, False, False, False]
+
+
+def test_a_split_class_is_blamed_only_for_the_bits_that_changed(diff):
+    source = "class A { bits<8> Inst; let Inst{7-4} = 1; let Inst{3-0} = 2; } def a : A;"
+    split = "class B { bits<8> Inst; let Inst{7-4} = 1; } class A : B { let Inst{3-0} = 3; }"
+    assert summary(diff(("class A.* = 2; }", split), source=source)) == {"let Inst{3-0} = 3": {("Inst", "a")}}
+
+
+@pytest.mark.parametrize(
+    ("type", "old", "new", "words"),
+    [
+        ("bits<4>", "{0, 1, r}", "{1, 1, r}", "x{3}: 0 -> 1"),
+        ("bits<64>", "0x100", "0x81", "x{8-7, 0}: 0b100 -> 0b011"),
+        ("bits<8>", "3", "5", "x: 0x3 -> 0x5"),
+        ("list<int>", "[1, 2, 3]", "[1, 3]", "x: loses 2"),
+        ("list<int>", "[]", "[1, 3]", "x: gains 1, 3"),
+        ("list<int>", "[1, 2]", "[2, 1]", "x: has the same items in another order"),
+        ("dag", "(op 1:$a, 2:$b)", "(op 1:$a, 2:$c)", "x: has 2:$c in place of 2:$b"),
+        ("string", '"a b"', '"a  b"', "x: differs only in white space"),
+    ],
+)
+def test_a_summary_gives_only_what_differs(tree_of, type, old, new, words):
+    trees = [tree_of(f"def op; def A {{ bits<2> r; {type} x = {value}; }}") for value in (old, new)]
+    (cause,) = explore.diff(*trees).causes
+    assert [each.summary for each in cause.changes] == [words]
+
+
+def test_a_record_of_an_unedited_file_that_falls_under_another_let(tmp_path):
+    def tree(name, text):
+        (tmp_path / name).write_text(f"class A {{ int x = 0; }}\n{text}")
+        return explore.load(tmp_path / name, cache=False)
+
+    (tmp_path / "Part.td").write_text("def a : A;")
+    old = tree("Old.td", 'let x = 1 in { def b : A; }\ninclude "Part.td"')
+    new = tree("New.td", 'let x = 1 in { def b : A;\ninclude "Part.td"\n}')
+    (cause,) = explore.diff(old, new).causes
+    ((was, now, is_override),) = cause.edits
+    assert (cause.records, was.location.line, now.text, is_override) == (["a"], 1, "let x = 1", True)
+
+
 def named_records(path):
     """By LLVM: the text of the records that neither are anonymous nor mention one."""
     output = subprocess.run([llvm_tool("llvm-tblgen"), path], capture_output=True, text=True).stdout

@@ -1,6 +1,7 @@
 """`td lsp`, through pygls's client and through Neovim."""
 
 import asyncio
+import json
 import os
 import re
 import shutil
@@ -70,8 +71,7 @@ def test_questions_in_an_included_file(folder):
         editor.open("Root.td")
         assert await editor.definition("Root.td", '"O|ps') == [("Ops.td", 1, "")]
 
-        params = lsp.DocumentSymbolParams(lsp.TextDocumentIdentifier(editor.uri("Classes.td")))
-        outline = await editor.client.text_document_document_symbol_async(params)
+        outline = await editor.outline("Classes.td")
         assert {each.name: [child.name for child in each.children] for each in outline} == {
             "Inst": ["Opcode", "Size"],
             "Other": ["Size"],
@@ -156,6 +156,55 @@ def test_rename_goes_by_meaning_or_refuses(folder):
                 await editor.rename("Ops.td", point, name)
 
     session(folder, steps)
+
+
+def test_an_edit_after_a_form_feed_lands_on_its_line(folder):
+    async def steps(editor):
+        editor.edit("Ops.td", "defm ADD", "// \f \u2028\r\ndefm ADD")
+        editor.edit("Ops.td", "ADD_e64; int Bytes", "ADD_e32; int Length")
+        (alias,) = [each for each in await editor.outline("Ops.td") if each.name == "Alias"]
+        assert [each.name for each in alias.children] == ["To", "Length"]
+
+    session(folder, steps)
+
+
+def test_degenerate_documents_are_answered(folder):
+    texts = ["", "a" * 300_000, "[{ " * 60_000, "def : " * 700, "defset list<int> a = {" * 500 + "}" * 500, "\0"]
+
+    async def steps(editor):
+        for text in texts:
+            editor.edit("Ops.td", editor.texts["Ops.td"], f"{text} ~")
+            assert await editor.hover("Ops.td", "~|") is None
+            await editor.completion("Ops.td", "~|")
+            await editor.outline("Ops.td")
+        assert await editor.definition("Classes.td", "_e32 : I|nst") == [("Classes.td", 1, "Inst")]
+
+    session(folder, steps)
+
+
+def test_malformed_messages_are_refused_and_survived(folder):
+    def message(method, params, **rest):
+        return json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **rest}).encode()
+
+    def outline(uri, number):
+        return message("textDocument/documentSymbol", {"textDocument": {"uri": uri}}, id=number)
+
+    bodies = [
+        message("initialize", {"capabilities": {}, "initializationOptions": {"roots": 5}}, id=1),
+        message("initialize", {"capabilities": {}}, id=2),
+        *(b"{", b"[]", b"\xff", b"[" * 100_000, message("textDocument/hover", {}, id=3)),
+        outline("file:///a%00b.td", 4),
+        outline((folder / "Ops.td").as_uri(), 5),
+    ]
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    command = [sys.executable, "-m", "wavesmith", "td", "lsp"]
+    done = subprocess.run(command, input=b"no header\r\n\r\n" + sent, capture_output=True, timeout=120)
+    replies = map(json.loads, re.split(rb"Content-Length.*?\r\n\r\n", done.stdout, flags=re.DOTALL)[1:])
+    answers = {each.get("id"): each for each in replies}
+    assert "'roots' must be a list of strings" in answers[1]["error"]["message"]
+    assert "cannot name a file" in answers[4]["error"]["message"]
+    assert [each["name"] for each in answers[5]["result"]] == ["ADD", "NOP", "Alias", "Found"]
+    assert b"Traceback" not in done.stderr
 
 
 def test_a_named_root_with_its_includes_and_macros(folder):

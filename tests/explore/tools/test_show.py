@@ -64,6 +64,23 @@ def test_bits_are_won_one_by_one_and_followed_to_their_argument(tree_of):
     assert default.text == "7"
 
 
+def test_a_value_is_followed_through_other_fields(tree_of):
+    tree = tree_of("""
+        class Format { bits<4> op; bits<4> rd; bits<8> Inst = {op, rd}; }
+        class Add<bits<4> code_> : Format { let op = code_; }
+        def A : Add<9>;
+    """)
+    (winner,) = explore.history(tree, "A", "Inst").assignments
+    assert [each[:2] for each in winner.arguments] == [("Format.op", "code_"), ("Add:code_", "9")]
+
+
+def test_anonymous_records_are_explained(tree_of):
+    tree = tree_of("class T<list<int> n>; def A { list<T> Traits = [T<[]<int>>, T<[2]>]; }")
+    explained = [("anonymous_0", "T<[]<int>>"), ("anonymous_1", "T<[2]>")]
+    assert [each[:2] for each in explore.trace(tree, "A").anonymous] == explained
+    assert [each[:2] for each in explore.history(tree, "A", "Traits").anonymous] == explained
+
+
 def layered_program(seed):
     """Classes, multiclasses and lets that all set `x`, each time to a new number."""
     rng = random.Random(seed)

@@ -1,5 +1,9 @@
 """`td site`, in Chromium, from `file://`."""
 
+import errno
+import itertools
+import os
+import re
 import shutil
 
 import pytest
@@ -113,3 +117,51 @@ def test_only_an_earlier_site_is_replaced(tree_of, tmp_path):
     with pytest.raises(WavesmithError, match="holds other files"):
         explore.write_site(tree, tmp_path)
     assert (tmp_path / "0/Root.td").exists()
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_each_record_shows_its_own_values_and_places(page, site):
+    for name, latency, place in ("DIV", "12", "Toy.td:18"), ("MUL_ri", "1", "Formats.td:15"):
+        page.goto(f"{site}/index.html#record/{name}")
+        expect(page.locator("tr", has_text="Latency int").locator("td")).to_have_text(["Latency int", latency, place])
+
+
+def test_two_cores_write_the_same_site(tree_of, tmp_path):
+    tree = tree_of("class C<int n> { int N = n; } foreach i = 0...999 in def R#i : C<i>;")
+    for cores in (1, 2):
+        explore.write_site(tree, tmp_path / f"on-{cores}", cores=cores)
+    assert contents(tmp_path / "on-1") == contents(tmp_path / "on-2")
+
+
+def test_names_stay_inside_the_folder_and_stay_text(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "<img src=x>.td").write_text('def "../../escaped"; def "/absolute";')
+    (tmp_path / "in/<b>.td").write_text('include "../<img src=x>.td"')
+    before = contents(tmp_path)
+    explore.write_site(explore.load(tmp_path / "in/<b>.td", cache=False), tmp_path / "in/site")
+    written = {path: data for path, data in contents(tmp_path).items() if path not in before}
+    assert all(re.fullmatch(r"in/site/((data|source)/)?[\w.-]+", str(path)) for path in written)
+    pages = [data for path, data in written.items() if path.suffix == ".html"]
+    assert len(pages) == 3
+    assert not any(b"<img" in page or b"<b>" in page for page in pages)
+
+
+@pytest.mark.parametrize(("step", "failing_call"), [("replace", 3), ("rename", 1), ("rename", 4), ("rename", 9)])
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "full"), KeyboardInterrupt()])
+def test_a_failed_run_leaves_the_old_site(tree_of, tmp_path, monkeypatch, step, failing_call, failure):
+    old, new = tree_of("def Old;"), tree_of("def New;")
+    explore.write_site(old, tmp_path / "site")
+    before, calls, real = contents(tmp_path), itertools.count(1), getattr(os, step)
+
+    def failing(*arguments):
+        if next(calls) == failing_call:
+            raise failure
+        real(*arguments)
+
+    monkeypatch.setattr(os, step, failing)
+    with pytest.raises(type(failure)):
+        explore.write_site(new, tmp_path / "site")
+    assert contents(tmp_path) == before

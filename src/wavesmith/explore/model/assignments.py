@@ -13,7 +13,7 @@ from typing import NamedTuple
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import Item, Span, Statement
 from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.problems import places
+from wavesmith.tablegen.problems import Trail, places
 from wavesmith.tablegen.values import Def
 
 ALL_BITS = -1
@@ -41,6 +41,8 @@ class Writes:
         self._statements_at = Memo(index.statement_at)
         self._layers_by = Memo(self._layers_of_statement)
         self._class_layers = Memo(self._class_layer)
+        self._layers_by_trail: dict[Trail, list[Layer]] = {}
+        self._winners: dict[tuple[int, ...], list[Write]] = {}
         self._last_places: dict[int, dict[str, int]] = {}
 
     def statements(self, record: Def) -> list[Statement]:
@@ -50,9 +52,14 @@ class Writes:
 
     def layers(self, record: Def) -> list[Layer]:
         """In the order in which they take effect. Records share them."""
-        if makers := [each for each in self.statements(record) if each.kind != "multiclass"]:
-            return [layer for each in makers for layer in self._layers_by[each.number]]
-        return [self._class_layers[self._index.class_statement(each.name).number] for each in record.parents]
+        if record.trail not in self._layers_by_trail:
+            makers = [each for each in self.statements(record) if each.kind != "multiclass"]
+            self._layers_by_trail[record.trail] = [
+                layer for each in makers for layer in self._layers_by[each.number]
+            ]
+        return self._layers_by_trail[record.trail] or [
+            self._class_layers[self._index.class_statement(each.name).number] for each in record.parents
+        ]
 
     def of(self, record: Def, field: str) -> list[Write]:
         return writes_in(self.layers(record), field)
@@ -68,9 +75,14 @@ class Writes:
 
     def winners(self, record: Def, field: str, mask: int = ALL_BITS) -> list[Write]:
         """Those that decide some of the bits in `mask`."""
-        writes = self.of(record, field)
-        surviving = surviving_bits(writes, width_of(record, field))
-        return [write for write, kept in zip(writes, surviving, strict=True) if kept & mask]
+        layers, width = self.layers(record), width_of(record, field)
+        # Most classes inherit a field's writes unchanged, as the very same tuple.
+        key = mask, width, *[id(layer[field]) for layer in layers if field in layer]
+        if key not in self._winners:
+            writes = writes_in(layers, field)
+            surviving = zip(writes, surviving_bits(writes, width), strict=True)
+            self._winners[key] = [write for write, kept in surviving if kept & mask]
+        return self._winners[key]
 
     def _layers_of_statement(self, number: int) -> list[Layer]:
         statement, layers, own = self._index.statement(number), [], Layer()

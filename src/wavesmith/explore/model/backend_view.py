@@ -75,6 +75,15 @@ def qualified(record: Def) -> str:
     return f"{namespace}::{record.name}" if namespace else record.name
 
 
+def operand_names(results: Value | None, sources: Value | None) -> set[str]:
+    """All names that an assembly string or an encoding may use."""
+    names: set[str | None] = set()
+    for dag in (results, sources):
+        if isinstance(dag, Dag):
+            names.update(dag.names, *(each.names for each in dag.args if isinstance(each, Dag)))
+    return {name for name in names if name}
+
+
 def encoding_of(instruction: Def) -> tuple[Value, ...]:
     """The bits of `Inst` within the instruction's size. A pseudo has none."""
     bits = instruction.get("Inst")

@@ -7,14 +7,13 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Location
-from wavesmith.explore.display import shown
 from wavesmith.explore.index.outline import Role, Statement, Symbol, Use
-from wavesmith.explore.model.backend_view import records_within
 from wavesmith.explore.model.evaluated import Tree
+from wavesmith.explore.model.patterns import SelectionPattern, selection_patterns
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import as_source, readable
 from wavesmith.tablegen.typesystem import lineage
-from wavesmith.tablegen.values import Def, List
+from wavesmith.tablegen.values import Def
 
 _BLOCKS = ("let", "foreach", "if", "defset")
 _OVERRIDES = (Role.ASSIGNMENT, Role.REDECLARATION)
@@ -26,13 +25,6 @@ class Reference(NamedTuple):
     role: str
     location: Location
     within: str
-
-
-class SelectionPattern(NamedTuple):
-    record: str
-    source: str
-    result: str
-    location: Location
 
 
 class Meaning(NamedTuple):
@@ -131,20 +123,3 @@ def _of_record(tree: Tree, record: Def) -> Meaning:
         alike = compress(count(), map(index.operand_lists[row].__eq__, index.operand_lists))
         meaning.same_operands.extend(tree.names_of(set(alike) - {row}))
     return meaning
-
-
-def selection_patterns(tree: Tree, instruction: Def) -> list[SelectionPattern]:
-    """Its own `Pattern`, and each `Pattern` record that has it in its result."""
-    found = []
-    own = instruction.get("Pattern")
-    if isinstance(own, List) and own.items:
-        found.append((instruction, ", ".join(map(shown, own.items)), shown(instruction)))
-    for row in sorted(tree.index.holders(tree.rows[instruction.name])):
-        holder = tree.database.defs[tree.names[row]]
-        source, results = holder.get("PatternToMatch"), holder.get("ResultInstrs")
-        if source and isinstance(results, List) and instruction in records_within(results):
-            found.append((holder, shown(source), ", ".join(map(shown, results.items))))
-    return [
-        SelectionPattern(shown(record), source, result, tree.location(places(record.trail)[-1]))
-        for record, source, result in found
-    ]

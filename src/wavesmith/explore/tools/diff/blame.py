@@ -133,6 +133,7 @@ class Blame:
             _Tracer(tree.index, writes, source)
             for tree, writes, source in zip(matching.trees, matching.writes, matching.sources, strict=True)
         ]
+        self._masks: dict[Hashable, int] = {}
         self._changed: defaultdict[str, dict[Suspects, list[str]]] = defaultdict(dict)
         self._by_values: defaultdict[tuple[str, Hashable], set[Suspects]] = defaultdict(set)
         self._by_record: dict[tuple[str, str], Suspects] = {}
@@ -144,8 +145,11 @@ class Blame:
 
     def for_field(self, change: Change) -> Suspects:
         pair, field, values = change
-        differing = self._comparison.differing_bits(*[record.get(field) for record in pair])
-        reach, name, mask = _Reach(set(), set(), set()), pair[NEW].name, mask_of(differing) or ALL_BITS
+        if values not in self._masks:
+            self._masks[values] = mask_of(
+                self._comparison.differing_bits(*[each.get(field) for each in pair])
+            )
+        reach, name, mask = _Reach(set(), set(), set()), pair[NEW].name, self._masks[values] or ALL_BITS
         for tracer, record in zip(self._tracers, pair, strict=True):
             reach.add(tracer.of_field(record, field, mask))
         suspects = frozenset(reach.edits) or self._other_winner(pair, field, mask)

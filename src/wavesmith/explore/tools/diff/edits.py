@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     text: tuple[str, ...]
     path: tuple[str, ...]
     context: tuple[Hashable, ...]
+    bits: tuple[int, ...] = ()
 
 
 class SourceEdit(NamedTuple):
@@ -125,7 +126,7 @@ class EditedSource:
         for item in statement.items:
             if item.kind in ("argument", "field", "let"):
                 text = tokens[item.first : item.end]
-                yield Piece(item.first, item.end, item.kind, item.name, text, path, context)
+                yield Piece(item.first, item.end, item.kind, item.name, text, path, context, item.bits)
 
 
 def _start(named_run: tuple[range, Hashable]) -> int:
@@ -141,8 +142,9 @@ def _without_name(piece: Piece) -> Hashable:
 # From the surest to the loosest.
 _PAIRINGS: tuple[Callable[[Piece], Hashable], ...] = (
     lambda piece: (piece.path, piece.context, piece.name, piece.text),
-    lambda piece: (piece.path, piece.context, piece.kind, piece.name),
+    lambda piece: (piece.path, piece.context, piece.kind, piece.name, piece.bits),
     lambda piece: (piece.path, piece.name, piece.text),
+    lambda piece: (piece.path, piece.kind, piece.name, piece.bits),
     lambda piece: (piece.path, piece.kind, piece.name),
     _without_name,
 )

@@ -54,15 +54,6 @@ def _parts(operand: Value) -> Dag | None:
     return parts if isinstance(parts, Dag) and parts.args else None
 
 
-def operand_names(results: Value | None, sources: Value | None) -> set[str]:
-    """All names that an assembly string or an encoding may use."""
-    names: set[str | None] = set()
-    for dag in (results, sources):
-        if isinstance(dag, Dag):
-            names.update(dag.names, *(each.names for each in dag.args if isinstance(each, Dag)))
-    return {name for name in names if name}
-
-
 def read_operands(reader: Reader, results: Value | None, sources: Value | None, constraints: str) -> Operands:
     if not (isinstance(results, Dag) and isinstance(sources, Dag)):
         raise OperandFault("OutOperandList and InOperandList must both be set")

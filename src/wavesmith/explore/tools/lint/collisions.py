@@ -14,7 +14,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from wavesmith.explore.display import some_of
-from wavesmith.explore.model.assignments import bits_of
+from wavesmith.explore.model.assignments import bits_of, mask_of
 from wavesmith.explore.model.backend_view import Reader, encoding_of, number, text
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
@@ -36,8 +36,8 @@ class _Encoding(NamedTuple):
 
 
 def _constants(bits: tuple[Value, ...]) -> tuple[int, int]:
-    mask = sum([1 << position for position, bit in enumerate(bits) if bit.number is not None])
-    return mask, sum([1 << position for position, bit in enumerate(bits) if bit is ONE])
+    known = [position for position, bit in enumerate(bits) if bit.number is not None]
+    return mask_of(known), mask_of([position for position in known if bits[position] is ONE])
 
 
 def _decoding_tables(reader: Reader, processors: Processors) -> list[dict[_Encoding, Def]]:

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 from wavesmith.explore.display import bit_ranges
 from wavesmith.explore.model.assignments import Write, Writes, bits_of, surviving_bits
-from wavesmith.explore.model.backend_view import Reader, encoding_of, text
+from wavesmith.explore.model.backend_view import Reader, encoding_of, operand_names, text
 from wavesmith.explore.model.evaluated import Tree
-from wavesmith.explore.tools.instr_info.operands import operand_names
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import UNSET, Def
@@ -22,11 +21,10 @@ _OPERAND_IN_TEXT = re.compile(r"\$\$|\\.|\$\{?(\w+)", re.ASCII)
 def unknown_operands(tree: Tree) -> Iterator[Suspicion]:
     found: defaultdict[tuple[int, str], list[Def]] = defaultdict(list)
     for instruction in Reader(tree).instances("Instruction"):
-        if printed := set(_OPERAND_IN_TEXT.findall(text(instruction, "AsmString"))) - {""}:
-            for name in sorted(
-                printed - operand_names(instruction.get("OutOperandList"), instruction.get("InOperandList"))
-            ):
-                found[instruction.trail[0], name].append(instruction)
+        printed = set(_OPERAND_IN_TEXT.findall(text(instruction, "AsmString"))) - {""}
+        listed = operand_names(instruction.get("OutOperandList"), instruction.get("InOperandList"))
+        for name in sorted(printed - listed):
+            found[instruction.trail[0], name].append(instruction)
     for (at, name), records in found.items():
         message = f"{records[0].get('AsmString')} has ${name}, which is in neither operand list"
         notes = [("instantiated from this defm", place) for place in places(records[0].trail)[1:]]

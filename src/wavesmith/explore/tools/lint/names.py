@@ -12,6 +12,8 @@ from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.tablegen.source import TOKEN
 
+_RECORD_ROLES = (Role.DAG_OPERAND, Role.DAG_OPERATOR)
+
 
 def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
     """A dag takes any value, so nothing complains when `slc:$slc` gets the encoding bit and not the operand.
@@ -19,18 +21,16 @@ def shadowed_records(tree: Tree) -> Iterator[Suspicion]:
     A field that holds a record may well be meant, and so may a number with no `$name`.
     """
     for symbol in tree.index.symbols():
-        record = tree.database.defs.get(symbol.name)
-        if record and symbol.kind in ("field", "argument", "variable") and is_plain(symbol.type):
-            for use in tree.index.uses_of(symbol.number):
-                if use.role in (Role.DAG_OPERAND, Role.DAG_OPERATOR):
-                    yield Suspicion(
-                        f"'{symbol.name}' is here the {symbol.kind} of type {symbol.type}, not the record",
-                        use.at,
-                        (
-                            (f"the {symbol.kind} is declared here", symbol.at),
-                            ("the record is defined here", record.trail[0]),
-                        ),
-                    )
+        if symbol.kind not in ("field", "argument", "variable") or not is_plain(symbol.type):
+            continue
+        if record := tree.database.defs.get(symbol.name):
+            message = f"'{symbol.name}' is here the {symbol.kind} of type {symbol.type}, not the record"
+            notes = (
+                (f"the {symbol.kind} is declared here", symbol.at),
+                ("the record is defined here", record.trail[0]),
+            )
+            uses = [use for use in tree.index.uses_of(symbol.number) if use.role in _RECORD_ROLES]
+            yield from (Suspicion(message, use.at, notes) for use in uses)
 
 
 def _words_of_other_roots(tree: Tree) -> set[str]:

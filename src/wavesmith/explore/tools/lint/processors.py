@@ -5,10 +5,11 @@ A predicate that says nothing about features, such as C++ for the selector alone
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import and_, or_
 
+from wavesmith.explore.model.assignments import mask_of
 from wavesmith.explore.model.backend_view import Reader, items, number, operator_name, records_in, text
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.values import Dag, Def, Value
@@ -38,30 +39,26 @@ class Processors:
         self._configurations += list(self._switched(reader.instances("Mode")))
         self._where.clear()
         self.names = [text(each, "Name", each.name) for each, _ in self._configurations]
-        self._families: Memo[Value | None, int] = Memo(
-            lambda family: self._mask(
-                [family in (None, each.get("EncodingFamily")) for each, _ in self._configurations]
-            )
-        )
+        self._families = Memo(self._in_family)
 
     def _switched(self, modes: list[Def]) -> Iterator[tuple[Def, set[Def]]]:
         for mode in modes:
             offered = self._where[mode.get("Offered")]
             for position, (processor, features) in enumerate(self._configurations):
                 if offered >> position & 1 and mode not in features:
-                    yield (
-                        processor,
-                        {mode} | {each for each in features if text(each, "Name") != text(mode, "Opposite")},
-                    )
+                    kept = {each for each in features if text(each, "Name") != text(mode, "Opposite")}
+                    yield processor, kept | {mode}
 
-    @staticmethod
-    def _mask(answers: list[bool]) -> int:
-        return sum(answer << position for position, answer in enumerate(answers))
+    def _in_family(self, family: Value | None) -> int:
+        return self._mask(lambda processor, _: family in (None, processor.get("EncodingFamily")))
+
+    def _mask(self, has: Callable[[Def, set[Def]], bool]) -> int:
+        return mask_of([position for position, each in enumerate(self._configurations) if has(*each)])
 
     def _holds(self, value: Value | None) -> int:
         everywhere = (1 << len(self._configurations)) - 1
         if self._is_a(value, "SubtargetFeature") or self._is_a(value, "Feature"):
-            return self._mask([value in features for _, features in self._configurations])
+            return self._mask(lambda _, features: value in features)
         if isinstance(value, Def) and number(value, "AssemblerMatcherPredicate"):
             return self._where[value.get("AssemblerCondDag")]
         if isinstance(value, Dag):

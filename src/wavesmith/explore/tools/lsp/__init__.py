@@ -1,1 +1,4 @@
-"""`td lsp`: a language server. Only `protocol` knows the wire format, and only `worker` evaluates."""
+"""`td lsp`: a language server.
+
+Only `protocol` and `positions` know the wire format, and only `worker` evaluates.
+"""

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Iterable
 
 from wavesmith.explore.index.outline import NOWHERE, Role, Statement, Symbol
 from wavesmith.explore.tools.lsp.snapshot import Snapshot, Spot, line_map
-from wavesmith.tablegen.source import CODE, STRING
+from wavesmith.tablegen.source import STRING
 from wavesmith.tablegen.typesystem import lineage
 from wavesmith.tablegen.values import Def
 
-_NO_CODE = re.compile(rf'//.*|/\*(?s:.*?)(?:\*/|\Z)|{STRING}|".*|{CODE}')
-_HEAD = re.compile(r"\b(?:class|def|defm)\b[^;{}]*?:([^;{}]*)\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\Z")
+# Comments, strings and code fragments, closed or not.
+_NO_CODE = re.compile(rf'//.*|/\*(?s:.*?)(?:\*/|\Z)|{STRING}|".*|\[\{{(?s:.*?)(?:\}}\]|\Z)')
+_WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
+# The parents of the record whose body is open at the end of a text.
+_HEAD = re.compile(r"\b(?:class|def|defm)\b[^;{}:]*+:([^;{}]*+)\{(?:[^{}]++|\{[^{}]*+\})*+\Z")
+# Before a dot at the end of a text: the class of a `!cast` or else a name, and the fields taken from it.
+_CHAIN = re.compile(r"(?:!cast<(\w+)>\([^()]*+\)|\b(\w++)(?:<[^<>]*+>)?)((?:\.\w++)*+)\.\Z")
 _NEARBY = 4_000
 _GLOBAL_KINDS = ("class", "multiclass", "record", "variable", "type")
 
@@ -28,12 +34,13 @@ class Cursor:
         lines = text.split("\n")
         line = min(line, len(lines) - 1)
         self.line = lines[line]
-        left = re.findall(r"\w*\Z", lines[line][:column], re.ASCII)[0]
-        right = re.findall(r"\A\w*", lines[line][column:], re.ASCII)[0]
+        before, after = self.line[:column], self.line[column:]
+        left = before.removeprefix(before.rstrip(_WORD_CHARACTERS))
+        right = after.removesuffix(after.lstrip(_WORD_CHARACTERS))
         self.typed, self.word = left, left + right
         self.spot = Spot(path, line, column - len(left), column + len(right))
         # The letter at the end stands for the word, and is blanked with the comment or string that it is in.
-        code = _NO_CODE.sub(" ", "\n".join([*lines[:line], lines[line][: self.spot.start] + "x"]))
+        code = _NO_CODE.sub(" ", "\n".join([*lines[:line], self.line[: self.spot.start] + "x"]))
         self.is_in_code, self.before = code.endswith("x"), code[-_NEARBY:-1]
         old_line, is_same = line_map(snapshot.texts.get(path, ""), text).to_old(line)
         self.place = snapshot.place(path, old_line, self.spot.start)
@@ -85,21 +92,17 @@ class Cursor:
             for statement in self.statements()[:1]
             if statement.kind in ("class", "def")
         ]
-        return sorted(
-            [
-                each
-                for each in symbols
-                if each.at <= place < each.until
-                or (
-                    each.kind == "field" and (each.owner in owners or any(each.at in body for body in bodies))
-                )
-            ],
-            key=lambda each: -each.at,
-        )
+
+        def is_in_scope(symbol: Symbol) -> bool:
+            if symbol.kind == "field":
+                return symbol.owner in owners or any(symbol.at in body for body in bodies)
+            return symbol.at <= place < symbol.until
+
+        return sorted(filter(is_in_scope, symbols), key=lambda each: -each.at)
 
     def among_members(self, symbols: Iterable[Symbol]) -> list[Symbol]:
         """The fields of what stands before the dot; all fields, if its type is not known."""
-        chain = re.search(r"(?:!cast<(\w+)>\([^()]*\)|(\w+)(?:<[^<>]*>)?)((?:\.\w+)*)\.\Z", self.before)
+        chain = _CHAIN.search(self.before)
         fields = [each for each in symbols if each.kind == "field"]
         if chain is None:
             return fields

@@ -14,6 +14,9 @@ from wavesmith.tablegen.parsing.lexer import TokenStream
 from wavesmith.tablegen.parsing.parser import parse
 from wavesmith.tablegen.source import Files, SourceFile
 
+# The outline goes to the editor as nested JSON.
+_DEEPEST_ENTRY = 30
+
 
 class Entry(NamedTuple):
     """`first` and `last` are its outermost tokens."""
@@ -39,28 +42,31 @@ class Document:
         self.faults: list[Diagnostic] = []
         with room_to_work():
             self._stream = TokenStream(Request(SourceFile(path, text), [], defines, files=_EmptyFiles()))
-            self.entries = list(self._entries(list(parse(self._stream))))
+            self.entries = list(self._entries(list(parse(self._stream)), 0))
 
     def _spot(self, place: int) -> Spot:
         return spot_in(*self._stream.map.span(place))
 
-    def _entries(self, statements: list[syntax.Statement]) -> Iterator[Entry]:
-        tokens = self._stream.tokens
+    def _entries(self, statements: list[syntax.Statement], depth: int) -> Iterator[Entry]:
         for node in statements:
             if isinstance(node, syntax.Fault):
                 self.faults.append(self._stream.map.diagnostic(node.problem))
                 continue
             inner = [each for part in ("body", "then", "otherwise") for each in getattr(node, part, ())]
-            children = list(self._entries(inner))
-            if isinstance(node, syntax.Def | syntax.Defm):
-                name, at = syntax.written_name(node, tokens), node.first + bool(node.name)
-                name = name or f"anonymous {node.parents[0].name if node.parents else 'record'}"
-            elif isinstance(node, syntax.Foreach | syntax.Assignment) or not hasattr(node, "name"):
-                yield from children
-                continue
+            if depth < _DEEPEST_ENTRY and (heading := self._heading(node)):
+                kind, name, at = heading
+                first, last = self._spot(node.first), self._spot(node.end - 1)
+                yield Entry(kind, name, self._spot(at), first, last, list(self._entries(inner, depth + 1)))
             else:
-                name, at = node.name, node.at
-            kind = "field" if isinstance(node, syntax.Declaration) else tokens[node.first]
-            yield Entry(
-                kind, name, self._spot(at), self._spot(node.first), self._spot(node.end - 1), children
-            )
+                yield from self._entries(inner, depth)
+
+    def _heading(self, node: syntax.Statement) -> tuple[str, str, int] | None:
+        """The kind, the name and its place, if the statement defines something."""
+        tokens = self._stream.tokens
+        kind = "field" if isinstance(node, syntax.Declaration) else tokens[node.first]
+        if isinstance(node, syntax.Def | syntax.Defm):
+            anonymous = f"anonymous {node.parents[0].name if node.parents else 'record'}"
+            return kind, syntax.written_name(node, tokens) or anonymous, node.first + bool(node.name)
+        if isinstance(node, syntax.Foreach | syntax.Assignment) or not hasattr(node, "name"):
+            return None
+        return kind, node.name, node.at

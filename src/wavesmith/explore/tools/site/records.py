@@ -17,7 +17,7 @@ from wavesmith.explore.model.assignments import Writes
 from wavesmith.explore.model.backend_view import Reader, encoding_of
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.model.origins import Origins
-from wavesmith.explore.tools.refs import selection_patterns
+from wavesmith.explore.model.patterns import selection_patterns
 from wavesmith.explore.tools.site.places import Places
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.source import readable
