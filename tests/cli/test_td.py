@@ -118,7 +118,10 @@ def test_a_folder_stands_for_its_root_and_an_included_file_points_to_it(td, tmp_
 
 def test_each_side_finds_the_include_folder_above_it(td, tmp_path):
     for size, side in enumerate(["before", "after"]):
-        for name, text in ("include/Part.td", f"def A {{ int Size = {size}; }}"), ("lib/Root.td", 'include "Part.td"'):
+        for name, text in (
+            ("include/Part.td", f"def A {{ int Size = {size}; }}"),
+            ("lib/Root.td", 'include "Part.td"'),
+        ):
             (tmp_path / side / name).parent.mkdir()
             (tmp_path / side / name).write_text(text)
     assert "Size: 0 -> 1" in td("diff before after lib/Root.td", 1)

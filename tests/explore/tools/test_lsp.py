@@ -169,7 +169,14 @@ def test_an_edit_after_a_form_feed_lands_on_its_line(folder):
 
 
 def test_degenerate_documents_are_answered(folder):
-    texts = ["", "a" * 300_000, "[{ " * 60_000, "def : " * 700, "defset list<int> a = {" * 500 + "}" * 500, "\0"]
+    texts = [
+        "",
+        "a" * 300_000,
+        "[{ " * 60_000,
+        "def : " * 700,
+        "defset list<int> a = {" * 500 + "}" * 500,
+        "\0",
+    ]
 
     async def steps(editor):
         for text in texts:

@@ -126,7 +126,9 @@ def contents(folder):
 def test_each_record_shows_its_own_values_and_places(page, site):
     for name, latency, place in ("DIV", "12", "Toy.td:18"), ("MUL_ri", "1", "Formats.td:15"):
         page.goto(f"{site}/index.html#record/{name}")
-        expect(page.locator("tr", has_text="Latency int").locator("td")).to_have_text(["Latency int", latency, place])
+        expect(page.locator("tr", has_text="Latency int").locator("td")).to_have_text(
+            ["Latency int", latency, place]
+        )
 
 
 def test_two_cores_write_the_same_site(tree_of, tmp_path):
@@ -149,7 +151,9 @@ def test_names_stay_inside_the_folder_and_stay_text(tmp_path):
     assert not any(b"<img" in page or b"<b>" in page for page in pages)
 
 
-@pytest.mark.parametrize(("step", "failing_call"), [("replace", 3), ("rename", 1), ("rename", 4), ("rename", 9)])
+@pytest.mark.parametrize(
+    ("step", "failing_call"), [("replace", 3), ("rename", 1), ("rename", 4), ("rename", 9)]
+)
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "full"), KeyboardInterrupt()])
 def test_a_failed_run_leaves_the_old_site(tree_of, tmp_path, monkeypatch, step, failing_call, failure):
     old, new = tree_of("def Old;"), tree_of("def New;")
