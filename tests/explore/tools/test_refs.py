@@ -65,3 +65,11 @@ def test_ops_in_llvms_files_is_found_exactly_where_it_is_code(target):
     fragments = {each.name for each in target.records.instances("PatFrags")}
     assert len(fragments) > 300
     assert fragments <= set(record.used_by)
+
+
+def test_a_long_chain_of_classes(tree_of):
+    chain = "".join(f"class C{n + 1} : C{n};" for n in range(1000))
+    tree = tree_of(f"class C0 {{ int x = 0; }} {chain} def A : C1000;")
+    (base,) = explore.references(tree, "C0")
+    assert (len(base.derived_classes), base.records) == (1000, ["A"])
+    assert len(explore.trace(tree, "A").classes) == 1001

@@ -84,6 +84,15 @@ class Tree:
     def rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.names)}
 
+    @cached_property
+    def subclasses(self) -> dict[str, list[str]]:
+        """The classes that derive directly from each one, if any do."""
+        found: dict[str, list[str]] = {}
+        for name, each in self.database.classes.items():
+            for parent in each.parents:
+                found.setdefault(parent.name, []).append(name)
+        return found
+
     def names_of(self, rows: Iterable[int]) -> list[str]:
         """As a user reads them, each once, in the order of definition."""
         return [readable(self.names[row]) for row in sorted(set(rows))]

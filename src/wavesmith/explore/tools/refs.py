@@ -10,6 +10,7 @@ from wavesmith.diagnostics import Location
 from wavesmith.explore.index.outline import Role, Statement, Symbol, Use
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.model.patterns import SelectionPattern, selection_patterns
+from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import as_source, readable
 from wavesmith.tablegen.typesystem import lineage
@@ -46,6 +47,7 @@ class Meaning(NamedTuple):
     same_operands: list[str]
 
 
+@room_to_work()
 def references(tree: Tree, name: str) -> list[Meaning]:
     """`name` may be qualified, as `Class.field`, `Record.field` or `Class:argument`."""
     meanings = [_of_record(tree, tree.record(name))] if name in tree.records else []
@@ -99,15 +101,19 @@ def _of_symbol(tree: Tree, symbol: Symbol) -> Meaning:
     meaning.references.extend(_references(tree, [use for use in uses if use.role not in overriding]))
     meaning.overrides.extend(_references(tree, [use for use in uses if use.role in overriding]))
     if symbol.kind == "class":
-        classes = tree.database.classes
-        meaning.derived_classes.extend(
-            [name for name in classes if symbol.name in lineage(classes[name].parents)]
-        )
+        meaning.derived_classes.extend(_descendants(tree, symbol.name))
         meaning.records.extend(map(readable, tree.database.instances(symbol.name)))
     elif symbol.kind == "multiclass":
         (statement,) = tree.index.statements_named(symbol.name, "multiclass")
         meaning.records.extend(tree.names_of(tree.index.products_within(statement)))
     return meaning
+
+
+def _descendants(tree: Tree, name: str) -> list[str]:
+    found, wave = set[str](), {name}
+    while wave := {child for each in wave for child in tree.subclasses.get(each, ())} - found:
+        found |= wave
+    return list(filter(found.__contains__, tree.database.classes))
 
 
 def _of_record(tree: Tree, record: Def) -> Meaning:

@@ -13,6 +13,7 @@ from wavesmith.explore.model.assignments import Writes, bits_of, surviving_bits,
 from wavesmith.explore.model.backend_view import records_within
 from wavesmith.explore.model.evaluated import Tree, UnknownNameError
 from wavesmith.explore.model.origins import Origins
+from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import lineage
 from wavesmith.tablegen.values import Def, Value
@@ -80,6 +81,7 @@ class History(NamedTuple):
     anonymous: list[Argument]
 
 
+@room_to_work()
 def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
     """The names that match a glob, of the records that derive from all of `classes`, as they were defined."""
     names = tree.names
@@ -90,6 +92,7 @@ def select(tree: Tree, pattern: str = "*", *classes: str) -> list[str]:
     return [name for name in map(readable, names) if fnmatch.fnmatchcase(name, pattern)]
 
 
+@room_to_work()
 def listed_records(tree: Tree, name: str, *classes: str) -> list[str]:
     """What `td show` lists for a glob, a class, a multiclass or a `defm`. Nothing for a record alone."""
     if name in tree.records and not classes:
@@ -124,6 +127,7 @@ def field_values(tree: Tree, names: Iterable[str], field: str) -> dict[str, str]
     return values
 
 
+@room_to_work()
 def trace(tree: Tree, name: str) -> Trace:
     record, writes = tree.record(name), Writes(tree.index)
     fields = [
@@ -162,6 +166,7 @@ def _call_text(tree: Tree, record: Def) -> str:
     return tree.excerpt(first, end)
 
 
+@room_to_work()
 def history(tree: Tree, name: str, field: str) -> History:
     """Every declaration of and assignment to a record's field, in the order in which they take effect."""
     record = tree.record(name)

@@ -49,11 +49,13 @@ def find_renames(
         location = tree.location(places(pairs[0][NEW].trail)[-1])
         globs = _glob([*names]), _glob([*names.values()])
         renames.append(Rename("record", *globs, location, names, len(holders), spelled, bool(spelled)))
-    for words, pairs in _renamed_fields(matching, changes):
-        unexplained.take_fields(words, set(pairs))
+    renamed_fields = _renamed_fields(matching, changes)
+    for _, lost, gained in renamed_fields:
+        unexplained.taken.update(lost, gained)
+    for words, _, gained in renamed_fields:
         spelled = unexplained.take_spellings(words)
-        location = tree.location(matching.writes[NEW].of(pairs[0][NEW], words[NEW])[0].item.at)
-        renames.append(Rename("field", *words, location, {}, len(pairs), spelled, changes_meaning=True))
+        location = tree.location(matching.writes[NEW].of(gained[0].pair[NEW], words[NEW])[0].item.at)
+        renames.append(Rename("field", *words, location, {}, len(gained), spelled, changes_meaning=True))
     return renames, unexplained.rest()
 
 
@@ -62,26 +64,20 @@ class _Unexplained:
 
     def __init__(self, matching: Matching, comparison: FieldComparison, changes: list[Change]) -> None:
         self._matching, self._comparison, self._changes = matching, comparison, changes
-        self._taken: set[Change] = set()
+        self.taken: set[Change] = set()
 
     @cached_property
     def _groups(self) -> list[tuple[str, list[Change]]]:
         """Each with all its words, which rule out most renames at a glance."""
         alike: defaultdict[Hashable, list[Change]] = defaultdict(list)
-        for change in self._changes:
+        for change in self.rest():
             alike[change.field, change.values].append(change)
-        return [
-            (
-                " ".join(
-                    [f"{path} {old} {new}" for path, old, new, _ in self._comparison.wordings(own[0])]
-                ).lower(),
-                own,
-            )
-            for own in alike.values()
-        ]
+        return [(self._words_of(changes[0]), changes) for changes in alike.values()]
 
-    def take_fields(self, names: _Words, pairs: set[Pair]) -> None:
-        self._taken.update([each for each in self._changes if each.field in names and each.pair in pairs])
+    def _words_of(self, change: Change) -> str:
+        return " ".join(
+            [f"{path} {old} {new}" for path, old, new, _ in self._comparison.wordings(change)]
+        ).lower()
 
     def take_spellings(self, words: _Words) -> list[FieldChange]:
         """The changes that only put one word for the other."""
@@ -91,24 +87,34 @@ class _Unexplained:
             if old_word in text or new_word in text:
                 (old, new), field, _ = changes[0]
                 if before.of_field(old, field) == after.of_field(new, field):
-                    found += [each for each in changes if each not in self._taken]
-        self._taken.update(found)
+                    found += [each for each in changes if each not in self.taken]
+        self.taken.update(found)
         return self._comparison.grouped(found)
 
     def rest(self) -> list[Change]:
-        return [each for each in self._changes if each not in self._taken]
+        return [each for each in self._changes if each not in self.taken]
 
 
-def _renamed_fields(matching: Matching, changes: list[Change]) -> list[tuple[_Words, list[Pair]]]:
+def _renamed_fields(
+    matching: Matching, changes: list[Change]
+) -> list[tuple[_Words, list[Change], list[Change]]]:
     """A field is renamed if the very records that lose it gain another, with the same values."""
-    lost: defaultdict[str, list[tuple[Pair, Hashable]]] = defaultdict(list)
-    gained: defaultdict[str, list[tuple[Pair, Hashable]]] = defaultdict(list)
-    for pair, field, _ in changes:
-        for own, other, fields in ((OLD, NEW, lost), (NEW, OLD, gained)):
-            if pair[other].get(field) is None:
-                fields[field].append((pair, matching.fingerprints[own].of_field(pair[own], field)))
-    renamed, _, _ = pair_off([*lost], [*gained], lambda old: tuple(lost[old]), lambda new: tuple(gained[new]))
-    return [(words, [pair for pair, _ in lost[words[OLD]]]) for words in renamed]
+    lost, gained = defaultdict(list), defaultdict(list)
+    for change in changes:
+        if change.pair[NEW].get(change.field) is None:
+            lost[change.field].append(change)
+        elif change.pair[OLD].get(change.field) is None:
+            gained[change.field].append(change)
+
+    def content(side: int, own: list[Change]) -> Hashable:
+        return tuple(
+            [(pair, matching.fingerprints[side].of_field(pair[side], field)) for pair, field, _ in own]
+        )
+
+    renamed, _, _ = pair_off(
+        [*lost], [*gained], lambda field: content(OLD, lost[field]), lambda field: content(NEW, gained[field])
+    )
+    return [((old, new), lost[old], gained[new]) for old, new in renamed]
 
 
 def _glob(names: list[str]) -> str:

@@ -42,7 +42,6 @@ def column_of(position: lsp.Position, text: str, codec: PositionCodec) -> int:
 
 
 def edited(source: str, change: lsp.TextDocumentContentChangeEvent, codec: PositionCodec) -> str:
-    """pygls's own copy would go wrong after a form feed or U+2028, which it takes for ends of lines."""
     if isinstance(change, lsp.TextDocumentContentChangeWholeDocument):
         return change.text
     lines = list(_LINE.finditer(source))

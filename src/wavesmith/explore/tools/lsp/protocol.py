@@ -295,7 +295,6 @@ def serve(settings: Settings) -> int:
         lsp.INITIALIZE: session.initialize,
         lsp.SHUTDOWN: session.shutdown,
         lsp.TEXT_DOCUMENT_DID_OPEN: session.did_open,
-        lsp.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
         lsp.TEXT_DOCUMENT_DID_SAVE: session.did_save,
         lsp.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
         lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: session.did_change_watched_files,
@@ -311,6 +310,8 @@ def serve(settings: Settings) -> int:
     for method, handler in handlers.items():
         # pygls marks each handler with attributes, which a bound method cannot take.
         server.feature(method, options.get(method))(functools.partial(handler))
+    # pygls misplaces an edit after a form feed or U+2028, which it takes for ends of lines.
+    server.protocol.fm.add_builtin_feature(lsp.TEXT_DOCUMENT_DID_CHANGE, session.did_change)
     _log_failures()
     # pygls closes the stream that it is given.
     server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))

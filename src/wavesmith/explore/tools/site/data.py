@@ -62,14 +62,6 @@ class _SiteData:
                 instances[class_name].append(name)
         return instances
 
-    @cached_property
-    def _derived(self) -> dict[str, list[str]]:
-        derived = defaultdict(list)
-        for name, each in self._tree.database.classes.items():
-            for parent in each.parents:
-                derived[parent.name].append(name)
-        return derived
-
     def overview(self) -> dict[str, Any]:
         return {
             "partSize": _PART_SIZE,
@@ -107,7 +99,7 @@ class _SiteData:
             "uses": [(place, str(role), self._places.line_at(place)) for place, role in roles.items()],
         }
         if symbol.kind == "class":
-            derived = self._derived[symbol.name]
+            derived = self._tree.subclasses.get(symbol.name, ())
             entry["derived"] = [(name, self._index.global_symbol(name, "class")) for name in derived]
             entry["records"] = self._instances[symbol.name]
         return entry
