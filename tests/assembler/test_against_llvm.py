@@ -1,5 +1,6 @@
 """Whole sources give the sections, symbols and relocations that llvm-mc gives, and link as lld links them."""
 
+import random
 from pathlib import Path
 
 import pytest
@@ -94,3 +95,17 @@ def test_a_constant_that_is_set_after_its_use_has_its_value():
     """llvm-mc leaves a PC-relative relocation with no symbol here, which links to a wrong number."""
     code = wavesmith.assemble("v_mov_b32 v0, later\nlater = 500", "gfx900")
     assert code.section(".text").data == code.gpu.encode("v_mov_b32 v0, 500")
+
+
+def test_a_repeated_line_follows_its_constants():
+    rng = random.Random(0)
+    uses = [
+        "v_mov_b32 v[a], b",
+        "v_add_u32 v[a+b], v[b], v0",
+        "1: s_movk_i32 s0, c",
+        's_nop "a"',
+        "s_nop (c&3)",
+    ]
+    changes = ["a = (a + 1) & 7", ".set b, a", ".set c, c + 100", "b = b"]
+    lines = rng.choices(uses * 3 + changes, k=400)
+    assert_like_llvm("\n".join(["a = 0", "b = 1", "c = 2", *lines, ""]), "gfx90a", links=False)

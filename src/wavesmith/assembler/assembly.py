@@ -1,7 +1,7 @@
 """One pass over a source: reads each line, and hands it to whatever it is.
 
-Most lines of real code have been seen before, so the loop is one look-up from a line to its bytes. Only
-lines that mean the same wherever they stand are remembered.
+Most lines of real code have been seen before, so the loop is one look-up from a line to its bytes. A line is
+remembered only for as long as it means the same.
 """
 
 from __future__ import annotations
@@ -109,6 +109,8 @@ class Assembly:
         self.budget = Budget()
         self.macro_uses = self._depth = self._nested_errors = 0
         self._known: dict[str, bytes] = {}
+        # Those of the known lines that hold only until a constant changes.
+        self._with_constants: set[str] = set()
         # The lines of descriptors that set a field to a plain number, with its name and that number.
         self.descriptor_lines: dict[str, tuple[str, int | Deferred]] = {}
         self._mnemonics: set[str] = set()
@@ -251,6 +253,7 @@ class Assembly:
     def forget_lines(self, gpu_changed: bool = False) -> None:
         """For when a line that has been seen may now mean something else."""
         self._known.clear()
+        self._with_constants.clear()
         self._mnemonics.clear()
         self._plain.clear()
         if gpu_changed:
@@ -270,8 +273,11 @@ class Assembly:
                 if instructions.was_literal:
                     self._known[line] = result
                     self._plain[words[0]] = instructions.shortcuts.get(words[0], no_shortcut)
-                elif self._plain:
-                    self._plain.pop(words[0], None)
+                    return
+                if instructions.was_constant:
+                    self._known[line] = result
+                    self._with_constants.add(line)
+                self._plain.pop(words[0], None)
                 return
             self._plain.pop(words[0], None)
             for fixup in result.fixups:
@@ -354,6 +360,10 @@ class Assembly:
             value = self.value(text)
             if type(value) is not int:
                 self.assigned_at[name] = self.frame.place()
+            if self._with_constants and self.symbols.would_change(name, value):
+                for line in self._with_constants:
+                    del self._known[line]
+                self._with_constants.clear()
             self.symbols.assign(name, value)
 
 

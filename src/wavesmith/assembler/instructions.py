@@ -109,8 +109,8 @@ class Instructions:
         # Instructions whose last operand is filled in later, by the text before it.
         self._patterns: dict[str, Unresolved] = {}
         self._refused: dict[str, Problem] = {}
-        # Whether the last text means the same whatever the symbols are.
-        self.was_literal = False
+        # Whether the last text had no symbols but constants, and whether it had none of those either.
+        self.was_constant = self.was_literal = False
 
     def encode(self, statement: str, words: list[str]) -> bytes | Unresolved:
         if '"' in statement:
@@ -122,7 +122,7 @@ class Instructions:
         text = plain
         if not (has_call or "'" in plain or '"' in plain):
             text = " ".join(map(self._words.__getitem__, words))
-        self.was_literal = text == plain
+        self.was_constant, self.was_literal = True, text == plain
         data = self._encoded.get(text)
         if data is None:
             return self._encode_new(statement, text)
@@ -168,7 +168,7 @@ class Instructions:
                 self._usage.texts.append(text)
                 return result
             self._remember(text, result)
-        self.was_literal = False
+        self.was_constant = self.was_literal = False
         self._usage.add_symbolic(text)
         return result
 

@@ -127,8 +127,12 @@ class Symbols(Scope):
         name.offset = len(section.data) + section.reserved
         return name
 
+    def would_change(self, text: str, value: int | Deferred) -> bool:
+        """Whether something has been worked out from another value of this constant."""
+        return text in self.users and self.get(text) != value
+
     def assign(self, text: str, value: int | Deferred) -> None:
-        if text in self.users and self.get(text) != value:
+        if self.would_change(text, value):
             for table, key in self.users.pop(text):
                 table.pop(key, None)
         if type(value) is int and text not in self.names:
