@@ -109,3 +109,8 @@ def test_a_repeated_line_follows_its_constants():
     changes = ["a = (a + 1) & 7", ".set b, a", ".set c, c + 100", "b = b"]
     lines = rng.choices(uses * 3 + changes, k=400)
     assert_like_llvm("\n".join(["a = 0", "b = 1", "c = 2", *lines, ""]), "gfx90a", links=False)
+
+
+def test_many_labels_on_one_line():
+    labels = "".join(f"a{each}: " for each in range(5000))
+    assert_like_llvm(f'{labels}"b c": x = 4\n1: 2: s_branch a7\n3:  \n', "gfx90a", links=False)

@@ -208,8 +208,7 @@ class Assembly:
             return False
         name, mark, rest = head[1] or head[2], head[3], line[head.end() :].rstrip()
         if mark == ":":
-            self.symbols.define_label(name)
-            return bool(rest) and self._statement(rest)
+            return self._labelled(line, head)
         if mark:
             self.assign(name, rest)
         elif name in self.macros:
@@ -227,6 +226,15 @@ class Assembly:
                 self._mnemonics.add(name)
             return True
         return False
+
+    def _labelled(self, line: str, head: re.Match[str] | None) -> bool:
+        """A line may have any number of labels before its statement."""
+        end = 0
+        while head and head[3] == ":":
+            self.symbols.define_label(head[1] or head[2])
+            end = head.end()
+            head = _HEAD.match(line, end)
+        return end < len(line) and self._statement(line[end:].rstrip())
 
     def _macro_meant(self, name: str) -> str | None:
         """Unlike an instruction's name, a macro's must be written in its own case."""

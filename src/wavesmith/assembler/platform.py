@@ -57,7 +57,8 @@ class Platform:
 
     @property
     def may_use_xnack(self) -> bool:
-        return self.gpu.has("xnack-support") and self.target_id.settings.get("xnack", True)
+        gpu = self.gpu  # choosing it settles the target ID
+        return self.target_id.allows_xnack(gpu)
 
     @property
     def padding(self) -> bytes:

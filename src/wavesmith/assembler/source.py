@@ -7,7 +7,7 @@ from functools import cached_property
 
 from wavesmith.diagnostics import AssemblyError, Diagnostic, Location
 
-STRING = r'"(?:[^"\\\n]|\\.)*"'
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 NAME = r"[A-Za-z_.$][\w.$?]*"
 
 _LEXEME = rf"{STRING}|'\\?.'|;|//|/\*|\n"

@@ -63,6 +63,11 @@ class Description:
         family: Family = self.frozen[f"family {name}"]
         return family
 
+    def has_name(self, mnemonic: str) -> bool:
+        """Whether a form of any family goes by this name."""
+        families = {processor.family for processor in self.processors}
+        return any(mnemonic in self.family(name)[1] for name in families)
+
     def holds(self, condition: int, features: Collection[str]) -> bool:
         kind, terms = self.frozen["conditions"][condition]
         if kind == "has":

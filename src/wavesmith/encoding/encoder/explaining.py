@@ -121,7 +121,8 @@ def _about_unknown(mnemonic: str, forms: Forms) -> str:
         suffixes = [*dict.fromkeys(forms.row(number).suffix or "no suffix" for number in others)]
         return f"{name} has no `{suffix}` form on {tables.processor.name}; it has {listing(suffixes, 'and')}"
     description = tables.description
-    having = [each for each in description.processors if _has(description, each, name, suffix)]
+    is_known = description.has_name(name)
+    having = [each for each in description.processors if is_known and _has(description, each, name, suffix)]
     if tables.processor in having:
         return f"{mnemonic} does not exist with these features"
     if having:
@@ -132,7 +133,9 @@ def _about_unknown(mnemonic: str, forms: Forms) -> str:
         ]
         instead = f"; {tables.processor.name} calls it {renamed[0]}" if renamed else ""
         return f"{mnemonic} exists on {description.summarize(having)} only{instead}"
-    return f"`{mnemonic}` is not an instruction{did_you_mean(name, _mnemonics(forms))}"
+    # Comparing takes a millisecond, which is too long for each line of a file that is no assembly.
+    hint = did_you_mean(name, _mnemonics(forms)) if "_" in name else ""
+    return f"`{mnemonic}` is not an instruction{hint}"
 
 
 def _has(description: Description, processor: Processor, name: str, suffix: str) -> bool:
