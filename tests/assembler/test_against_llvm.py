@@ -112,5 +112,5 @@ def test_a_repeated_line_follows_its_constants():
 
 
 def test_many_labels_on_one_line():
-    labels = "".join(f"a{each}: " for each in range(5000))
-    assert_like_llvm(f'{labels}"b c": x = 4\n1: 2: s_branch a7\n3:  \n', "gfx90a", links=False)
+    labels = "".join(f"l{each}: " for each in range(5000))
+    assert_like_llvm(f'{labels}"b c": x = 4\n1: 2: s_branch l7\n3:  \n', "gfx90a", links=False)
