@@ -90,12 +90,7 @@ def test_bare_instructions(run):
     Path("bytes.txt").write_text("00 00 81 bf\r\n", "utf-8-sig")
     Path("dwords.txt").write_text("BF810000", "utf-16")
     for name in ("code.bin", "code.txt", "bytes.txt", "dwords.txt"):
-        assert run(f"disasm {name} --gpu gfx900").split()[2:] == [
-            "s_endpgm",
-            "//",
-            "000000000000:",
-            "BF810000",
-        ]
+        assert run(f"disasm {name} --gpu gfx900").split()[2:] == ["s_endpgm", "//", "000000000000:", "BF810000"]
 
 
 def test_every_core_gives_the_listing_that_one_does():
@@ -114,18 +109,7 @@ def test_a_reader_that_stops_early_is_no_error():
 
 
 def test_info(run):
-    assert run("info saxpy.co").splitlines()[2].split() == [
-        "72",
-        "64",
-        "3",
-        "0",
-        "16",
-        "0",
-        "0",
-        "0",
-        "8/8",
-        "saxpy",
-    ]
+    assert " ".join(run("info saxpy.co").splitlines()[2].split()) == "72 64 3 0 16 0 0 0 8/8 saxpy"
     (report,) = json.loads(run("info saxpy.co --json --dynamic-lds 16384"))
     (kernel,) = report["kernels"]
     assert kernel["occupancy"] == {"waves": 1, "most": 8, "limited_by": ["LDS"]}
@@ -139,6 +123,12 @@ def test_info(run):
     assert "rocrand_host::detail::init_engines_kernel(" in run(
         f"info {rocrand()} --kernel init_engines_kernel"
     )
+
+
+def test_info_on_every_core_is_that_on_one(run, tmp_path):
+    Path("many.hipfb").write_bytes(bundled(tmp_path, [saxpy("gfx90a"), saxpy()]) * 20)
+    assert run("info many.hipfb") == run("info many.hipfb --jobs 1")
+    assert [each["index"] for each in json.loads(run("info many.hipfb --json"))] == list(range(40))
 
 
 def test_bundle(run, tmp_path):

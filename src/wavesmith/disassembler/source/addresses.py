@@ -37,6 +37,19 @@ class Sum:
         self.is_magnitude = False
 
 
+class _Step:
+    """An instruction with its part in an idiom. `read` and `written` hold the codes of registers."""
+
+    def __init__(self, instruction: Instruction, index: int, role: str | None) -> None:
+        self.instruction = instruction
+        self.index = index
+        self.role = role
+        self.sources = [each for each in instruction.operands if not each.is_result]
+        self.read = _codes(self.sources)
+        self.written = _codes([each for each in instruction.operands if each.is_result])
+        self.passes_on_what_it_reads = bool(self.written or instruction.flags & {"mayLoad", "mayStore"})
+
+
 @cache
 def _roles(gpu: Target) -> dict[str, str]:
     return {row["Text"]: row["Role"] for row in gpu.rows("Idiom")}
@@ -56,47 +69,54 @@ def sums_after(gpu: Target, pieces: Sequence[bytes], first: int) -> Iterator[Sum
     offsets: dict[int, Sum] = {}
     lacks_high: Sum | None = None
     holds_counter = True
-    for index in range(first + 1, min(first + FARTHEST_FROM_PC, len(pieces))):
-        try:
-            instruction = gpu.decode(pieces[index])
-        except DecodeError:
-            break
-        role = _roles(gpu).get(instruction.mnemonic)
-        sources = [each for each in instruction.operands if not each.is_result]
-        read, written = _codes(sources), _codes([each for each in instruction.operands if each.is_result])
-        if role == HIGH and lacks_high and read == {counter.code + 1}:
-            if instruction.literal is not None:
-                lacks_high.distance = signed(instruction.literal << 32 | lacks_high.distance & 0xFFFFFFFF, 64)
-                lacks_high.literals[index] = HIGH
+    for step in _steps_after(gpu, pieces, first):
+        literal = step.instruction.literal
+        if step.role == HIGH and lacks_high and step.read == {counter.code + 1}:
+            if literal is not None:
+                lacks_high.distance = signed(literal << 32 | lacks_high.distance & 0xFFFFFFFF, 64)
+                lacks_high.literals[step.index] = HIGH
             yield lacks_high
             lacks_high = None
-        elif (
-            holds_counter
-            and counter.code in read
-            and (written or instruction.flags & {"mayLoad", "mayStore"})
-        ):
-            found = _sum(instruction, index, role, [offsets.get(code) for code in read - {counter.code}])
-            if role == LOW and index in found.literals:
+        elif holds_counter and counter.code in step.read and step.passes_on_what_it_reads:
+            found = _sum(step, [offsets.get(code) for code in step.read - {counter.code}])
+            if step.role == LOW and step.index in found.literals:
                 lacks_high = found
             else:
                 yield found
-        if role == "offset" and not read and instruction.literal is not None:
-            total = sum(signed(each.value or 0, 32) for each in sources)
-            offsets |= dict.fromkeys(
-                written, Sum(total, {index: LOW}, total - signed(instruction.literal, 32))
-            )
-        elif role == "magnitude" and read == written and read <= offsets.keys():
-            offsets[min(read)].is_magnitude = True
-        else:
-            offsets = {code: each for code, each in offsets.items() if code not in written}
-        holds_counter &= counter.code not in written
-        if "isBarrier" in instruction.flags or not (holds_counter or lacks_high):
+        _note_offsets(step, offsets)
+        holds_counter &= counter.code not in step.written
+        if not (holds_counter or lacks_high):
             break
     if lacks_high:
         yield lacks_high
 
 
-def _sum(instruction: Instruction, index: int, role: str | None, others: list[Sum | None]) -> Sum:
+def _steps_after(gpu: Target, pieces: Sequence[bytes], first: int) -> Iterator[_Step]:
+    """The instructions that follow closely and are sure to be reached in order."""
+    for index in range(first + 1, min(first + FARTHEST_FROM_PC, len(pieces))):
+        try:
+            instruction = gpu.decode(pieces[index])
+        except DecodeError:
+            return
+        yield _Step(instruction, index, _roles(gpu).get(instruction.mnemonic))
+        if "isBarrier" in instruction.flags:
+            return
+
+
+def _note_offsets(step: _Step, offsets: dict[int, Sum]) -> None:
+    literal = step.instruction.literal
+    if step.role == "offset" and not step.read and literal is not None:
+        total = sum(signed(each.value or 0, 32) for each in step.sources)
+        offsets |= dict.fromkeys(step.written, Sum(total, {step.index: LOW}, total - signed(literal, 32)))
+    elif step.role == "magnitude" and step.read == step.written and step.read <= offsets.keys():
+        offsets[min(step.read)].is_magnitude = True
+    else:
+        for code in step.written:
+            offsets.pop(code, None)
+
+
+def _sum(step: _Step, others: list[Sum | None]) -> Sum:
+    instruction, index, role = step.instruction, step.index, step.role
     if instruction.literal is not None and role == LOW:
         return Sum(signed(instruction.literal, 32), {index: LOW})
     if instruction.literal is not None and role == WHOLE:
