@@ -1,5 +1,6 @@
-import gc
 import os
+import resource
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -14,10 +15,11 @@ def private_cache(tmp_path_factory):
     os.environ["WAVESMITH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
-@pytest.fixture(autouse=True)
-def usual_collector():
-    """The commands tune the garbage collector for a process that is about to end, and here it goes on."""
-    thresholds = gc.get_threshold()
+@pytest.fixture
+def two_gibibytes():
+    """The test may map no more than that beyond what the process has."""
+    old = resource.getrlimit(resource.RLIMIT_AS)
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + (2 << 30), old[1]))
     yield
-    gc.unfreeze()
-    gc.set_threshold(*thresholds)
+    resource.setrlimit(resource.RLIMIT_AS, old)

@@ -107,10 +107,12 @@ def test_descriptor_and_metadata_errors_point_at_their_line(old, new, cause):
     ],
     ids=lambda text: text[:24],
 )
+@pytest.mark.usefixtures("two_gibibytes")
 def test_limits(source, limit):
     assert limit in errors(source)[0].message
 
 
+@pytest.mark.usefixtures("two_gibibytes")
 def test_a_file_that_includes_itself(tmp_path):
     (tmp_path / "self.s").write_text('.include "self.s"\n')
     assert "nest at most" in errors(tmp_path / "self.s")[0].message

@@ -90,7 +90,12 @@ def test_bare_instructions(run):
     Path("bytes.txt").write_text("00 00 81 bf\r\n", "utf-8-sig")
     Path("dwords.txt").write_text("BF810000", "utf-16")
     for name in ("code.bin", "code.txt", "bytes.txt", "dwords.txt"):
-        assert run(f"disasm {name} --gpu gfx900").split()[2:] == ["s_endpgm", "//", "000000000000:", "BF810000"]
+        assert run(f"disasm {name} --gpu gfx900").split()[2:] == [
+            "s_endpgm",
+            "//",
+            "000000000000:",
+            "BF810000",
+        ]
 
 
 def test_every_core_gives_the_listing_that_one_does():

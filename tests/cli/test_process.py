@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,7 @@ PRINT = [
 _STOPPED = """
 import signal, sys
 from wavesmith import cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 number = int(sys.argv.pop(1))
 sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(number))
 cli.start()
@@ -95,7 +97,8 @@ def test_a_signal_leaves_the_files_as_they_were(command, number):
 def test_ctrl_c_stops_the_workers_too():
     before = contents()
     command = [*WAVESMITH, "disasm", rocrand(), "-o", "old.co"]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0, preexec_fn=heed_ctrl_c)
     while process.poll() is None and not any(each.stat().st_size for each in Path().glob(".wavesmith-*")):
         time.sleep(0.001)
     os.killpg(process.pid, signal.SIGINT)

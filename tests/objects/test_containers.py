@@ -65,6 +65,7 @@ def test_a_choice_must_name_one_object(choice, cause, objects, tmp_path):
     assert cause in str(raised.value)
 
 
+@pytest.mark.usefixtures("two_gibibytes")
 def test_damage_is_named(objects, tmp_path):
     plain = bundled(tmp_path, objects)
     packed = deflated(plain, 3)

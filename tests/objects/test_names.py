@@ -24,6 +24,7 @@ def test_names_are_those_of_llvm_cxxfilt_here_and_in_the_worker():
 
 
 @pytest.mark.parametrize("levels", [17, 36])
+@pytest.mark.usefixtures("two_gibibytes")
 def test_a_name_that_expands_exponentially_is_refused(levels):
     with pytest.raises(wavesmith.ObjectError, match="expands too far"):
         demangle(doubling(levels))

@@ -16,7 +16,6 @@ import io
 import os
 import signal
 import sys
-from contextlib import suppress
 
 from wavesmith import collector
 from wavesmith.cli.output import refuse_to_replace
@@ -56,8 +55,10 @@ def start() -> NoReturn:
     # Freeing all that a large job made would add a tenth to its time, so do only what exiting needs.
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):  # that has been reported, or cannot be
-            stream.flush()
+        try:
+            stream.close()
+        except OSError:  # that has been reported, or cannot be
+            status = status or 1
     os._exit(status)
 
 
