@@ -19,11 +19,12 @@ from wavesmith.tablegen.problems import Problem
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 CODE = r"\[\{[^}]*+(?:\}(?!\])[^}]*+)*+\}\]"
+# A string or code that is never closed is one token too, and so is a character of several bytes.
 TOKEN = re.compile(
     rf"""\s*+ (?://.*+\s*+)*+
-    ( [,;<>():=\]}}\#] | [A-Za-z_]\w*+ | {STRING} | [$!]\w++
+    ( [,;<>():=\]}}\#] | [A-Za-z_]\w*+ | {STRING} | ".*+ | [$!]\w++
     | 0x[0-9a-fA-F]++ | 0b[01]++ | \d++(?=x[0-9a-fA-F]|b[01]) | \d++[A-Za-z_]\w*+ | [-+]?\d++
-    | {CODE} | \[\{{(?s:.*) | \.\.\. | \S | \Z )""",
+    | {CODE} | \[\{{(?s:.*) | \.\.\. | [\xc2-\xf4][\x80-\xbf]{{1,3}}+ | \S | \Z )""",
     re.VERBOSE | re.ASCII,
 )
 

@@ -20,7 +20,7 @@ MACRO_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 _DIRECTIVE = r"#(ifdef|ifndef|else|endif|define)(?=\s|/[/*]|\Z)"
 _ORDINARY_TEXT = re.compile(
-    rf'(?:[^"/\[#i]++|(?<=[\w$!])i|i(?!nclude\b)|//.*+|{STRING}|{CODE}|\[\{{(?s:.*)|["\[]|/(?!\*)'
+    rf'(?:[^"/\[#i]++|(?<=[\w$!])i|i(?!nclude\b)|//.*+|{STRING}|{CODE}|\[\{{(?s:.*)|".*+|\[|/(?!\*)'
     rf"|(?!{_DIRECTIVE})#)*+",
     re.ASCII,
 )

@@ -7,6 +7,7 @@ import re
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.parsing.lexer import BROKEN, END, TokenStream
 from wavesmith.tablegen.problems import Problem
+from wavesmith.tablegen.source import STRING, readable
 from wavesmith.tablegen.values import wrapped
 
 _TYPE_WORDS = frozenset({"bit", "bits", "code", "dag", "int", "list", "string"})
@@ -16,6 +17,7 @@ KEYWORDS = _TYPE_WORDS | {
 }
 _IDENTIFIER = re.compile(r"(?!0x[0-9a-fA-F]|0b[01])\d*[A-Za-z_]\w*", re.ASCII)
 _INTEGER = re.compile(r"0x[0-9a-fA-F]+|0b[01]+|[-+]?\d+", re.ASCII)
+_STRING = re.compile(STRING)
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
 _SUFFIXES = frozenset("{[.#")
 _DAG_OPERATOR_STARTS = frozenset({"?", "[", "!cast", "!getdagop"})
@@ -53,12 +55,14 @@ class ValueParser:
         token = self.tokens[self.at]
         if token == BROKEN:
             return Problem(self._fault, self.at)
-        if token == '"':
+        if token[0] == '"' and not _STRING.fullmatch(token):
             return Problem("this string is not closed on its line", self.at)
         if token.startswith("[{") and not token.endswith("}]"):
             return Problem("this code block is never closed", self.at)
         if len(token) == 1 and not (token.isascii() and token.isprintable()):
             return Problem(f"expected {wanted}, found the byte {ord(token):#04x}", self.at)
+        if token[0] >= "\x80":
+            return Problem(f"expected {wanted}, found '{token}' (U+{ord(readable(token)[0]):04X})", self.at)
         found = "the end of the input" if token == END else f"'{token[:40]}'"
         return Problem(f"expected {wanted}, found {found}", self.at)
 
@@ -163,9 +167,12 @@ class ValueParser:
     def _string(self) -> syntax.Text:
         at, text = self.at, ""
         while (token := self.tokens[self.at])[0] == '"':
-            if len(token) == 1:
+            if token[1:].endswith('"') and "\\" not in token:
+                text += token[1:-1]
+            elif _STRING.fullmatch(token):
+                text += re.sub(r"\\(.)", self._unescaped, token[1:-1])
+            else:
                 raise self.unexpected("a string")
-            text += re.sub(r"\\(.)", self._unescaped, token[1:-1]) if "\\" in token else token[1:-1]
             self.at += 1
         return syntax.Text(at, text)
 
