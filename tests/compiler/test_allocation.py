@@ -24,9 +24,7 @@ CASES = [kernels.CASES[name] for name in NAMES]
 
 def assert_right(code):
     for case in CASES:
-        arguments = case.arguments()
-        code.kernels[case.name].run(*arguments, groups=case.groups, threads=case.threads)
-        case.verify(arguments)
+        case.check(code)
     assert not wavesmith.check(code, strict=True)
 
 

@@ -19,9 +19,7 @@ def test_generic_ir_prints_and_parses_back(name):
     source = kernels.build("gfx1100", *cases, output="ir").read_text()
     code = wavesmith.compile(Compilation(source, options=Options(stop_after=name)).stopped, verify_each=True)
     for case in cases:
-        arguments = case.arguments()
-        code.kernels[case.name].run(*arguments, groups=case.groups, threads=case.threads)
-        case.verify(arguments)
+        case.check(code)
 
 
 def test_arguments_are_described_as_by_clang():

@@ -95,6 +95,8 @@ LIKE_LLC = [
         "(T %a, i32 %row, i32 3); %r = extractvalue {T, i32} %p, 0",
     ),
     Snippet("i32", "%r = call T @llvm.amdgcn.update.dpp(T %a, T %b, i32 27, i32 5, i32 9, i1 false)"),
+    Snippet("i32", "%r = call T @llvm.amdgcn.update.dpp(T %a, T %b, i32 275, i32 15, i32 15, i1 true)"),
+    Snippet("i32", "%r = call T @llvm.amdgcn.update.dpp(T 0, T %b, i32 275, i32 15, i32 15, i1 false)"),
     Snippet("i64", "%r = call T @llvm.amdgcn.readlane(T %a, i32 7)"),
     Snippet(
         "i32",

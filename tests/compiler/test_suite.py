@@ -25,9 +25,7 @@ def test_suite(gpu, wave64, tmp_path):
     done = Compilation(source, options=Options(verify_each=True))
     code = wavesmith.load(done.code_object())
     for case in cases:
-        arguments = case.arguments()
-        code.kernels[case.name].run(*arguments, groups=case.groups, threads=case.threads)
-        case.verify(arguments)
+        case.check(code)
     assert not wavesmith.check(code, strict=True)
 
     ours = wavesmith.assemble(done.assembly(), features=done.features, relocatable=True)
@@ -39,6 +37,4 @@ def test_unoptimized_ir():
     cases = kernels.cases("gfx900")[::4]
     code = wavesmith.compile(kernels.build("gfx900", *cases, level="O0", output="ir"), verify_each=True)
     for case in cases:
-        arguments = case.arguments()
-        code.kernels[case.name].run(*arguments, groups=case.groups, threads=case.threads)
-        case.verify(arguments)
+        case.check(code)

@@ -70,3 +70,9 @@ class Case:
     def verify(self, arguments, seed=0):
         for position, pair in enumerate(zip(arguments, self.expected(seed), strict=True)):
             assert_same(*pair, f"argument {position} of {self.name}")
+
+    def check(self, code):
+        """Runs its kernel in a code object, and verifies the outcome."""
+        arguments = self.arguments()
+        code.kernels[self.name].run(*arguments, groups=self.groups, threads=self.threads)
+        self.verify(arguments)

@@ -26,6 +26,7 @@ from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.optimizing.accesses import merge_accesses, pair_accesses
 from wavesmith.compiler.optimizing.clustering import cluster_loads
 from wavesmith.compiler.optimizing.hoisting import hoist_invariants
+from wavesmith.compiler.optimizing.sinking import sink_to_users
 from wavesmith.compiler.selecting.branching import select
 from wavesmith.diagnostics import CompileError, did_you_mean
 
@@ -93,6 +94,7 @@ PASSES: dict[str, Pass] = {
     "hoist-invariants": _generic(hoist_invariants),
     "regbankselect": _generic(assign_banks),
     REGBANK: _combiner(REGBANK),
+    "sink-to-users": _generic(sink_to_users),
     "cluster-loads": _generic(cluster_loads),
     "instruction-select": _select,
     "fit-operands": lambda pipeline, unit: fit_operands(unit.code, pipeline.machine),

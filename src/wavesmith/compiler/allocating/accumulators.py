@@ -55,8 +55,8 @@ def fit_accumulators(code: Code, machine: Machine) -> bool:
             if in_agprs and is_movable(operand[0].group):
                 operand[0].group.in_agprs = True
 
-    def move(stand_in: Register, register: Register, is_load: bool) -> list[Instruction]:
-        return [copy(stand_in, register) if is_load else copy(register, stand_in)]
+    def move(stand_ins: Parts, parts: Parts, is_load: bool) -> list[Instruction]:
+        return list(map(copy, stand_ins, parts) if is_load else map(copy, parts, stand_ins))
 
     def fitted(instruction: Instruction) -> list[Instruction]:
         misfits = {

@@ -23,6 +23,8 @@ from wavesmith.compiler.machine.code import (
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.selecting.addressing import SCRATCH_DESCRIPTOR
 
+_WIDEST_ACCESS = 4  # in dwords
+
 
 def spill(code: Code, machine: Machine, groups: list[Group], room: int, end: int) -> None:
     """Of one bank's groups, enough to leave no more than `room` registers live anywhere."""
@@ -39,11 +41,11 @@ def through_stand_ins(
     code: Code,
     instruction: Instruction,
     replaced: dict[int, bool],
-    move: Callable[[Register, Register, bool], list[Instruction]],
+    move: Callable[[Parts, Parts, bool], list[Instruction]],
 ) -> list[Instruction]:
     """Gives temporaries, AGPRs or not, to the operands at these positions among the results and sources.
 
-    `move` takes a temporary and the register that it stands for, and whether the temporary is to be loaded.
+    `move` takes temporaries and the registers that they stand for, and whether they are to be loaded.
     """
     stand_ins: dict[MachineOperand, Parts] = {}
     before: list[Instruction] = []
@@ -59,8 +61,7 @@ def through_stand_ins(
         if is_new:
             stand_ins[operand] = code.temporary(len(operand), operand[0].is_vector, in_agprs)
         if is_new or not is_source:
-            for stand_in, register in zip(stand_ins[operand], operand, strict=True):
-                (before if is_source else after).extend(move(stand_in, register, is_source))
+            (before if is_source else after).extend(move(stand_ins[operand], operand, is_source))
         operands[index] = stand_ins[operand]
     return [*before, instruction, *after]
 
@@ -103,20 +104,31 @@ class _Spiller:
         replaced = {position: False for position, operand in operands if operand and operand[0] in slots}
         return through_stand_ins(self._code, instruction, replaced, self._move)
 
-    def _move(self, register: Register, spilled: Register, is_load: bool) -> list[Instruction]:
-        machine, slot = self._machine, self._slots[spilled]
-        if register.is_vector:
-            return self._move_vgpr(register, slot, is_load)
+    def _move(self, stand_ins: Parts, spilled: Parts, is_load: bool) -> list[Instruction]:
+        if not stand_ins[0].is_vector:
+            return [
+                self._move_sgpr(each, self._slots[spilled[at]], is_load) for at, each in enumerate(stand_ins)
+            ]
+        step = _WIDEST_ACCESS if self._machine.has("wide_private_accesses") else 1
+        return [
+            instruction
+            for at in range(0, len(spilled), step)
+            for instruction in self._move_vgprs(stand_ins[at : at + step], self._slots[spilled[at]], is_load)
+        ]
+
+    def _move_sgpr(self, register: Register, slot: int, is_load: bool) -> Instruction:
+        machine = self._machine
         index, lane = divmod(slot, machine.gpu.wave_size)
         holder = (self._code.spill_holders[index],)
         name = "V_READLANE_B32" if is_load else "V_WRITELANE_B32"
         operation = machine.operations[name + ("_e64" if machine.offers(name + "_e64") else "_e32")]
         results, source = ((register,), holder) if is_load else (holder, (register,))
-        return [Instruction(operation, [results], [source, str(lane)])]
+        return Instruction(operation, [results], [source, str(lane)])
 
-    def _move_vgpr(self, register: Register, slot: int, is_load: bool) -> list[Instruction]:
+    def _move_vgprs(self, parts: Parts, slot: int, is_load: bool) -> list[Instruction]:
         operations, is_buffer = self._machine.operations, not self._machine.has("scratch_instructions")
         stem = ("BUFFER_" if is_buffer else "SCRATCH_") + ("LOAD_DWORD" if is_load else "STORE_DWORD")
+        stem += f"X{len(parts)}" if len(parts) > 1 else ""
         operation = operations[stem + ("_OFFSET" if is_buffer else "_ST")]
         base: MachineOperand = "0"
         setup = []
@@ -125,9 +137,9 @@ class _Spiller:
             base, scale = self._code.temporary(1, False), self._machine.gpu.wave_size if is_buffer else 1
             setup = [Instruction(operations["S_MOV_B32"], [base], [hex(slot * scale)])]
             operation, slot = operation if is_buffer else operations[stem + "_SADDR"], 0
-        named = {"vdata": (register,), "srsrc": SCRATCH_DESCRIPTOR, "soffset": base, "saddr": base}
+        named = {"vdata": parts, "srsrc": SCRATCH_DESCRIPTOR, "soffset": base, "saddr": base}
         sources: list[MachineOperand] = [named[each.name] for each in operation.sources]
         return [
             *setup,
-            Instruction(operation, [(register,)] if is_load else [], sources, f"offset:{slot}" * bool(slot)),
+            Instruction(operation, [parts] if is_load else [], sources, f"offset:{slot}" * bool(slot)),
         ]

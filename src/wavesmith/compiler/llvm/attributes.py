@@ -45,7 +45,7 @@ def describe_kernel(module: Module, definition: Definition) -> Kernel:
     mode = attributes.get("denormal-fp-math", "ieee")
     kernel.flushes_f16_f64 = mode.startswith("preserve-sign")
     kernel.flushes_f32 = attributes.get("denormal-fp-math-f32", mode).startswith("preserve-sign")
-    kernel.has_uniform_groups = attributes.get("uniform-work-group-size") == "true"
+    kernel.has_uniform_groups = attributes.get("uniform-work-group-size") in ("true", "")
     return kernel
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from wavesmith.compiler.generic.nodes import Unsupported
@@ -25,18 +26,33 @@ def number_bits(token: str, type: IRType) -> int:
 
 
 def _float_bits(token: str, type: IRType) -> int:
-    if token.startswith(("0xH", "0xR")):
-        return int(token[3:], 16) & 0xFFFF
-    double = int(token, 16) & S64.mask if token.startswith("0x") else float_bits(float(token), 64)
+    """LLVM 22 writes a double's bits or an exact decimal. Later ones write the type's own bits, or round."""
+    if token.startswith(("0xH", "0xR", "f0x")):
+        return int(token[3:], 16) & type.low.mask
     bits = 32 if type.kind == "bfloat" else type.low.bits
+    dropped = bits - type.low.bits
+    if "nan" in token:
+        double = _nan(token, MANTISSA_BITS[bits] - dropped)
+    elif "p" in token:
+        double = float_bits(float.fromhex(token), 64)
+    else:
+        double = int(token, 16) & S64.mask if token.startswith("0x") else float_bits(float(token), 64)
     if double >> 52 & 0x7FF == 0x7FF:
         # Converting a NaN on the host could change its payload.
         mantissa = MANTISSA_BITS[bits]
         pattern = double >> 63 << bits - 1 | double >> 52 - mantissa & (1 << bits - 1) - 1
-        pattern |= (1 << bits - 1) - (1 << mantissa)
-    else:
-        pattern = float_bits(float_value(double, 64), bits)
-    return pattern >> bits - type.low.bits
+        return (pattern | (1 << bits - 1) - (1 << mantissa)) >> dropped
+    pattern = float_bits(float_value(double, 64), bits)
+    return pattern + 0x7FFF + (pattern >> 16 & 1) >> 16 if dropped else pattern
+
+
+def _nan(token: str, mantissa: int) -> int:
+    """`+qnan`, `-nan(0x1F)` or `+snan(0x1F)` as a double, whose mantissa starts with that of the type."""
+    found = re.fullmatch(r"([-+])(?:qnan|(s?)nan\((0x\w+)\))", token)
+    if not found or (payload := int(found[3] or "0", 16)) >> mantissa - 1:
+        raise ValueError
+    is_quiet = not found[2]
+    return (found[1] == "-") << 63 | 0x7FF << 52 | is_quiet << 51 | payload << 52 - mantissa
 
 
 def members(cursor: Cursor, type: IRType) -> Iterator[tuple[int, IRType]]:

@@ -9,6 +9,7 @@ from wavesmith.compiler.generic.nodes import (
     BUFFER,
     CONSTANT,
     CONSTANT_SPACE,
+    FLAT,
     GROUP,
     LOCAL,
     PRIVATE,
@@ -94,10 +95,10 @@ def _completed(access: Access, type: IRType, cursor: Cursor, is_atomic: bool) ->
     return access._replace(ordering=ordering, scope=min(scope, GROUP) if access.space == LOCAL else scope)
 
 
-def _fence(builder: Environment, access: Access, kind: str) -> None:
+def _fence(builder: Environment, access: Access, kind: str, space: int = FLAT) -> None:
     """Whatever an access's ordering asks of its neighbours becomes a fence beside it."""
     if access.ordering in (kind, "acq_rel", "seq_cst"):
-        builder.build("G_FENCE", VOID, [], Access(access.space, 0, 1, ordering=kind, scope=access.scope))
+        builder.build("G_FENCE", VOID, [], Access(space, 0, 1, ordering=kind, scope=access.scope))
 
 
 def load(builder: Environment, type: Type, address: Node, access: Access, offset: int = 0) -> Node:
@@ -158,8 +159,10 @@ def _store(reader: ValueReader, cursor: Cursor, word: str) -> None:
 @reads("fence")
 def _read_fence(reader: ValueReader, cursor: Cursor, word: str) -> None:
     ordering, scope = _synchronization(cursor)
+    tag = list(map(plain_name, reader.builder.module.metadata(cursor.tokens, "!mmra")))
+    space = LOCAL if tag in (["amdgpu-synchronize-as", "local"], ["amdgpu-as", "local"]) else FLAT
     for kind in ("release", "acquire"):
-        _fence(reader.builder, Access(0, 0, 1, ordering=ordering, scope=scope), kind)
+        _fence(reader.builder, Access(FLAT, 0, 1, ordering=ordering, scope=scope), kind, space)
 
 
 @reads("alloca")

@@ -41,6 +41,7 @@ class Module:
         self._attribute_lines: dict[str, int] = {}
         self._metadata_lines: dict[str, int] = {}
         self._bodies: dict[str, dict[str, list[Line]]] = {}
+        self._gpu = ""
         self._sizes: dict[str, int] = {}
         self._elements = functools.cache(self._read_elements)
         numbered = enumerate(self.lines, 1)
@@ -67,12 +68,19 @@ class Module:
         elif line.startswith("attributes #"):
             self._attribute_lines[line.split()[1]] = number
         elif line.startswith("target"):
-            if "triple" in line and not ('"amdgcn-' in line and "-amdhsa" in line):
-                raise Unsupported("the target triple must be `amdgcn-amd-amdhsa`", number)
+            if "triple" in line:
+                self._read_triple(number, line)
         elif line.startswith("module asm"):
             raise Unsupported("module-level assembly is not supported", number)
         else:
             raise Unsupported("this is not LLVM IR as text: expected a definition or a declaration", number)
+
+    def _read_triple(self, number: int, line: str) -> None:
+        """After LLVM 22 it names the GPU: `amdgpu9.42` is gfx942."""
+        found = re.search(r'"(?:amdgcn|amdgpu(?:(\d+)\.(\w\w)|[\d.]*))-\w*-amdhsa', line)
+        if not found:
+            raise Unsupported("the target triple must be `amdgcn-amd-amdhsa`", number)
+        self._gpu = f"gfx{found[1]}{found[2]}" if found[1] else ""
 
     def tokens(self, line: int) -> list[str]:
         return [*tokenize(self.lines[line - 1]), END]
@@ -106,13 +114,18 @@ class Module:
         for kernel, own in zip(kernels, features, strict=True):
             if ("+wavefrontsize64" in own) != ("+wavefrontsize64" in features[0]) and own and features[0]:
                 raise Unsupported("the kernels of one module must have one wave size", kernel.line)
-        return {"gpu": written[0].get("target-cpu", ""), "features": features[0]}
+        return {"gpu": written[0].get("target-cpu", self._gpu), "features": features[0]}
 
     def attributes(self, function: Definition) -> dict[str, str]:
-        """Its string attributes."""
+        """Its string attributes, among them the denormal modes that `denormal_fpenv` gives after LLVM 22."""
         groups = [self._attribute_lines[token] for token in function.header if token in self._attribute_lines]
         texts = [self.lines[number - 1] for number in (*groups, function.line)]
-        return {key: value for text in texts for key, value in _ATTRIBUTE.findall(text)}
+        attributes = {key: value for text in texts for key, value in _ATTRIBUTE.findall(text)}
+        for text in texts:
+            for mode in filter(None, text.partition("denormal_fpenv(")[2].partition(")")[0].split(",")):
+                key = "denormal-fp-math-f32" if "float" in mode else "denormal-fp-math"
+                attributes[key] = mode.rpartition(":")[2].strip().replace("preservesign", "preserve-sign")
+        return attributes
 
     def metadata(self, tokens: list[str], kind: str) -> list[str]:
         """The last token of each element of the node that is attached as `kind`."""

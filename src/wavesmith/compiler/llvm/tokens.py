@@ -10,7 +10,7 @@ from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.generic.types import VOID, Type, scalar, vector
 from wavesmith.compiler.limits import DEEPEST_NESTING, LONGEST_VECTOR, WIDEST_INTEGER, WIDEST_VECTOR
 
-_TOKEN = re.compile(r'[%@!#$c]?"[^"]*"|[%@!#$]?[-\w.$+]+|;.*|\S')
+_TOKEN = re.compile(r'[%@!#$c]?"[^"]*"|[-+]s?nan\(\w+\)|[%@!#$]?[-\w.$+]+|;.*|\S')
 _ESCAPE = rb"\\([0-9A-Fa-f]{2}|\\)"
 _FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 _POINTER_BITS = {0: 64, 1: 64, 3: 32, 4: 64, 5: 32, 8: 128}

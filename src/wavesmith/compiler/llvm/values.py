@@ -113,7 +113,7 @@ class ValueReader:
         builder = self.builder
         if not (type.low.bits or type.is_aggregate):
             raise Unsupported(f"there are no values of type `{type.kind}`")
-        if token[0] in "-0123456789":
+        if token[0] in "+-0123456789":
             return builder.constant(type.low, number_bits(token, type))
         if token[0] == "%":
             raise Unsupported(f"`{token}` is not defined on every path to this use")

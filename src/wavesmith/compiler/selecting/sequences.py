@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from wavesmith.compiler.generic.nodes import AGENT, GROUP, SYSTEM, Node, Unsupported
+from wavesmith.compiler.generic.nodes import AGENT, GROUP, LOCAL, SYSTEM, Node, Unsupported
 from wavesmith.compiler.machine.code import TEXT, TTMP, Instruction, Parts, Register, local_label
 from wavesmith.compiler.matching import helper
-from wavesmith.compiler.selecting.operands import in_vcc
+from wavesmith.compiler.selecting.operands import field_operand, in_vcc
 from wavesmith.compiler.selecting.selector import Modifier, Selector, Source
 
 SCOPE_NAMES = {GROUP: "group", AGENT: "agent", SYSTEM: "system"}
@@ -108,15 +108,27 @@ def refine_quotient(
 def await_loads_to_lds(s: Selector) -> None:
     """No register shows that they are needed, so whatever may look at LDS waits for them."""
     if s.loads_to_lds:
-        s.text(s.machine.fixed_code["after_volatile"])
+        s.text(s.machine.fixed_code["after_loads"])
 
 
 @helper
 def fence(s: Selector) -> None:
     access = s.node.value
     await_loads_to_lds(s)
-    if access.scope in SCOPE_NAMES:
+    if access.scope in SCOPE_NAMES and access.space == LOCAL:
+        s.text(s.machine.fixed_code["fence.lds"])
+    elif access.scope in SCOPE_NAMES:
         s.text(s.machine.fixed_code[f"{access.ordering}.{SCOPE_NAMES[access.scope]}"])
+
+
+@helper
+def fixed_code(s: Selector, name: str) -> None:
+    s.text(s.machine.fixed_code[name])
+
+
+@helper
+def wave_id(s: Selector) -> Any:
+    return s.emit("S_BFE_U32", "ttmp8", field_operand(s, 25, 5), result=s.result)
 
 
 @helper

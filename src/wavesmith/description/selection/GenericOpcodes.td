@@ -74,7 +74,7 @@ let hasSideEffects = true in {
     def G_INLINE_ASM_SCALAR : GenericInstruction<anyT, []> { let isUniform = true; }
   }
   // Emits nothing, but no memory access moves across it.
-  def G_ORDER : GenericInstruction<untyped, [], ["amdgcn.wave.barrier", "amdgcn.sched.barrier"]>;
+  def G_ORDER : GenericInstruction<untyped, [], ["amdgcn.wave.barrier", "amdgcn.sched.barrier", "amdgcn.asyncmark"]>;
 }
 
 //===--- Changes of shape -------------------------------------------------------------------===//

@@ -270,6 +270,11 @@ defvar LaneControls = (V_MOV_B32_dpp (Field<"dpp_ctrl"> $how), (Field<"row_mask"
                                      (Field<"bound_ctrl"> $bound));
 def : Pat<(int_amdgcn_update_dpp i32:$old, i32:$a, imm:$how, imm:$rows, imm:$banks, imm:$bound),
           !con((V_MOV_B32_dpp $a, (Tied $old)), LaneControls)>;
+// With every row and bank on, a lane that has no source is all that could keep the old value.
+defvar ZeroingMove = (V_MOV_B32_dpp $a, (Field<"dpp_ctrl"> $how), (Field<"row_mask"> 15), (Field<"bank_mask"> 15),
+                                    (Field<"bound_ctrl"> 1));
+def : Pat<(int_amdgcn_update_dpp i32:$old, i32:$a, imm:$how, 15, 15, 1), ZeroingMove>;
+def : Pat<(int_amdgcn_update_dpp 0, i32:$a, imm:$how, 15, 15, 0), ZeroingMove>;
 def : Pat<(int_amdgcn_mov_dpp i32:$a, imm:$how, imm:$rows, imm:$banks, imm:$bound),
           !con((V_MOV_B32_dpp $a, (Tied $a)), LaneControls)>;
 def : Pat<(int_amdgcn_mov_dpp8 i32:$a, imm:$lanes), (V_MOV_B32_dpp8 $a, (Field<"dpp8"> $lanes))>;

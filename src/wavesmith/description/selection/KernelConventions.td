@@ -69,6 +69,12 @@ foreach scope = [["group", "SE"], ["agent", "DEV"], ["system", "SYS"]] in {
 }
 def : FixedCode<"release.system", GFX12, ["global_wb scope:SCOPE_SYS"] # AfterAll12>;
 
+// A fence that is marked as being for LDS alone.
+def : FixedCode<"fence.lds", Always, AfterLDS>;
+def : FixedCode<"fence.lds", GFX12, ["s_wait_dscnt 0x0"]>;
+
+def : FixedCode<"after_loads", Always, ["s_waitcnt vmcnt(0)"]>;
+def : FixedCode<"after_loads", GFX12, ["s_wait_loadcnt 0x0"]>;
 def : FixedCode<"after_volatile", Always, ["s_waitcnt vmcnt(0)"]>;
 def : FixedCode<"after_volatile", GFX10, ["s_waitcnt vmcnt(0)", "s_waitcnt_vscnt null, 0x0"]>;
 def : FixedCode<"after_volatile", GFX12, ["s_wait_loadcnt 0x0", "s_wait_storecnt 0x0"]>;

@@ -101,19 +101,27 @@ foreach pair = [["4_b64", "B64_TR_B4"], ["6_b96", "B96_TR_B6"], ["8_b64", "B64_T
 }
 
 // From global memory to LDS, through no register: each lane's data goes after that of the lane before.
-let hasSideEffects = true, loadsToLDS = true, Intrinsics = ["amdgcn.global.load.lds", "amdgcn.load.to.lds"] in
-def int_amdgcn_global_load_lds : Intrinsic<untyped, [i64, i32, i32, i32, i32]>;
+// The source awaits those that are `async`, and the compiler the others.
 class LoadToLDS<int bytes> {
   string Size = !cond(!eq(bytes, 1) : "UBYTE", !eq(bytes, 2) : "USHORT", true : Dwords<!srl(bytes, 2)>.ret);
 }
-foreach bytes = [1, 2, 4, 12, 16] in {
-  defvar size = LoadToLDS<bytes>.Size;
-  foreach name = ["GLOBAL_LOAD_LDS_" # size, "GLOBAL_LOAD_" # size # "_LDS"] in
-    if !exists<Instruction>(name) then
-      def : Pat<(int_amdgcn_global_load_lds i64:$from, i32:$to, bytes, imm:$offset, imm:$policy),
-                (CustomInstruction<"load_to_lds", [!cast<Instruction>(name)], [name]>
-                    $from, (FromFirstLane $to), $offset, $policy)>;
+foreach mode = ["", "async."] in {
+  defvar intrinsic = "int_amdgcn_global_load_" # !subst(".", "_", mode) # "lds";
+  def !strconcat(intrinsic, "") : Intrinsic<untyped, [i64, i32, i32, i32, i32]> {
+    let Intrinsics = ["amdgcn.global.load." # mode # "lds", "amdgcn.load." # mode # "to.lds"];
+    let hasSideEffects = true;
+    let loadsToLDS = !empty(mode);
+  }
+  foreach bytes = [1, 2, 4, 12, 16] in
+    foreach name = ["GLOBAL_LOAD_LDS_" # LoadToLDS<bytes>.Size, "GLOBAL_LOAD_" # LoadToLDS<bytes>.Size # "_LDS"] in
+      if !exists<Instruction>(name) then
+        def : Pat<(!cast<Intrinsic>(intrinsic) i64:$from, i32:$to, bytes, imm:$offset, imm:$policy),
+                  (CustomInstruction<"load_to_lds", [!cast<Instruction>(name)], [name]>
+                      $from, (FromFirstLane $to), $offset, $policy)>;
 }
+// It waits for all loads, although the latest marks need not be reached yet.
+def int_amdgcn_wait_asyncmark : Intrinsic<untyped, [i16]> { let hasSideEffects = true; }
+def : Pat<(int_amdgcn_wait_asyncmark imm), (CustomInstruction<"fixed_code", [S_NOP], ["after_loads"]>)>;
 
 //===--- Atomics ----------------------------------------------------------------------------===//
 
@@ -221,17 +229,20 @@ foreach kind = ["raw", "struct"] in {
 
   // The descriptor, the place in LDS, the size, any index, the two offsets, a third for both sides, the policy.
   defvar index = !if(!eq(kind, "raw"), (ops), (ops node:$index));
-  def stem # "load_lds" : BufferIntrinsic<kind, "load.lds", untyped, []> {
-    let SourceTypes = [i128] # !listsplat(i32, !add(6, !size(index)));
-    let ScalarSources = [0, !add(4, !size(index))];
-    let hasSideEffects = true;
-    let loadsToLDS = true;
-  }
-  foreach bytes = [1, 2, 4, 12, 16] in {
-    defvar name = "BUFFER_LOAD_" # LoadToLDS<bytes>.Size # "_LDS";
-    defvar rest = !con(index, (ops node:$offset, node:$base, imm:$distance, imm:$policy));
-    def : Pat<!setdagop(!con((ops node:$resource, node:$to, bytes), rest), !cast<Intrinsic>(stem # "load_lds")),
-              !setdagop(!con((ops (FromFirstLane $to), $resource), rest),
-                        CustomInstruction<"buffer_to_lds", [!cast<Instruction>(name # "_OFFEN")], [name]>)>;
+  foreach mode = ["", "async."] in {
+    defvar intrinsic = stem # "load_" # !subst(".", "_", mode) # "lds";
+    def !strconcat(intrinsic, "") : BufferIntrinsic<kind, "load." # mode # "lds", untyped, []> {
+      let SourceTypes = [i128] # !listsplat(i32, !add(6, !size(index)));
+      let ScalarSources = [0, !add(4, !size(index))];
+      let hasSideEffects = true;
+      let loadsToLDS = !empty(mode);
+    }
+    foreach bytes = [1, 2, 4, 12, 16] in {
+      defvar name = "BUFFER_LOAD_" # LoadToLDS<bytes>.Size # "_LDS";
+      defvar rest = !con(index, (ops node:$offset, node:$base, imm:$distance, imm:$policy));
+      def : Pat<!setdagop(!con((ops node:$resource, node:$to, bytes), rest), !cast<Intrinsic>(intrinsic)),
+                !setdagop(!con((ops (FromFirstLane $to), $resource), rest),
+                          CustomInstruction<"buffer_to_lds", [!cast<Instruction>(name # "_OFFEN")], [name]>)>;
+    }
   }
 }

@@ -160,6 +160,9 @@ let hasSideEffects = true in {
   def int_amdgcn_s_memtime : Intrinsic<i64, []>;
   def int_amdgcn_s_memrealtime : Intrinsic<i64, []>;
 }
+def int_amdgcn_wave_id : Intrinsic<i32, []>;
+let Predicates = [GFX12] in
+def : Pat<(int_amdgcn_wave_id), (CustomInstruction<"wave_id", [S_BFE_U32]>)>;
 def : Pat<(int_amdgcn_s_barrier), (CustomInstruction<"barrier", [S_NOP]>)>;
 def : Pat<(int_amdgcn_s_barrier_signal imm:$barrier), (S_BARRIER_SIGNAL $barrier)>;
 def : Pat<(int_amdgcn_s_barrier_wait imm:$barrier), (S_BARRIER_WAIT $barrier)>;
