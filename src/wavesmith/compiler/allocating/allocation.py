@@ -6,7 +6,10 @@ place, others move to AGPRs or are spilled, and it all starts again.
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavesmith.compiler.allocating.accumulators import fit_accumulators, move_to_agprs
@@ -153,14 +156,17 @@ def _join(one: Register, other: Register) -> bool:
 
 def _assign(groups: list[Group], bank: range, end: int) -> bool:
     # For each place, a byte for each position that says whether it is taken there.
-    taken: dict[int, bytearray] = {}
+    taken: dict[int, bytearray] = defaultdict(lambda: bytearray(end))
     ones = memoryview(b"\1" * end)
 
-    def is_free(base: int, runs: list[tuple[int, int, int]]) -> bool:
-        for offset, start, stop in runs:
-            if base + offset in taken and taken[base + offset].find(1, start, stop) >= 0:
-                return False
-        return True
+    def first_free(bases: Iterable[int], runs: list[tuple[int, int, int]]) -> int:
+        for base in bases:
+            for offset, start, stop in runs:
+                if taken[base + offset].find(1, start, stop) >= 0:
+                    break
+            else:
+                return base
+        return -1
 
     for group in groups:
         group.base = group.base if group.is_fixed else -1
@@ -173,14 +179,9 @@ def _assign(groups: list[Group], bank: range, end: int) -> bool:
             for own, other in group.hints:
                 if other.group.base >= 0 and other.place - own.offset in places:
                     wanted.append(other.place - own.offset)
-            for base in (*wanted, *places) if wanted else places:
-                if is_free(base, runs):
-                    group.base = base
-                    break
-            else:
+            group.base = first_free(itertools.chain(wanted, places), runs)
+            if group.base < 0:
                 return False
         for offset, start, stop in runs:
-            if group.base + offset not in taken:
-                taken[group.base + offset] = bytearray(end)
             taken[group.base + offset][start:stop] = ones[: stop - start]
     return True

@@ -55,7 +55,9 @@ class Builder:
         if args and args[0].op == CONSTANT and (folded := self._fold_or_order(node, opcode.is_commutative)):
             return folded
         if self._knows_uniformity:
-            node.divergent = opcode.diverges(node)
+            # The first test settles most nodes, and spares a call.
+            is_plain = args and args[0].divergent and opcode.is_pure and not opcode.is_uniform
+            node.divergent = True if is_plain else opcode.diverges(node)
         key = None
         if opcode.is_pure:
             key = (op, node.type, node.value, *args)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from wavesmith.compiler.generic.nodes import CONSTANT, FLAT, PRIVATE, Access, Node
-from wavesmith.compiler.generic.types import CONDITION, S1, S32, Type, type_named
+from wavesmith.compiler.generic.types import CONDITION, S32, Type, type_named
 
 _FLOAT_WIDTHS = (16, 32, 64)
 _WIDENS, _NARROWS = ("G_ZEXT", "G_SEXT", "G_ANYEXT", "G_FPEXT"), ("G_TRUNC", "G_FPTRUNC")
@@ -59,6 +59,7 @@ class Opcode:
         # The first source whose type the result's does not give, as in a conversion.
         others = [at for at, each in enumerate(types[1:]) if each[0] == "$" and each != types[0]]
         self.source = others[0] if others else None
+        self._sound: set[tuple[Type, ...]] = set()
 
     def is_needed(self, node: Node) -> bool:
         """Even with no user."""
@@ -77,7 +78,7 @@ class Opcode:
 
     def fault_in(self, node: Node) -> str:
         """Why the node is malformed, or nothing."""
-        args, types = node.args, self.types
+        args = node.args
         if self.is_assembly:
             is_flat = not any(each.type.count for each in (node, *args)) and all(
                 arg.type.bits for arg in args
@@ -89,12 +90,20 @@ class Opcode:
             return "memory operations, and only they, have an access"
         if isinstance(node.value, Access) and not _fits(node, node.value):
             return "its access does not fit it"
+        types = (node.type, *[arg.type for arg in args])
+        if types not in self._sound:
+            if fault := self._fault_in_types(node):
+                return fault
+            self._sound.add(types)
+        return "" if self._has_right_sizes(node) else f"it cannot give {node.type} from these operands"
+
+    def _fault_in_types(self, node: Node) -> str:
         bound: dict[str, Type] = {}
         count = node.type.count
         keeps_shape = not self.is_intrinsic and node.op not in _CHANGES_SHAPE and not self.may_load
-        for position, each in enumerate((node, *args)):
-            wanted, found = types[min(position, self.arity)], each.type if isinstance(each, Node) else None
-            if found is None or (position and not found.bits):
+        for position, each in enumerate((node, *node.args)):
+            wanted, found = self.types[min(position, self.arity)], each.type
+            if position and not found.bits:
                 return "an operand has no value"
             if type(wanted) is str:
                 is_float = wanted.startswith("$fp")
@@ -108,7 +117,7 @@ class Opcode:
                 keeps_shape and count and found is node.type.with_element(wanted)
             ):
                 return f"it needs {wanted}, not {found}"
-        return "" if self._has_right_sizes(node) else f"it cannot give {node.type} from these operands"
+        return ""
 
     def _has_right_sizes(self, node: Node) -> bool:
         op, type, args = node.op, node.type, node.args
@@ -128,4 +137,4 @@ class Opcode:
             return bool(type.count) and args[1].type is type.element
         if op in ("G_SHL", "G_LSHR", "G_ASHR"):
             return args[1].type is (type if type.count else S32)
-        return op != "G_BRCOND" or args[0].type is S1
+        return True

@@ -105,7 +105,7 @@ class ValueReader:
             self._depth -= 1
         else:
             self.root = self.roots.get(token)
-        if not has_type(value, type):
+        if (value.type is not type.low) if isinstance(value, Node) else not has_type(value, type):
             raise Unsupported(f"`{token}` does not have the type that is written before it")
         return value
 

@@ -143,6 +143,10 @@ class _Joiner(Lowerer):
         for _, node in run:
             self._runs[node] = run, start, end
 
+    def run_if_planned(self) -> None:
+        if self._runs:
+            self.run()
+
     def transform(self, node: Node) -> Node | None:
         if node not in self._runs:
             return None
@@ -203,7 +207,7 @@ def merge_accesses(function: Function, machine: Machine) -> None:
             for run, start, end in _runs(function, machine, base, members):
                 if len(run) > 1 or end - start > run[0][1].value.size:
                     joiner.plan(run, start, end)
-    joiner.run()
+    joiner.run_if_planned()
 
 
 def _is_mergeable(node: Node) -> bool:
@@ -287,12 +291,16 @@ class _Pairer(_Joiner):
         )
 
 
+def _is_pairable(node: Node) -> bool:
+    return node.op in ("G_LOAD", "G_STORE") and node.value.space == LOCAL and node.value.size in (4, 8)
+
+
 def pair_accesses(function: Function, machine: Machine) -> None:
     """One LDS instruction reads or writes two elements that are not side by side."""
-    pairer, is_needed = _Pairer(function, machine), False
+    pairer = _Pairer(function, machine)
     for block in function.blocks:
-        for _, members in _groups(
-            block, machine, lambda node: node.value.space == LOCAL and node.value.size in (4, 8)
+        for _, members in (
+            _groups(block, machine, _is_pairable) if any(map(_is_pairable, block.nodes)) else ()
         ):
             members.sort(key=lambda member: (member[1].value.size, member[0]), reverse=True)
             while len(members) > 1:
@@ -301,6 +309,4 @@ def pair_accesses(function: Function, machine: Machine) -> None:
                 units = (size, 64 * size) if other.value.size == size and distance else ()
                 if any(distance % unit == 0 and distance < unit * _PAIR_REACH for unit in units):
                     pairer.plan([(at, node), members.pop()], at, next_at + size)
-                    is_needed = True
-    if is_needed:
-        pairer.run()
+    pairer.run_if_planned()

@@ -108,13 +108,21 @@ class _Sinker:
         freed = sum(self._readers[dword] == 1 and dword[0] not in self._put_off for dword in reads)
         return len(self._registers.writes[node]) > freed
 
-    def _place(self, nodes: list[Node]) -> None:
-        """Those that are still put off, after all that they need."""
-        needed, pending = {}, nodes.copy()
+    def _needed_for(self, nodes: list[Node]) -> list[Node]:
+        """Those of them, and of all that they need, that are still put off. In the source's order."""
+        needed, pending = set(), nodes.copy()
         while pending:
-            if (node := pending.pop()) in self._put_off:
-                needed[node] = self._put_off.pop(node)
+            if (node := pending.pop()) in self._put_off and node not in needed:
+                needed.add(node)
                 pending += node.args
-        for node in sorted(needed, key=needed.__getitem__):
-            self._order.append(node)
-            self._readers.subtract(self._registers.reads[node])
+        return sorted(needed, key=self._put_off.__getitem__)
+
+    def _place(self, nodes: list[Node]) -> None:
+        """Among them too, each load waits for the first computation that reads it."""
+        opcodes, needed = self._opcodes, self._needed_for(nodes)
+        steps = [[node] for node in needed if not (opcodes[node.op].may_load or opcodes[node.op].is_free)]
+        for step in (*steps, needed):
+            for node in self._needed_for(step):
+                del self._put_off[node]
+                self._order.append(node)
+                self._readers.subtract(self._registers.reads[node])
