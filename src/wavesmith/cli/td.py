@@ -73,7 +73,7 @@ def _tree(request: Request, arguments: argparse.Namespace) -> Tree:
     path = request.root.path
     try:
         with progress_bar(path) as progress:
-            return tree_of(request, cache=arguments.cache, progress=progress)
+            return tree_of(request, cache=arguments.cache, progress=progress, cores=cores.usable())
     except TableGenError as error:
         if os.path.isfile(path) and (root := root_of(path)) != os.path.abspath(path):
             hint = f"{path} is included by {os.path.relpath(root)}, which may be the root to name"

@@ -69,11 +69,15 @@ def _anonymous(records: list[Argument], in_full: bool) -> Iterator[str]:
 
 def history(field: History, in_full: bool) -> Iterator[str]:
     yield f"{field.type} {field.record}.{field.field} = {field.value}"
+    explained: set[Argument] = set()
     for each in field.assignments:
         outcome = f"wins bits {each.kept_bits}" if each.kept_bits else "wins" if each.won else "overridden"
         within = f"in {each.within}, " * bool(each.within)
         yield f"  {each.location}: {_cut(each.text, in_full)}  [{within}{outcome}]"
         for argument in each.arguments:
+            if argument in explained and not in_full:
+                continue
+            explained.add(argument)
             yield f"    {argument.location}: {argument.name} = {_cut(argument.text, in_full)}"
     yield from _anonymous(field.anonymous, in_full)
 

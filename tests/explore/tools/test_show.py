@@ -81,6 +81,14 @@ def test_anonymous_records_are_explained(tree_of):
     assert [each[:2] for each in explore.history(tree, "A", "Traits").anonymous] == explained
 
 
+def test_a_call_that_names_a_record_is_not_that_record(tree_of):
+    text = 'class Name<int n> { string Text = "r" # n; int Spare = 0; } def Name<1>.Text { int x = 1; }'
+    tree = tree_of(text)
+    assert [each.name for each in explore.trace(tree, "anonymous_0").fields] == ["Text", "Spare"]
+    assert [each.kind for each in explore.trace(tree, "r1").steps] == ["def"]
+    assert explore.diff(tree, tree_of(text.replace("Spare = 0", "Spare = 1"))).is_empty
+
+
 def layered_program(seed):
     """Classes, multiclasses and lets that all set `x`, each time to a new number."""
     rng = random.Random(seed)

@@ -85,19 +85,19 @@ def _note_lookups(indexer: Indexer) -> None:
 def _products(statements: list[Statement], records: list[Def]) -> list[list[int]]:
     """For each `def`, `defm` and multiclass with parents, the records that came through it."""
     products: list[list[int]] = [[] for _ in statements]
-    by_place = {
-        statement.at: products[statement.number] for statement in statements if statement.kind == "def"
-    }
-    by_place |= {
-        each.at: products[statement.number]
-        for statement in statements
-        for each in statement.parents
-        if not each.is_class
+    defs = {each.at: each for each in statements if each.kind == "def"}
+    by_multiclass = {
+        parent.at: products[each.number]
+        for each in statements
+        for parent in each.parents
+        if not parent.is_class
     }
     for row, record in enumerate(records):
-        for place in places(record.trail):
-            if place in by_place:
-                by_place[place].append(row)
+        if (own := defs.get(record.trail[0])) and own.defines(record):
+            products[own.number].append(row)
+            for place in places(record.trail[1:]):
+                if place in by_multiclass:
+                    by_multiclass[place].append(row)
     return products
 
 

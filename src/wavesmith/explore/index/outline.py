@@ -8,6 +8,8 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+from wavesmith.tablegen.values import Def
+
 NOWHERE = -1
 
 Span = tuple[int, int]
@@ -105,6 +107,11 @@ class Statement(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.kind} {self.name}".rstrip()
+
+    def defines(self, record: Def) -> bool:
+        """A name may start with a `Class<...>`, whose record then shares its place with the `def`."""
+        is_call = record.is_anonymous and "<" in self.name
+        return self.kind == "def" and self.at == record.trail[0] and not is_call
 
 
 def is_plain(type_name: str) -> bool:

@@ -7,13 +7,13 @@ that it adds and the `let`s around it. A class is built in the same way as a `de
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import Item, Span, Statement
 from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.problems import Trail, places
+from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import Def
 
 ALL_BITS = -1
@@ -35,31 +35,34 @@ class Write(NamedTuple):
 Layer = dict[str, tuple[Write, ...]]
 
 
+def route_of(record: Def) -> Hashable:
+    """Equal for the records that came through the same statements."""
+    return record.trail, record.is_anonymous
+
+
 class Writes:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._statements_at = Memo(index.statement_at)
         self._layers_by = Memo(self._layers_of_statement)
         self._class_layers = Memo(self._class_layer)
-        self._layers_by_trail: dict[Trail, list[Layer]] = {}
+        self._layers_by_route: dict[Hashable, list[Layer]] = {}
         self._winners: dict[tuple[int, ...], list[Write]] = {}
         self._last_places: dict[int, dict[str, int]] = {}
 
     def statements(self, record: Def) -> list[Statement]:
         """The `def`, then each `defm` or multiclass that led to it. None at all for a `Class<...>` value."""
         found = [each for place in places(record.trail) if (each := self._statements_at[place])]
-        return found if found and found[0].kind == "def" and found[0].at == record.trail[0] else []
+        return found if found and found[0].defines(record) else []
 
     def layers(self, record: Def) -> list[Layer]:
         """In the order in which they take effect. Records share them."""
-        if record.trail not in self._layers_by_trail:
+        if (route := route_of(record)) not in self._layers_by_route:
             makers = [each for each in self.statements(record) if each.kind != "multiclass"]
-            self._layers_by_trail[record.trail] = [
-                layer for each in makers for layer in self._layers_by[each.number]
-            ]
-        return self._layers_by_trail[record.trail] or [
-            self._class_layers[self._index.class_statement(each.name).number] for each in record.parents
-        ]
+            classes = [] if makers else [self._index.class_statement(each.name) for each in record.parents]
+            layers = [layer for each in makers for layer in self._layers_by[each.number]]
+            self._layers_by_route[route] = layers + [self._class_layers[each.number] for each in classes]
+        return self._layers_by_route[route]
 
     def of(self, record: Def, field: str) -> list[Write]:
         return writes_in(self.layers(record), field)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
+from wavesmith.cores import spread
 from wavesmith.diagnostics import Diagnostic, Location, WavesmithError, did_you_mean
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import Statement
@@ -57,7 +58,7 @@ class Tree:
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.derived("index", lambda: _indexed(self.request, None)[1]))
+        return Index(self.derived("index", lambda: _watched(self.request, None)[1]()))
 
     def derived(self, name: str, compute: Callable[[], _T], inputs: str = "") -> _T:
         """Plain data that follows from the tree and `inputs`, computed once and then read from the cache."""
@@ -160,11 +161,11 @@ def cached_tree(request: Request) -> Tree | None:
     return database and Tree(request, database, cache=True)
 
 
-def tree_of(request: Request, *, cache: bool = True, progress: Progress = None) -> Tree:
+def tree_of(request: Request, *, cache: bool = True, progress: Progress = None, cores: int = 1) -> Tree:
     with room_to_work():
-        return (cache and cached_tree(request)) or _new_tree(
-            request, *_indexed(request, progress), cache=cache
-        )
+        if cache and (tree := cached_tree(request)):
+            return tree
+        return _new_tree(request, *_watched(request, progress), cache=cache, cores=cores)
 
 
 def partial_tree(request: Request, *, cache: bool = False) -> tuple[Tree, list[Diagnostic]]:
@@ -175,26 +176,32 @@ def partial_tree(request: Request, *, cache: bool = False) -> tuple[Tree, list[D
 
     with room_to_work():
         database, errors = attempt(request, None, indexer := TolerantIndexer())
-        return _new_tree(request, database, packed_index(indexer), cache=cache and not errors), errors
+        return _new_tree(
+            request, database, partial(packed_index, indexer), cache=cache and not errors
+        ), errors
 
 
-def _new_tree(request: Request, database: Database, packed_index: dict[str, Any], *, cache: bool) -> Tree:
-    """For what was just evaluated, which the cache then keeps."""
-    if cache:
-        disk_cache.keep(request, database)
-    tree = Tree(request, database, cache=cache)
-    tree.derived("index", lambda: packed_index)
-    return tree
-
-
-def _indexed(request: Request, progress: Progress) -> tuple[Database, dict[str, Any]]:
+def _watched(request: Request, progress: Progress) -> tuple[Database, Callable[[], Any]]:
+    """An evaluation, and what makes its index."""
     # An answer from the cache takes less time than importing the evaluator.
     from wavesmith.explore.index.layout import packed_index
     from wavesmith.explore.index.recorder import Indexer
     from wavesmith.tablegen.evaluation import evaluate
 
     indexer = Indexer()
-    return evaluate(request, progress, indexer), packed_index(indexer)
+    return evaluate(request, progress, indexer), partial(packed_index, indexer)
+
+
+def _new_tree(
+    request: Request, database: Database, make_index: Callable[[], Any], *, cache: bool, cores: int = 1
+) -> Tree:
+    """For what was just evaluated. A second core fills the cache while the first makes the index."""
+    tasks: list[Callable[[], Any]] = [make_index]
+    if cache:
+        tasks.append(partial(disk_cache.keep, request, database))
+    tree, index = Tree(request, database, cache=cache), spread(tasks, cores)[0]
+    tree.derived("index", lambda: index)
+    return tree
 
 
 def _unpickled(

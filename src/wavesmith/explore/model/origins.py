@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import READS, Item, Role, Span, Statement, Symbol
-from wavesmith.explore.model.assignments import Writes
+from wavesmith.explore.model.assignments import Writes, route_of
 from wavesmith.tablegen.interning import Memo
-from wavesmith.tablegen.problems import Trail, places
+from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.typesystem import Class, lineage
 from wavesmith.tablegen.values import Def, Value
 
@@ -22,7 +22,7 @@ _FOLLOWED_KINDS = ("argument", "variable", "field")
 class Origins:
     def __init__(self, index: Index, writes: Writes) -> None:
         self._index, self._writes = index, writes
-        self._given_by_trail: dict[Trail, _Given] = {}
+        self._given_by_route: dict[Hashable, _Given] = {}
         self._given_by_classes: Memo[tuple[Class, ...], _Given] = Memo(
             lambda parents: _given_in(self.classes(parents))
         )
@@ -53,9 +53,9 @@ class Origins:
         if symbol.kind == "field":
             winners = self._writes.winners(record, symbol.name)
             return [_value_span(write.item) for write in winners if write.item.has_value]
-        if record.trail not in self._given_by_trail:
-            self._given_by_trail[record.trail] = _given_in(self.statements(record))
-        tables = self._given_by_trail[record.trail], self._given_by_classes[record.parents]
+        if (route := route_of(record)) not in self._given_by_route:
+            self._given_by_route[route] = _given_in(self.statements(record))
+        tables = self._given_by_route[route], self._given_by_classes[record.parents]
         return [span for table in tables for span in table.get(symbol.number, ())] or self._default(symbol)
 
     def _default(self, argument: Symbol) -> list[Span]:

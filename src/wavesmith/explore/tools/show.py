@@ -157,7 +157,7 @@ def _anonymous_in(tree: Tree, values: Iterable[Value]) -> list[Argument]:
 def _call_text(tree: Tree, record: Def) -> str:
     """The `Class<...>` that made a record, or else the head of its `def`."""
     first, statement = record.trail[0], tree.index.statement_at(record.trail[0])
-    if statement and statement.kind == "def" and statement.at == first:
+    if statement and statement.defines(record):
         return tree.head_text(statement)
     end, depth = first + 2, 1
     while depth and statement and end < statement.end:

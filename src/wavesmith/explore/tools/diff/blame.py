@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import READS, Role, Span
-from wavesmith.explore.model.assignments import ALL_BITS, Write, Writes, mask_of
+from wavesmith.explore.model.assignments import ALL_BITS, Write, Writes, mask_of, route_of
 from wavesmith.explore.model.origins import Origins, variable_sources
 from wavesmith.explore.sequences import shared_length
 from wavesmith.explore.tools.diff.changes import Change, FieldComparison
@@ -55,24 +55,24 @@ class _Tracer:
         return {self._source.identity(write.item.first): write for write in winners}
 
     def of_field(self, record: Def, field: str, mask: int) -> _Reach:
-        key = record.trail, field, mask
+        key = route_of(record), field, mask
         if key not in self._reaches:
             self._reaches[key] = self._follow(self._spans_of(record, field, mask), record)
         return self._reaches[key]
 
     def of_existence(self, record: Def) -> _Reach:
         """What decides whether the record is made, and under which name."""
-        if record.trail not in self._reaches:
+        if (route := route_of(record)) not in self._reaches:
             statements = self._origins.statements(record)
             steering = [
                 (each.first, each.parents[0].at if each.parents else each.head_end)
                 for each in statements
                 if each.kind not in ("let", "multiclass", "defset")
             ]
-            reach = self._reaches[record.trail] = self._follow(steering, record)
+            reach = self._reaches[route] = self._follow(steering, record)
             if not reach.edits:
                 reach.edits.update(self._edits_in([(each.first, each.head_end) for each in statements]))
-        return self._reaches[record.trail]
+        return self._reaches[route]
 
     def in_heads(self, record: Def) -> set[SourceEdit]:
         """The edits to the lists of parents that the record came through."""

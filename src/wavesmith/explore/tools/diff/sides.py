@@ -40,7 +40,7 @@ def evaluated_sides(old: Request, new: Request, *, cache: bool, progress: Progre
 
     def prepared(name: str, request: Request, progress: Progress) -> Tree | TableGenError:
         try:
-            tree = tree_of(request, cache=cache, progress=progress)
+            tree = tree_of(request, cache=cache, progress=progress, cores=cores.usable())
         except TableGenError as error:
             # Raised here, it would have both sides evaluated again.
             revision = f", revision {request.files.name}" if isinstance(request.files, Revision) else ""

@@ -7,10 +7,10 @@ read for their effects only; their types are not inferred.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wavesmith.explore.model.backend_view import Reader, items, number, operator_name, records_in, text
+from wavesmith.explore.model.backend_view import Reader, items, operator_name, records_in, text
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.patterns import natural_order
 from wavesmith.tablegen.values import UNSET, Dag, Def, List, Value
@@ -142,52 +142,61 @@ def _source_of(pattern: Dag) -> Value:
     return pattern.args[-1] if operator_name(pattern) == "set" and pattern.args else pattern
 
 
-def instruction_effects(reader: Reader, instructions: list[Def], *, may_guess: bool) -> list[int]:
-    """With `may_guess`, one that no pattern produces has side effects unless it says otherwise."""
-    patterns = _Patterns(reader)
-    effects, unset = {}, {}
-    for instruction in instructions:
-        effects[instruction] = sum([bit for field, bit in _FIELDS.items() if number(instruction, field)])
-        unset[instruction] = sum([bit for field, bit in _FIELDS.items() if instruction.get(field) is UNSET])
-    settled: set[Def] = set()
+class _Inference:
+    """`effects` starts with what each instruction states. Its first pattern settles its unset fields."""
 
-    def infer(instruction: Def, source: Value, pattern: Def) -> None:
-        summary = None if instruction in settled else patterns.summaries[source]
+    def __init__(self, reader: Reader, instructions: list[Def]) -> None:
+        self._reader, self._patterns = reader, _Patterns(reader)
+        self.effects = {each: _bits_where(each, lambda value: value.number) for each in instructions}
+        self.unset = {each: _bits_where(each, lambda value: value is UNSET) for each in instructions}
+        self.settled: set[Def] = set()
+
+    def from_own_pattern(self, instruction: Def) -> None:
+        own = instruction.get("Pattern")
+        if not (isinstance(own, List) and own.items) or self._patterns.is_disabled[own]:
+            return
+        if isinstance(first := own.items[0], Dag):
+            self._infer(instruction, _source_of(first), instruction)
+            summary = self._patterns.summaries[_source_of(first)]
+            if summary and not summary.effects and self._patterns.is_bitcast(first):
+                self.effects[instruction] |= BITCAST
+
+    def from_pattern(self, pattern: Def) -> None:
+        source, results = pattern.get("PatternToMatch"), items(pattern.get("ResultInstrs"))
+        result = self._patterns.summaries[results[0]] if results else None
+        if source and result and len(result.instructions) == 1 and not self._patterns.is_disabled[source]:
+            self._infer(result.instructions[0], source, pattern)
+
+    def _infer(self, instruction: Def, source: Value, pattern: Def) -> None:
+        summary = None if instruction in self.settled else self._patterns.summaries[source]
         if summary is None:
             return
-        stated, undecided = effects[instruction], unset[instruction]
+        stated, undecided = self.effects[instruction], self.unset[instruction]
         # To state a load or a side effect that the pattern lacks is allowed; to state a store is not.
-        wrong = (summary.effects & ~stated | stated & ~summary.effects & STORES) & ~undecided
-        if wrong:
+        if wrong := (summary.effects & ~stated | stated & ~summary.effects & STORES) & ~undecided:
             field, bit = next(each for each in _FIELDS.items() if each[1] & wrong)
-            raise reader.fault(
-                pattern, f"the pattern contradicts {field} = {int(stated & bit > 0)} of {instruction}"
-            )
-        effects[instruction] |= summary.effects
+            message = f"the pattern contradicts {field} = {int(stated & bit > 0)} of {instruction}"
+            raise self._reader.fault(pattern, message)
+        self.effects[instruction] |= summary.effects
         if undecided:
-            settled.add(instruction)
+            self.settled.add(instruction)
 
+
+def _bits_where(instruction: Def, holds: Callable[[Value], object]) -> int:
+    return sum([bit for field, bit in _FIELDS.items() if (value := instruction.get(field)) and holds(value)])
+
+
+def instruction_effects(reader: Reader, instructions: list[Def], *, may_guess: bool) -> list[int]:
+    """With `may_guess`, one that no pattern produces has side effects unless it says otherwise."""
+    inference = _Inference(reader, instructions)
     for instruction in instructions:
-        own = instruction.get("Pattern")
-        if (
-            isinstance(own, List)
-            and own.items
-            and isinstance(first := own.items[0], Dag)
-            and not patterns.is_disabled[own]
-        ):
-            infer(instruction, _source_of(first), instruction)
-            summary = patterns.summaries[_source_of(first)]
-            if summary and not summary.effects and patterns.is_bitcast(first):
-                effects[instruction] |= BITCAST
+        inference.from_own_pattern(instruction)
     for pattern in sorted(reader.instances("Pattern"), key=lambda each: natural_order(each.name)):
-        source, results = pattern.get("PatternToMatch"), items(pattern.get("ResultInstrs"))
-        result = patterns.summaries[results[0]] if results else None
-        if source and result and len(result.instructions) == 1 and not patterns.is_disabled[source]:
-            infer(result.instructions[0], source, pattern)
-    for instruction in instructions:
-        if unset[instruction] and instruction not in settled:
+        inference.from_pattern(pattern)
+    for instruction, unset in inference.unset.items():
+        if unset and instruction not in inference.settled:
             if not may_guess:
-                fields = ", ".join([field for field, bit in _FIELDS.items() if bit & unset[instruction]])
+                fields = ", ".join([field for field, bit in _FIELDS.items() if bit & unset])
                 raise reader.fault(instruction, f"no pattern tells {fields}, and the target forbids guessing")
-            effects[instruction] |= unset[instruction] & SIDE_EFFECTS
-    return [effects[instruction] for instruction in instructions]
+            inference.effects[instruction] |= unset & SIDE_EFFECTS
+    return [inference.effects[instruction] for instruction in instructions]

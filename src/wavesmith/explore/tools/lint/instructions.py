@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from wavesmith.explore.display import bit_ranges
-from wavesmith.explore.model.assignments import Write, Writes, bits_of, surviving_bits
+from wavesmith.explore.model.assignments import Write, Writes, bits_of, route_of, surviving_bits
 from wavesmith.explore.model.backend_view import Reader, encoding_of, operand_names, text
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
@@ -34,12 +34,12 @@ def unknown_operands(tree: Tree) -> Iterator[Suspicion]:
 def unset_bits(tree: Tree) -> Iterator[Suspicion]:
     """Bits that no assignment covers. To assign `?` says that a bit is meant to be free."""
     writes = Writes(tree.index)
-    gaps: dict[tuple[tuple[int, ...], int], tuple[int, int]] = {}
+    gaps: dict[Hashable, tuple[int, int]] = {}
     found: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
     for instruction in Reader(tree).instances("Instruction"):
         bits = encoding_of(instruction)
         if UNSET in bits:
-            key = instruction.trail, len(bits)
+            key = route_of(instruction), len(bits)
             statement, mask = gaps[key] = gaps.get(key) or _gap(writes.of(instruction, "Inst"), len(bits))
             if mask:
                 found[tree.index.statement(statement).at, mask].append(instruction.name)

@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavesmith.explore.display import counted
-from wavesmith.explore.model.assignments import Layer, Write, Writes, surviving_bits, width_of, writes_in
+from wavesmith.explore.model.assignments import (
+    Layer,
+    Write,
+    Writes,
+    route_of,
+    surviving_bits,
+    width_of,
+    writes_in,
+)
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.tablegen.values import Def
@@ -60,10 +68,10 @@ class _Contest:
 
 
 def overridden_lets(tree: Tree) -> Iterator[Suspicion]:
-    contest, by_trail = _Contest(tree), defaultdict(list)
+    contest, by_route = _Contest(tree), defaultdict(list)
     for record in tree.database.defs.values():
-        by_trail[record.trail].append(record)
-    for records in by_trail.values():
+        by_route[route_of(record)].append(record)
+    for records in by_route.values():
         contest.enter(records)
     for at, (write, winner, losers) in contest.losses.items():
         if at not in contest.winners:
