@@ -59,6 +59,7 @@ def test_all_failed_assertions_are_reported():
 
 def test_columns_count_characters():
     assert failure('def d { string s = "é" # 1 1; }').location.column == 28
+    assert failure('class "é";').location.length == 3
 
 
 def test_a_record_that_llvm_drops_in_silence_gets_a_warning():

@@ -98,7 +98,8 @@ class SourceFile:
         end = self.text.find("\n", offset)
         line = self.text[start : end if end >= 0 else None]
         column = len(readable(line[: offset - start])) + 1
-        return Location(self.path, number, column, readable(line), max(length, 1))
+        characters = len(readable(self.text[offset : offset + length]))
+        return Location(self.path, number, column, readable(line), max(characters, 1))
 
     def include_chain(self) -> list[Diagnostic]:
         if self.included_at is None:
