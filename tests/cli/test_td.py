@@ -168,7 +168,8 @@ def test_diff_of_git_revisions(td, tmp_path):
     path.write_text(path.read_text().replace("Size = 2", "Size = 4"))
     uncommitted = td("diff HEAD:before/Toy.td before/Toy.td", 1)
     assert "Size: 2 -> 4  in 5 records" in uncommitted
-    assert td("diff HEAD before/Toy.td", 1) == uncommitted
+    assert td("diff HEAD before/Toy.td", 1) == td("diff HEAD before", 1) == uncommitted
+    assert "cannot read '../gone'" in td("diff ../gone before", 1)
     git("commit", "-am", "second")
     assert td("diff HEAD . before/Toy.td") == "No record's meaning changed.\n"
     with contextlib.chdir("before"):

@@ -13,7 +13,7 @@ from wavesmith.cli import td_reports as reports
 from wavesmith.cli.progress import progress_bar
 from wavesmith.diagnostics import Diagnostic, TableGenError
 from wavesmith.explore.inputs.requests import request_for
-from wavesmith.explore.inputs.root_files import only_root, root_of
+from wavesmith.explore.inputs.root_files import root_at, root_of
 from wavesmith.explore.model.evaluated import Tree, partial_tree, tree_of
 from wavesmith.tablegen.database import Request
 from wavesmith.tablegen.limits import room_to_work
@@ -65,8 +65,7 @@ def _add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _request(arguments: argparse.Namespace) -> Request:
-    root = only_root(arguments.file) if os.path.isdir(arguments.file) else arguments.file
-    return request_for(root, arguments.include_dirs, arguments.defines)
+    return request_for(root_at(arguments.file), arguments.include_dirs, arguments.defines)
 
 
 def _tree(request: Request, arguments: argparse.Namespace) -> Tree:

@@ -37,13 +37,15 @@ def _includers(path: str, includes: dict[str, list[str]]) -> list[str]:
     return [each for each, names in includes.items() if any(leads_there(name, each) for name in names)]
 
 
-def only_root(folder: str) -> str:
-    """The one `.td` file of a folder that no other of them includes."""
-    includes = _includes([folder], DISK)
+def root_at(place: str) -> str:
+    """A file itself; for a folder, its one `.td` file that no other of them includes."""
+    if not os.path.isdir(place):
+        return place
+    includes = _includes([place], DISK)
     roots = [path for path in includes if not _includers(path, includes)]
     if len(roots) != 1:
         found = f"several roots ({some_of([*map(os.path.basename, roots)], 10)})" if roots else "no root"
-        raise WavesmithError(f"'{folder}' has {found}; name the root file")
+        raise WavesmithError(f"'{place}' has {found}; name the root file")
     return roots[0]
 
 

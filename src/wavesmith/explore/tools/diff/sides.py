@@ -10,7 +10,7 @@ from wavesmith import cores
 from wavesmith.diagnostics import Diagnostic, TableGenError, WavesmithError
 from wavesmith.explore.inputs.requests import request_for
 from wavesmith.explore.inputs.revisions import Revision
-from wavesmith.explore.inputs.root_files import only_root
+from wavesmith.explore.inputs.root_files import root_at
 from wavesmith.explore.model.evaluated import Tree, tree_of
 from wavesmith.explore.tools.diff.fingerprints import record_fingerprints
 from wavesmith.tablegen.database import Progress, Request
@@ -24,7 +24,7 @@ def side_requests(
 
     As in `git diff`, `REVISION FILE` compares with the working tree, and `OLD..NEW FILE` two revisions.
     """
-    if root is None and not (os.path.exists(old) or ":" in old or old.endswith(".td")):
+    if root is None and _is_revision_alone(old):
         old, is_range, last = old.partition("..")
         old, new, root = old or "HEAD", (last or "HEAD") if is_range else os.curdir, new
     sides = [_side(each, root) for each in (old, new)]
@@ -60,13 +60,18 @@ def evaluated_sides(old: Request, new: Request, *, cache: bool, progress: Progre
     return trees
 
 
+def _is_revision_alone(side: str) -> bool:
+    is_path = os.path.exists(side) or side.endswith(".td") or side.startswith(("./", "../", "/", "-"))
+    return not is_path and ":" not in side
+
+
 def _side(side: str, root: str | None) -> tuple[str, Files]:
     if os.path.isdir(side):
-        return os.path.normpath(os.path.join(side, root)) if root else only_root(side), DISK
+        return root_at(os.path.normpath(os.path.join(side, root or ""))), DISK
     if root and os.path.isfile(side):
         raise WavesmithError(f"'{side}' is a file; with a root named, each side is a folder or a revision")
     if root:
-        return root, Revision(side, root)
+        return root_at(root), Revision(side, root_at(root))
     revision, colon, path = side.partition(":")
     if os.path.exists(side) or not colon:
         return side, DISK
