@@ -63,17 +63,8 @@ class Meeting:
         return self.graph.search_back(self.later, _LONGEST_DISTANCE, step) is not None
 
 
-def _overlaps_in_part(meeting: Meeting) -> bool:
-    return meeting.ours != meeting.theirs
-
-
-def _overlaps_exactly(meeting: Meeting) -> bool:
-    return meeting.ours == meeting.theirs
-
-
-def _operations_differ(meeting: Meeting) -> bool:
-    first, second = meeting.graph[meeting.earlier], meeting.graph[meeting.later]
-    return first.shape.form.row.mnemonic != second.shape.form.row.mnemonic
+def _operation(effect: Effect) -> str:
+    return effect.shape.form.row.mnemonic
 
 
 def _not_rewritten(meeting: Meeting) -> bool:
@@ -147,10 +138,13 @@ def _forwards_across_exec(meeting: Meeting) -> bool:
     return len(sources) > 1 and bool(meeting.graph.search_back(meeting.later, (sources, 0, False), step))
 
 
+# These depend only on the two instructions and the registers of each, so their answers can be remembered.
+PAIR_CONDITIONS: dict[str, Callable[[Effect, Effect, int, int], bool]] = {
+    "overlaps_in_part": lambda first, second, ours, theirs: ours != theirs,
+    "overlaps_exactly": lambda first, second, ours, theirs: ours == theirs,
+    "operations_differ": lambda first, second, *_: _operation(first) != _operation(second),
+}
 _CONDITIONS: dict[str, Callable[[Meeting], bool]] = {
-    "overlaps_in_part": _overlaps_in_part,
-    "overlaps_exactly": _overlaps_exactly,
-    "operations_differ": _operations_differ,
     "not_rewritten": _not_rewritten,
     "not_superseded": _not_superseded,
     "sets_vskip": _sets_vskip,

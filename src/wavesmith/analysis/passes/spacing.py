@@ -12,7 +12,7 @@ from collections import Counter
 from operator import itemgetter
 
 from wavesmith.analysis.model.registers import positions
-from wavesmith.analysis.passes.conditions import Meeting, condition_named
+from wavesmith.analysis.passes.conditions import PAIR_CONDITIONS, Meeting, condition_named
 from wavesmith.analysis.passes.needs import Need
 from wavesmith.encoding.slots import MOST_REMEMBERED
 
@@ -62,7 +62,11 @@ class Clock:
         self._model = model
         self._hazards = hazards
         self._counting = hazards[0].counting
-        self._conditions = {each: condition_named(each.condition) for each in hazards if each.condition}
+        self._conditions = {
+            each: condition_named(each.condition)
+            for each in hazards
+            if each.condition and each.condition not in PAIR_CONDITIONS
+        }
         self._waivable = {
             each: 1 << number
             for number, each in enumerate(hazards)
@@ -176,11 +180,13 @@ class Clock:
 
     def _find_clashes(self, first: Effect, second: Effect, hazards: int) -> list[tuple[Spacing, int, int]]:
         """Those in which the two have a register in common, the longest first, with the registers of each."""
-        return [
-            (hazard, ours, theirs)
-            for hazard in self._members(hazards)
-            if (theirs := second.touched(hazard.second)) and (ours := first.touched(hazard.first)) & theirs
-        ]
+        clashes = []
+        for hazard in self._members(hazards):
+            ours, theirs = first.touched(hazard.first), second.touched(hazard.second)
+            holds = PAIR_CONDITIONS.get(hazard.condition)
+            if ours & theirs and (not holds or holds(first, second, ours, theirs)):
+                clashes.append((hazard, ours, theirs))
+        return clashes
 
     def _cure(self, hazard: Spacing, shortfall: int) -> list[str]:
         if hazard.drains:
