@@ -1,7 +1,8 @@
 """From LLVM IR, or from the generic machine IR's own text, to a code object.
 
-`llvm` reads the source into `generic` nodes. The passes of `pipeline` combine, legalize and select them with
-the description's rules and patterns, and `machine` turns the result into assembly source.
+`llvm` reads the source into `generic` nodes. The passes of `pipeline` then come from `flow`, `combining`,
+`legalizing` and `optimizing`; `selecting` makes `machine` instructions of the nodes, `allocating` gives those
+registers, and `emitting` writes them as assembly source.
 """
 
 from __future__ import annotations

@@ -44,7 +44,8 @@ class Tree(NamedTuple):
 
 
 def thaw(frozen: tuple[Any, ...]) -> Tree:
-    return Tree(*frozen[:5], tuple(map(thaw, frozen[5])))  # type: ignore[call-arg]
+    op, type, name, value, tests, args = frozen
+    return Tree(op, type, name, value, tests, tuple(map(thaw, args)))
 
 
 def is_float(node: Node, number: float) -> bool:

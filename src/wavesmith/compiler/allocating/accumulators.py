@@ -11,7 +11,17 @@ from collections.abc import Iterator
 from wavesmith.compiler.allocating.liveness import spans_of
 from wavesmith.compiler.allocating.pressure import cheapest_first, is_movable, pressure_of, relieve
 from wavesmith.compiler.allocating.spilling import through_stand_ins
-from wavesmith.compiler.machine.code import COPY, TEXT, Code, Group, Instruction, Parts, Register, copy
+from wavesmith.compiler.machine.code import (
+    COPY,
+    TEXT,
+    Code,
+    Group,
+    Instruction,
+    Parts,
+    Register,
+    copies,
+    ends_of,
+)
 from wavesmith.compiler.machine.target import Machine
 
 
@@ -19,7 +29,7 @@ def _demands(instruction: Instruction, machine: Machine) -> Iterator[tuple[int, 
     """The vector operands whose kind is not open: the position, the registers, and whether they are AGPRs."""
     operation, operands = instruction.operation, instruction.results + instruction.sources
     if instruction.pseudo == COPY:
-        yield from _demands_of_copy(operands[0][0], operands[1][0], machine)
+        yield from _demands_of_copy(*ends_of(instruction), machine)
         return
     if operation is None and instruction.pseudo != TEXT:
         return
@@ -35,8 +45,9 @@ def _demands(instruction: Instruction, machine: Machine) -> Iterator[tuple[int, 
             yield position, operand, slot.needs_agpr
 
 
-def _demands_of_copy(target: object, source: object, machine: Machine) -> Iterator[tuple[int, Parts, bool]]:
-    assert isinstance(target, Register)
+def _demands_of_copy(
+    target: Register, source: Register | int, machine: Machine
+) -> Iterator[tuple[int, Parts, bool]]:
     slot = machine.operations["V_ACCVGPR_WRITE_B32"].sources[0]
     if isinstance(source, Register) and source.is_vector:
         is_move = target.group.in_agprs and (source.group, source.offset) != (target.group, target.offset)
@@ -56,7 +67,7 @@ def fit_accumulators(code: Code, machine: Machine) -> bool:
                 operand[0].group.in_agprs = True
 
     def move(stand_ins: Parts, parts: Parts, is_load: bool) -> list[Instruction]:
-        return list(map(copy, stand_ins, parts) if is_load else map(copy, parts, stand_ins))
+        return copies(stand_ins, parts) if is_load else copies(parts, stand_ins)
 
     def fitted(instruction: Instruction) -> list[Instruction]:
         misfits = {

@@ -17,7 +17,7 @@ from wavesmith.compiler.allocating.liveness import find_lifetimes, joined, spans
 from wavesmith.compiler.allocating.spilling import spill
 from wavesmith.compiler.emitting.listing import register_name
 from wavesmith.compiler.generic.nodes import Unsupported
-from wavesmith.compiler.machine.code import AGPRS, COPY, VCC, Code, Group, Register, Segment
+from wavesmith.compiler.machine.code import AGPRS, COPY, VCC, Code, Group, Register, Segment, ends_of
 from wavesmith.compiler.machine.startup import Startup
 from wavesmith.compiler.machine.target import Machine
 
@@ -96,12 +96,8 @@ def _coalesce(code: Code) -> None:
     for block in code.blocks:
         for instruction in block.instructions:
             if instruction.pseudo == COPY:
-                target, source = instruction.results[0][0], instruction.sources[0][0]
-                if (
-                    type(source) is Register
-                    and type(target) is Register
-                    and source.is_vector == target.is_vector
-                ):
+                target, source = ends_of(instruction)
+                if type(source) is Register and source.is_vector == target.is_vector:
                     copies.append((block.loop_depth, target, source))
     copies.sort(key=lambda each: -each[0])
     for _, target, source in [each for each in copies if not _join(each[1], each[2])]:

@@ -5,6 +5,7 @@ What has to be copied is remembered for a while, and is copied before a loop if 
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from typing import Any
 
@@ -20,6 +21,7 @@ from wavesmith.compiler.machine.code import (
     MachineOperand,
     Parts,
     Register,
+    copies,
     copy,
 )
 from wavesmith.compiler.machine.operations import Operation, Slot
@@ -60,22 +62,16 @@ def _keep_unread_results(block: MachineBlock) -> None:
 
 def _keep_addresses(block: MachineBlock) -> None:
     """After a page fault a run of loads starts again, so none of them may overwrite another's address."""
-    kept: list[Instruction] = []
-    run: list[Instruction] = []
-    for instruction in block.instructions:
+
+    def unit_of_load(instruction: Instruction) -> bool | None:
         operation = instruction.operation
-        is_load = operation is not None and operation.may_replay
-        if run and not (
-            is_load and operation and run[0].operation and operation.is_vector == run[0].operation.is_vector
-        ):
-            if len(run) > 1:
-                kept.append(
-                    Instruction(None, [], [each for load in run for each in load.sources], pseudo=KEEP)
-                )
-            run = []
-        if is_load:
-            run.append(instruction)
-        kept.append(instruction)
+        return operation.is_vector if operation and operation.may_replay else None
+
+    kept: list[Instruction] = []
+    for unit, group in itertools.groupby(block.instructions, unit_of_load):
+        kept += (run := list(group))
+        if unit is not None and len(run) > 1:
+            kept.append(Instruction(None, [], [each for load in run for each in load.sources], pseudo=KEEP))
     block.instructions = kept
 
 
@@ -86,11 +82,11 @@ def _is_vgprs(operand: MachineOperand) -> bool:
     return False
 
 
-def constant_words(operand: MachineOperand) -> tuple[int, ...] | None:
+def _constant_words(operand: Parts) -> tuple[int, ...] | None:
     for part in operand:
         if type(part) is not int and part is not None:
             return None
-    return tuple([part or 0 for part in operand])  # type: ignore[misc]
+    return tuple([part or 0 for part in operand])
 
 
 class _Fitter:
@@ -139,7 +135,7 @@ class _Fitter:
             slot, operand = operation.sources[position], sources[position]
             if isinstance(operand, str):
                 continue
-            words = constant_words(operand)
+            words = _constant_words(operand)
             text, is_literal = slot.constant(words) if words else ("", False)
             if text and not is_literal:
                 sources[position] = text
@@ -159,13 +155,13 @@ class _Fitter:
                 needs_short_form |= is_short and sources[position] == text
         if instruction.tied >= 0:
             result, old = instruction.results[0], sources[instruction.tied]
-            self._fitted += [copy(*pair) for pair in zip(result, old, strict=True)]  # type: ignore[arg-type]
+            self._fitted += copies(result, old)
             sources[instruction.tied] = result
         self._fitted.append(instruction)
         if needs_short_form and not operation.results[-1].takes_vgpr:
             mask = instruction.results[-1]
             instruction.results[-1] = vcc = self._code.fixed(len(mask), False, VCC)
-            self._fitted += [copy(*pair) for pair in zip(mask, vcc, strict=True)]  # type: ignore[arg-type]
+            self._fitted += copies(mask, vcc)
 
     def _has_short_literal(self, operation: Operation, sources: list[MachineOperand], position: int) -> bool:
         """Before gfx10 only the short forms take one."""

@@ -112,7 +112,7 @@ def _gather(segments: dict[Register, list[list[int]]]) -> list[Group]:
             groups[group] = None
             group.lanes, group.hints = [[] for _ in range(group.width)], []
         lane = group.lanes[register.offset]
-        lane += map(tuple, own)  # type: ignore[arg-type]
+        lane += [(start, end, value) for start, end, value in own]
     for group in groups:
         group.lanes = [joined(lane) if len(lane) > 1 else lane for lane in group.lanes]
     return list(groups)

@@ -18,10 +18,11 @@ from wavesmith.compiler.machine.code import (
     MachineOperand,
     Parts,
     Register,
+    ends_of,
     registers_in,
 )
+from wavesmith.compiler.machine.startup import SCRATCH_DESCRIPTOR
 from wavesmith.compiler.machine.target import Machine
-from wavesmith.compiler.selecting.addressing import SCRATCH_DESCRIPTOR
 
 _WIDEST_ACCESS = 4  # in dwords
 
@@ -93,12 +94,8 @@ class _Spiller:
         if instruction.pseudo in (KEEP, DEFINE):
             return []
         if instruction.pseudo == COPY:
-            target, source = instruction.results[0][0], instruction.sources[0][0]
-            if (
-                source in slots
-                and target in slots
-                and (source.group, source.offset) == (target.group, target.offset)
-            ):
+            target, source = ends_of(instruction)
+            if source in slots and (source.group, source.offset) == (target.group, target.offset):
                 return []
         operands = enumerate(instruction.results + instruction.sources)
         replaced = {position: False for position, operand in operands if operand and operand[0] in slots}

@@ -7,7 +7,18 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wavesmith.compiler.machine.code import AGPRS, COPY, TEXT, TTMP, VCC, Code, Instruction, Parts, Register
+from wavesmith.compiler.machine.code import (
+    AGPRS,
+    COPY,
+    TEXT,
+    TTMP,
+    VCC,
+    Code,
+    Instruction,
+    Parts,
+    Register,
+    ends_of,
+)
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.machine.target import Machine
 
@@ -92,7 +103,7 @@ def real_lines(code: Code, machine: Machine) -> list[Line]:
         for instruction in block.instructions:
             operation = instruction.operation
             if instruction.pseudo == COPY:
-                copies.append((instruction.results[0][0], instruction.sources[0][0]))  # type: ignore[arg-type]
+                copies.append(ends_of(instruction))
                 continue
             if copies:
                 lines += _moves(copies, machine)

@@ -17,9 +17,8 @@ def bring_branches_within_reach(lines: list[str], machine: Machine) -> list[str]
     homes = {
         line[:-1]: number for number, stretch in enumerate(stretches) for line in stretch if line[-1] == ":"
     }
-    stops: list[dict[str, str]] = [
-        {} for _ in stretches
-    ]  # before each stretch: from a hop's label to its target
+    # Before each stretch: from a hop's label to its target.
+    stops: list[dict[str, str]] = [{} for _ in stretches]
 
     def towards(label: str, number: int) -> str:
         home = homes[label]

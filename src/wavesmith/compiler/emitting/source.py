@@ -10,14 +10,13 @@ from wavesmith.compiler.emitting.polishing import pair_up, tidy_branches
 from wavesmith.compiler.emitting.reaching import bring_branches_within_reach
 from wavesmith.compiler.generic.nodes import Variable, is_plain_symbol
 from wavesmith.compiler.machine.code import AGPRS, VCC, Code, local_label, registers_in
-from wavesmith.compiler.machine.startup import Startup
+from wavesmith.compiler.machine.startup import KEEPS_DENORMALS, Startup
 from wavesmith.compiler.machine.target import Machine
 from wavesmith.objects.resources import extra_sgprs, total_vgprs
 from wavesmith.objects.target_id import TargetId
 
 _METADATA_VERSIONS = {4: [1, 1], 5: [1, 2], 6: [1, 2]}
 _LITERAL_POSITION = 4
-_KEEPS_DENORMALS = 3
 
 
 def finish(code: Code, machine: Machine) -> list[str]:
@@ -85,9 +84,10 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         "reserve_vcc": int(uses_vcc),
         "reserve_flat_scratch": int(startup.uses_flat_scratch),
         "ieee_mode": int(kernel.has_ieee_mode),
-        "float_denorm_mode_32": 0 if kernel.flushes_f32 else _KEEPS_DENORMALS,
-        "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS,
+        "float_denorm_mode_32": 0 if kernel.flushes_f32 else KEEPS_DENORMALS,
+        "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else KEEPS_DENORMALS,
     }
+    has_unit_modes = gpu.has("gfx10-insts") and version >= 5
     metadata = {
         ".agpr_count": agprs if gpu.has("mai-insts") else None,
         ".args": [dict(sorted(each.items())) for each in kernel.arguments],
@@ -106,9 +106,7 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
         ".vgpr_count": directives["next_free_vgpr"],
         ".vgpr_spill_count": code.spilled[True],
         ".wavefront_size": gpu.wave_size,
-        ".workgroup_processor_mode": int(machine.has("paired_units"))
-        if gpu.has("gfx10-insts") and version >= 5
-        else None,
+        ".workgroup_processor_mode": int(machine.has("paired_units")) if has_unit_modes else None,
     }
     return (
         {name: value for name, value in directives.items() if name in machine.descriptor_fields},

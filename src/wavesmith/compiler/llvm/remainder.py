@@ -52,11 +52,8 @@ def long_division(b: Environment, word: str, x: Node, y: Node) -> Node:
     loop, after = b.function.new_block(), b.function.new_block()
     b.jump(loop)
     b.block = loop
-    bits, rest, count = (
-        b.phi(type, [x]),
-        b.phi(type, [b.constant(type, 0)]),
-        b.phi(S32, [b.constant(S32, type.bits)]),
-    )
+    bits, rest = b.phi(type, [x]), b.phi(type, [b.constant(type, 0)])
+    count = b.phi(S32, [b.constant(S32, type.bits)])
     doubled = b.op("G_OR", b.shift("G_SHL", rest, 1), b.shift("G_LSHR", bits, type.bits - 1))
     goes_in = b.compare(UGE, doubled, y)
     rest.args.append(b.select(goes_in, b.op("G_SUB", doubled, y), doubled))

@@ -110,6 +110,19 @@ def copy(target: Register, source: Any) -> Instruction:
     return Instruction(None, [(target,)], [(source,)], pseudo=COPY)
 
 
+def copies(targets: MachineOperand, sources: MachineOperand) -> list[Instruction]:
+    """One for each dword that is not in its place already."""
+    assert not isinstance(targets, str)
+    return [
+        copy(target, source) for target, source in zip(targets, sources, strict=True) if target is not source
+    ]
+
+
+def ends_of(copy: Instruction) -> tuple[Any, Any]:
+    """A copy's target, and the register or the bits that it is given."""
+    return copy.results[0][0], copy.sources[0][0]
+
+
 def local_label(variable: str) -> str:
     """What instructions call a variable, whose own name could be that of a register."""
     return ".Lat." + (variable if is_plain_symbol(variable) else variable.encode().hex())

@@ -5,7 +5,9 @@ from __future__ import annotations
 from wavesmith.compiler.machine.code import Code
 from wavesmith.compiler.machine.target import Machine
 
-_AXES = "xyz"
+AXES = "xyz"
+KEEPS_DENORMALS = 3  # a denormal mode
+SCRATCH_DESCRIPTOR = "s[0:3]"
 
 
 class Startup:
@@ -28,7 +30,7 @@ class Startup:
                 self.directives["user_sgpr_" + name] = 1
                 places[name] = self.sgprs
                 self.sgprs += count
-        for axis in _AXES:
+        for axis in AXES:
             name = f"workgroup_id_{axis}"
             # The hardware's packing of y and z has a place for y whether it is wanted or not.
             is_wanted = name in wanted or (
@@ -38,7 +40,7 @@ class Startup:
             if is_wanted and not machine.has("group_ids_in_ttmps"):
                 places[name] = self.sgprs
                 self.sgprs += 1
-        last_axis = max((at for at, axis in enumerate(_AXES) if f"workitem_id_{axis}" in wanted), default=0)
+        last_axis = max((at for at, axis in enumerate(AXES) if f"workitem_id_{axis}" in wanted), default=0)
         self.directives["system_vgpr_workitem_id"] = last_axis
         self.vgprs = 1 if machine.has("packed_lane_ids") else last_axis + 1
         for name in places.keys() & inputs.keys():

@@ -40,6 +40,20 @@ class Pattern(NamedTuple):
     place: str
 
 
+def _takes_any_operands(tree: Tree, opcode: Opcode) -> bool:
+    """An intrinsic's operands are taken to be what its patterns ask for, as are a target node's constants."""
+
+    def is_open(arg: Tree) -> bool:
+        if arg.tests:
+            return False
+        if not arg.op:
+            return arg.value is None or bool(arg.value[1])  # a complex pattern that always matches
+        is_ours = opcode.name.startswith("G_AMDGPU")
+        return arg.op == CONSTANT and (opcode.is_intrinsic or (is_ours and arg.value is None))
+
+    return (opcode.is_intrinsic or not tree.tests) and all(map(is_open, tree.args[opcode.is_comparison :]))
+
+
 class Machine:
     def __init__(self, gpu: Target) -> None:
         self.gpu = gpu
@@ -126,21 +140,8 @@ class Machine:
         opcode, units = self.opcodes[op], 0
         for pattern in self.patterns[op]:
             tree = pattern.tree
-            args = tree.args[opcode.is_comparison :]
-            is_general = (
-                (not tree.tests or opcode.is_intrinsic)
-                and all(
-                    not arg.tests
-                    and (arg.value is None or (arg.value[1] if not arg.op else opcode.is_intrinsic))
-                    for arg in args
-                )
-                and not any(
-                    arg.op and not (arg.op == CONSTANT and (opcode.is_intrinsic or op.startswith("G_AMDGPU")))
-                    for arg in args
-                )
-            )
             if (
-                is_general
+                _takes_any_operands(tree, opcode)
                 and tree.type in ("", type.name)
                 and (opcode.source is None or tree.args[opcode.source].type in ("", str(source)))
                 and (condition is None or tree.args[0].value in (None, condition))

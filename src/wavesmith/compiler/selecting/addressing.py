@@ -8,12 +8,12 @@ from wavesmith.compiler.generic.builder import split_address
 from wavesmith.compiler.generic.known_bits import is_non_negative, largest
 from wavesmith.compiler.generic.nodes import CONSTANT, FLAT, LOCAL, PRIVATE, SYSTEM, Access, Node, Unsupported
 from wavesmith.compiler.machine.operations import Operation
+from wavesmith.compiler.machine.startup import SCRATCH_DESCRIPTOR
 from wavesmith.compiler.matching import helper
 from wavesmith.compiler.selecting.operands import number_of
 from wavesmith.compiler.selecting.selector import Modifier, Selector
 from wavesmith.compiler.selecting.sequences import SCOPE_NAMES, await_loads_to_lds
 
-SCRATCH_DESCRIPTOR = "s[0:3]"
 _LOAD, _STORE, _ATOMIC, _RETURNING = range(4)
 _VOLATILE_POLICY = 1 << 31
 # By whether a buffer's address has an index and an offset in registers.

@@ -20,7 +20,7 @@ from wavesmith.compiler.machine.code import (
     Instruction,
     MachineOperand,
     Parts,
-    copy,
+    copies,
 )
 from wavesmith.diagnostics import AssemblyError
 
@@ -130,11 +130,11 @@ def _try_out(s: Selector, lines: list[str], operands: list[MachineOperand], kind
 
 def move_inputs_aside(code: Code) -> list[Instruction]:
     """The copies with which a kernel starts if it names registers, since its inputs may arrive in those."""
-    copies: list[Instruction] = []
+    moves = []
     for name, parts in code.inputs.items() if code.named else ():
         if parts and parts[0].place < TTMP:
             group = parts[0].group
             code.inputs[name] = arrived = code.fixed(len(parts), group.is_vector, group.base)
             group.is_fixed, group.base = False, -1
-            copies += map(copy, parts, arrived)
-    return copies
+            moves += copies(parts, arrived)
+    return moves

@@ -19,7 +19,7 @@ from wavesmith.compiler.machine.code import (
     MachineOperand,
     Parts,
     Register,
-    copy,
+    copies,
     registers_in,
 )
 from wavesmith.compiler.machine.operations import Operation, Slot
@@ -201,7 +201,7 @@ class Selector:
     def deliver(self, targets: Parts, sources: Parts) -> None:
         if len(targets) != len(sources):
             raise Unsupported(f"a result of {len(sources)} dwords stands for a value of {len(targets)}")
-        self.emitted += [copy(*pair) for pair in zip(targets, sources, strict=True) if pair[0] is not pair[1]]
+        self.emitted += copies(targets, sources)
 
     def text(self, lines: list[str], results: tuple[Parts, ...] = ()) -> None:
         self.emitted += [Instruction(None, list(results), [], line, TEXT) for line in lines]
@@ -224,7 +224,7 @@ class Selector:
         """Gives the first result, or () if there is none. An operand that is None is left out."""
         operation = self.machine.operations[name]
         instruction = Instruction(operation, [], [])
-        slots, sources, modifiers, decorated = operation.sources, instruction.sources, [], []
+        slots, sources, modifiers, decorated = operation.sources, instruction.sources, [], {}
         for operand in operands:
             kind = type(operand)
             if kind is Modifier:
@@ -235,7 +235,7 @@ class Selector:
                 if kind is Tied:
                     instruction.tied, operand = len(sources), operand.operand
                 elif kind is Source:
-                    decorated.append((len(sources), operand))
+                    decorated[len(sources)] = operand
                     operand = operand.operand
                 slot = slots[len(sources)] if len(sources) < len(slots) else None
                 sources.append(operand if kind is str else self._source(operation, slot, operand))
@@ -246,7 +246,8 @@ class Selector:
                 f"the pattern gives `{operation.mnemonic}` {len(sources)} of its {len(slots)} sources"
             )
         if decorated:
-            modifiers = self._decorate(instruction, decorated) + modifiers
+            _write_signs(instruction, operation, decorated)
+            modifiers = _packed_modifiers(list(decorated.values())) + modifiers
         instruction.modifiers = " ".join(filter(None, modifiers)) if modifiers else ""
         self.emitted.append(instruction)
         return self._add_results(instruction, operation, result, second) if operation.results else ()
@@ -284,27 +285,29 @@ class Selector:
             )
         return result
 
-    def _decorate(self, instruction: Instruction, decorated: list[tuple[int, Source]]) -> list[str]:
-        operation = instruction.operation
-        assert operation is not None
-        for position, source in decorated:
-            if source.is_high_negated is None and (source.is_negated or source.is_absolute):
-                if not operation.sources[position].takes_signs:
-                    raise Unsupported(f"`{operation.mnemonic}` takes no source modifiers")
-                sign = ("|{}|" if source.is_absolute else "{}").join(("-" * source.is_negated, ""))
-                instruction.signs = {**(instruction.signs or {}), position: sign}
-        sources = [source for _, source in decorated]
-        if sources[0].selects is None:
-            return []
-        lows, highs = zip(*(source.selects or (0, 0) for source in sources), strict=True)
-        is_packed = sources[0].is_high_negated is not None
-        arrays = {"op_sel": lows if any(lows) else (), "op_sel_hi": () if is_packed and all(highs) else highs}
-        if is_packed:
-            for name, bits in zip(
-                ("neg_lo", "neg_hi"), zip(*((each[1], each[4]) for each in sources), strict=True), strict=True
-            ):
-                arrays[name] = bits if any(bits) else ()
-        return [bit_array(name, bits) for name, bits in arrays.items() if bits]
+
+def _write_signs(instruction: Instruction, operation: Operation, decorated: dict[int, Source]) -> None:
+    """A packed source's signs are in the instruction's modifiers instead."""
+    for position, source in decorated.items():
+        if source.is_high_negated is None and (source.is_negated or source.is_absolute):
+            if not operation.sources[position].takes_signs:
+                raise Unsupported(f"`{operation.mnemonic}` takes no source modifiers")
+            sign = "-" * source.is_negated + ("|{}|" if source.is_absolute else "{}")
+            instruction.signs = {**(instruction.signs or {}), position: sign}
+
+
+def _packed_modifiers(sources: list[Source]) -> list[str]:
+    """Those that differ from their defaults. A mixed instruction always says which sources are halves."""
+    if sources[0].selects is None:
+        return []
+    lows, highs = zip(*(source.selects or (0, 0) for source in sources), strict=True)
+    is_packed = sources[0].is_high_negated is not None
+    arrays = [("op_sel", lows, any(lows)), ("op_sel_hi", highs, not (is_packed and all(highs)))]
+    if is_packed:
+        low_signs = tuple(source.is_negated for source in sources)
+        high_signs = tuple(source.is_high_negated for source in sources)
+        arrays += [("neg_lo", low_signs, any(low_signs)), ("neg_hi", high_signs, any(high_signs))]
+    return [bit_array(name, bits) for name, bits, is_written in arrays if is_written]
 
 
 def _shown(operation: Operation, modifier: Modifier, operands: tuple[Any, ...]) -> str:

@@ -6,14 +6,13 @@ from typing import Any
 
 from wavesmith.compiler.generic.nodes import AGENT, GROUP, LOCAL, SYSTEM, Node, Unsupported
 from wavesmith.compiler.machine.code import TEXT, TTMP, Instruction, Parts, Register, local_label
+from wavesmith.compiler.machine.startup import AXES, KEEPS_DENORMALS
 from wavesmith.compiler.matching import helper
 from wavesmith.compiler.selecting.operands import field_operand, in_vcc
 from wavesmith.compiler.selecting.selector import Modifier, Selector, Source
 
 SCOPE_NAMES = {GROUP: "group", AGENT: "agent", SYSTEM: "system"}
-AXES = "xyz"
 _WIDE_INPUTS = ("dispatch_ptr", "queue_ptr", "kernarg_segment_ptr", "dispatch_id")
-_KEEPS_DENORMALS = 3
 
 
 def _halves(s: Selector) -> list[Parts]:
@@ -88,7 +87,7 @@ def refine_quotient(
     kernel = s.function.kernel
 
     def set_denormals(mode: int) -> None:
-        modes = mode | (0 if kernel.flushes_f16_f64 else _KEEPS_DENORMALS << 2)
+        modes = mode | (0 if kernel.flushes_f16_f64 else KEEPS_DENORMALS << 2)
         if kernel.flushes_f32:
             s.text([line.format(mode=mode, modes=modes) for line in s.machine.fixed_code["set_denormals"]])
 
@@ -96,7 +95,7 @@ def refine_quotient(
         return s.emit("V_FMA_F32_e64", *operands)
 
     negative = Source(denominator, is_negated=True)
-    set_denormals(_KEEPS_DENORMALS)
+    set_denormals(KEEPS_DENORMALS)
     better = fma(fma(negative, reciprocal, 1.0), reciprocal, reciprocal)
     rough = s.emit("V_MUL_F32_e64", numerator, better)
     quotient = fma(fma(negative, rough, numerator), better, rough)

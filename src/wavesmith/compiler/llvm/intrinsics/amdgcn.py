@@ -17,7 +17,6 @@ from wavesmith.compiler.generic.types import (
     S16,
     S32,
     S64,
-    Type,
     scalar,
     vector,
 )
@@ -118,22 +117,15 @@ def _across_lanes(builder: Environment, call: Call) -> Node:
 
 
 _WAVE_REDUCTIONS = {"umin": ("G_UMIN", -1), "umax": ("G_UMAX", 0), "add": ("G_ADD", 0), "and": ("G_AND", -1)}
-_WAVE_REDUCTIONS |= {
-    "or": ("G_OR", 0),
-    "xor": ("G_XOR", 0),
-    "min": ("G_SMIN", 2**31 - 1),
-    "max": ("G_SMAX", 2**31),
-}
+_WAVE_REDUCTIONS |= {"or": ("G_OR", 0), "xor": ("G_XOR", 0)}
+_WAVE_REDUCTIONS |= {"min": ("G_SMIN", 2**31 - 1), "max": ("G_SMAX", 2**31)}
 
 
 @expands(*("amdgcn.wave.reduce." + name for name in _WAVE_REDUCTIONS))
 def _reduce_wave(builder: Environment, call: Call) -> Node:
     """A scalar loop over the active lanes."""
-    (op, identity), source, mask = (
-        _WAVE_REDUCTIONS[call.name.rpartition(".")[2]],
-        call.args[0],
-        builder.machine.mask_type,
-    )
+    op, identity = _WAVE_REDUCTIONS[call.name.rpartition(".")[2]]
+    source, mask = call.args[0], builder.machine.mask_type
     if source.type is not S32:
         raise Unsupported(f"`llvm.{call.name}` is supported for `i32` only")
     active = builder.cast("G_AMDGPU_BALLOT", mask, builder.constant(S1, 1))
@@ -178,12 +170,9 @@ def _division_scale(builder: Environment, call: Call) -> Value:
 @expands("amdgcn.make.buffer.rsrc")
 def _make_resource(builder: Environment, call: Call) -> Node:
     address, stride, count, flags = call.args
-    if address.type is not S64 or stride.type is not S16 or builder.machine.gpu.has("gfx1250-insts"):
+    if address.type is not S64 or stride.type is not S16:
         raise Unsupported("this form of `llvm.amdgcn.make.buffer.rsrc` is not supported")
     low, high = builder.halves(address)
     high = builder.build("G_PACK", S32, [builder.resize(high, S16), stride])
-    return _as(builder, call.result.low, [low, high, builder.resize(count, S32), flags])
-
-
-def _as(builder: Environment, type: Type, words: list[Node]) -> Node:
-    return builder.bitcast(builder.build("G_BUILD_VECTOR", vector(len(words), S32), words), type)
+    words = [low, high, builder.resize(count, S32), flags]
+    return builder.bitcast(builder.build("G_BUILD_VECTOR", vector(4, S32), words), call.result.low)
