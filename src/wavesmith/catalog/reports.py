@@ -53,7 +53,7 @@ def overview(info: InstructionInfo) -> Iterator[str]:
     yield "\nOpcodes"
     by_gpus = defaultdict(list)
     for each in info.encodings:
-        renamed = f"as {each.mnemonic}, " * (each.mnemonic != info.name)
+        renamed = "" if each.mnemonic == info.name else f"as {each.mnemonic}, "
         by_gpus[renamed + each.gpus_in_words].append(f"{each.format} {each.opcode:#x}")
     yield from _table([(", ".join(opcodes), gpus) for gpus, opcodes in by_gpus.items()])
 

@@ -11,6 +11,8 @@ from wavesmith.explore.display import counted, differing_parts, shortened, some_
 
 if TYPE_CHECKING:
     from wavesmith.explore.tools.diff.changes import FieldChange
+    from wavesmith.explore.tools.diff.hierarchy import ClassChange
+    from wavesmith.explore.tools.diff.renames import Rename
     from wavesmith.explore.tools.diff.report import Cause, Difference, Edit
     from wavesmith.explore.tools.lint import Finding
     from wavesmith.explore.tools.refs import Meaning
@@ -49,7 +51,7 @@ def _first_lines(lines: list[str], indent: str, in_full: bool) -> Iterator[str]:
 
 
 def trace(record: Trace, in_full: bool) -> Iterator[str]:
-    yield f"def {record.name}" + f" : {', '.join(record.classes)}" * bool(record.classes)
+    yield f"def {record.name} : {', '.join(record.classes)}" if record.classes else f"def {record.name}"
     yield "\nMade by"
     for step in record.steps:
         turn = f"  (now {step.value})" if step.value else ""
@@ -72,7 +74,7 @@ def history(field: History, in_full: bool) -> Iterator[str]:
     explained: set[Argument] = set()
     for each in field.assignments:
         outcome = f"wins bits {each.kept_bits}" if each.kept_bits else "wins" if each.won else "overridden"
-        within = f"in {each.within}, " * bool(each.within)
+        within = f"in {each.within}, " if each.within else ""
         yield f"  {each.location}: {_cut(each.text, in_full)}  [{within}{outcome}]"
         for argument in each.arguments:
             if argument in explained and not in_full:
@@ -89,7 +91,9 @@ def field_values(values: dict[str, str], in_full: bool) -> Iterator[str]:
 
 def meanings(found: list[Meaning], in_full: bool) -> Iterator[str]:
     for meaning in found:
-        yield "\n" * (meaning is not found[0]) + f"{meaning.kind} {meaning.name}"
+        if meaning is not found[0]:
+            yield ""
+        yield f"{meaning.kind} {meaning.name}"
         for each in (*meaning.definitions, *meaning.overrides, *meaning.references):
             where = f"{each.role} in {each.within}" if each.within else each.role
             yield f"  {each.location}: {_cut(each.location.text.strip(), in_full)}  [{where}]"
@@ -116,26 +120,13 @@ def findings(found: list[Finding], in_full: bool) -> Iterator[str]:
 
 
 def difference(found: Difference, in_full: bool) -> Iterator[str]:
-    for rename in found.renames:
-        is_field = rename.kind == "field"
-        yield f"renamed {'the field ' * is_field}{rename.old} to {rename.new}  ({rename.location})"
-        if len(rename.records) > 1:
-            yield f"  {counted(len(rename.records), 'record')}: {_names([*rename.records.values()], in_full)}"
-        if rename.used_by:
-            yield f"  in {'' if is_field else 'the fields of '}{counted(rename.used_by, 'record')}"
-        if rename.changes:
-            yield "  the name is spelled out in these values:"
-            yield from _changes(rename.changes, in_full)
-        yield ""
-    for cause in found.causes:
-        yield from _cause(cause, in_full)
-        yield ""
+    entries = [_rename(each, in_full) for each in found.renames] + [
+        _cause(each, in_full) for each in found.causes
+    ]
     if found.hierarchy:
-        yield "class hierarchy"
-        for change in found.hierarchy:
-            records = f"{counted(len(change.records), 'record')}: {_names(change.records, in_full)}"
-            yield f"  {change.summary}" + f" ({records})" * bool(change.records)
-        yield ""
+        entries.append(_hierarchy(found.hierarchy, in_full))
+    for entry in entries:
+        yield from (*entry, "")
     counts = {
         "rename": len(found.renames),
         "cause of changed values": len(found.causes),
@@ -143,7 +134,29 @@ def difference(found: Difference, in_full: bool) -> Iterator[str]:
     }
     parts = [counted(count, noun) for noun, count in counts.items() if count]
     verdict = "Meaning changed" if found.changes_meaning else "No record's meaning changed"
-    yield verdict + f": {', '.join(parts)}" * bool(parts) + "."
+    yield f"{verdict}: {', '.join(parts)}." if parts else f"{verdict}."
+
+
+def _records(names: Sequence[str], in_full: bool) -> str:
+    return f"{counted(len(names), 'record')}: {_names(names, in_full)}"
+
+
+def _rename(rename: Rename, in_full: bool) -> Iterator[str]:
+    what, where = ("the field ", "") if rename.kind == "field" else ("", "the fields of ")
+    yield f"renamed {what}{rename.old} to {rename.new}  ({rename.location})"
+    if len(rename.records) > 1:
+        yield f"  {_records([*rename.records.values()], in_full)}"
+    if rename.used_by:
+        yield f"  in {where}{counted(rename.used_by, 'record')}"
+    if rename.changes:
+        yield "  the name is spelled out in these values:"
+        yield from _changes(rename.changes, in_full)
+
+
+def _hierarchy(changes: list[ClassChange], in_full: bool) -> Iterator[str]:
+    yield "class hierarchy"
+    for each in changes:
+        yield f"  {each.summary} ({_records(each.records, in_full)})" if each.records else f"  {each.summary}"
 
 
 def _cause(cause: Cause, in_full: bool) -> Iterator[str]:

@@ -73,9 +73,10 @@ class EditedSource:
 
     def identity(self, first: int) -> Hashable:
         """For the piece that starts at a place: what it shares with its partner, or None if it has none."""
-        for run, name in self._unedited[: bisect_right(self._unedited, first, key=_start)][-1:]:
-            if first in run:
-                return name, first - run.start
+        at = bisect_right(self._unedited, first, key=_start) - 1
+        if at >= 0 and first in self._unedited[at][0]:
+            run, number = self._unedited[at]
+            return number, first - run.start
         return self._paired.get(first)
 
     def piece_of(self, write: Write) -> Piece:

@@ -123,9 +123,9 @@ def _require_identifiers(names: Iterable[str]) -> None:
 
 
 def _enum(namespace: str, name: str, members: Iterable[tuple[int, str]]) -> Iterator[str]:
-    yield f"namespace {namespace} {{\n" * bool(namespace) + f"enum {name} {{\n"
-    yield "".join([f"    {member}\t= {number},\n" for number, member in members])
-    yield "};\n" + "}\n" * bool(namespace) + "\n"
+    lines = "".join([f"    {member}\t= {number},\n" for number, member in members])
+    enum = f"enum {name} {{\n{lines}}};\n"
+    yield f"namespace {namespace} {{\n{enum}}}\n\n" if namespace else f"{enum}\n"
 
 
 def _enums(name: str, qualified_names: set[str]) -> Iterator[str]:
@@ -143,7 +143,7 @@ def _array(declaration: str, last: str, rows: Iterable[str]) -> Iterator[str]:
     """`last` closes the array, since C++ has no empty ones."""
     yield f"inline constexpr {declaration} = {{\n"
     yield "".join([f"    {row}\n" for row in rows])
-    yield f"    {last}\n" * bool(last) + "};\n\n"
+    yield f"    {last}\n}};\n\n" if last else "};\n\n"
 
 
 def _descriptors(table: InstructionTable) -> Iterator[str]:

@@ -94,8 +94,9 @@ def encoding_collisions(tree: Tree) -> Iterator[Suspicion]:
             ):
                 reported.add((first.mnemonic, second.mnemonic))
                 names = [*dict.fromkeys([processors.names[each] for each in bits_of(shared)])]
+                where = f" on {some_of(names)}" if names else ""
                 yield Suspicion(
-                    f"'{later}' has the same encoding as '{earlier}'" + f" on {some_of(names)}" * bool(names),
+                    f"'{later}' has the same encoding as '{earlier}'{where}",
                     places(later.trail)[-1],
                     ((f"'{earlier}' is defined here", places(earlier.trail)[-1]),),
                 )

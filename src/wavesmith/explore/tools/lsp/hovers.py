@@ -33,7 +33,7 @@ def _record_lines(cursor: Cursor, record: Def) -> Iterator[str]:
     by_place = sorted(zip(Writes(cursor.index).last_places(record), record.shape.index, strict=True))
     chosen = {name for _, name in by_place[-_MOST_FIELDS:]}
     parents = ", ".join([each.name for each in record.parents])
-    yield f"def {readable(record.name)}{f' : {parents}' * bool(parents)} {{"
+    yield f"def {readable(record.name)} : {parents} {{" if parents else f"def {readable(record.name)} {{"
     for (name, type, _), value in zip(record.shape.fields, record.values, strict=True):
         if name in chosen:
             yield f"  {type} {name} = {shown_briefly(value, 300)};"
@@ -51,7 +51,7 @@ def _symbol_lines(cursor: Cursor, symbol: Symbol) -> Iterator[str]:
         declared = (
             shortened(tree.excerpt(items[0].first, items[0].end)) if items else f"{symbol.type} {symbol.name}"
         )
-        yield f"{declared}  // {symbol.kind}" + f" of {symbol.owner}" * bool(symbol.owner)
+        yield f"{declared}  // {symbol.kind}" + (f" of {readable(symbol.owner)}" if symbol.owner else "")
     if symbol.kind == "class":
         yield f"// {counted(len(tree.database.instances(symbol.name)), 'record')}"
     elif symbol.kind == "field":

@@ -70,7 +70,8 @@ def highlighted_lines(tree: Tree, places: Places, path: str) -> list[str]:
         for offset, token, text in _Lexer().get_tokens_unprocessed(tree.database.texts[path]):
             text, style = escape(text, quote=False), _style[token]
             if offset in links:
-                yield f'<a{f" class={style}" * bool(style)} href="{links[offset]}">{text}</a>'
+                opening = f"<a class={style}" if style else "<a"
+                yield f'{opening} href="{links[offset]}">{text}</a>'
             elif style:
                 yield "\n".join([f"<i class={style}>{line}</i>" for line in text.split("\n")])
             else:
