@@ -168,6 +168,15 @@ def test_an_edit_after_a_form_feed_lands_on_its_line(folder):
     session(folder, steps)
 
 
+def test_a_record_of_a_class_that_is_defined_twice_has_a_hover(folder):
+    (folder / "Ops.td").write_text("class A { int b = 1; } class A; def early : A;")
+
+    async def steps(editor):
+        assert "int b = 1;" in await editor.hover("Ops.td", "e|arly")
+
+    session(folder, steps)
+
+
 def test_degenerate_documents_are_answered(folder):
     texts = [
         "",

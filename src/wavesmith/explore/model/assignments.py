@@ -8,6 +8,7 @@ that it adds and the `let`s around it. A class is built in the same way as a `de
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
@@ -68,13 +69,13 @@ class Writes:
         return writes_in(self.layers(record), field)
 
     def last_places(self, record: Def) -> list[int]:
-        """For each field, the place of the last write to it."""
+        """For each field, the place of the last write to it. Where an error hides that, the record's own."""
         found: dict[str, int] = {}
         for layer in self.layers(record):
             if id(layer) not in self._last_places:
                 self._last_places[id(layer)] = {name: writes[-1].item.at for name, writes in layer.items()}
             found |= self._last_places[id(layer)]
-        return [*map(found.__getitem__, record.shape.index)]
+        return [*map(found.get, record.shape.index, repeat(record.trail[0]))]
 
     def winners(self, record: Def, field: str, mask: int = ALL_BITS) -> list[Write]:
         """Those that decide some of the bits in `mask`."""
@@ -92,9 +93,8 @@ class Writes:
         for parent in statement.parents:
             # A class that is only declared ahead when it is inherited gives nothing.
             classes = self._index.statements_named(parent.name, "class") if parent.is_class else []
-            layers += [self._class_layers[each.number] for each in classes if each.first < statement.first][
-                -1:
-            ]
+            if earlier := [each for each in classes if each.first < statement.first]:
+                layers.append(self._class_layers[earlier[-1].number])
         lets = [each for each in reversed(self._index.around(statement)) if each.kind == "let"]
         for holder in (*lets, statement):
             for item in holder.items:
