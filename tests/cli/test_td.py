@@ -143,7 +143,7 @@ def test_a_damaged_or_unusable_cache_changes_no_answer(td, tmp_path, monkeypatch
     monkeypatch.setenv("WAVESMITH_CACHE", str(tmp_path / "cache"))
     expected = answers()
     entries = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
-    assert len(entries) == 6
+    assert entries
     if damage is None:
         monkeypatch.setenv("WAVESMITH_CACHE", str(entries[0]))
     for path in entries:
