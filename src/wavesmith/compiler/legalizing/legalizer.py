@@ -40,7 +40,12 @@ def legalize(function: Function, machine: Machine) -> None:
 
 
 def _is_made_by_elements(phi: Node) -> bool:
-    """Such a vector is an array, most of whose elements an edge leaves as they are."""
+    """Such a vector is an array, most of whose elements an edge leaves as they are.
+
+    Into and out of a loop it stays whole, so that its registers need not be gathered again.
+    """
+    if any(not arg.is_floating and arg.block.loop is not phi.block.loop for arg in phi.args):
+        return False
     return phi.type.element.bits in (32, 64) and any(
         arg.op == "G_INSERT_VECTOR_ELT"
         or (arg.op == "G_BUILD_VECTOR" and not all(each.is_floating for each in arg.args))
