@@ -177,6 +177,8 @@ def test_diff_of_git_revisions(td, tmp_path):
     shutil.rmtree(tmp_path / "before")
     assert td("diff HEAD~1 HEAD before/Toy.td", 1) == uncommitted
     assert td("diff HEAD~1..HEAD before/Toy.td --no-cache", 1) == uncommitted
+    assert "name the root file" in td("diff HEAD .", 1)
+    assert "name the root file" in td("diff HEAD~1 HEAD", 1)
     assert "nor a revision" in td("diff nothing HEAD before/Toy.td", 1)
     assert "has no such file" in td("diff HEAD HEAD Gone.td", 1)
 

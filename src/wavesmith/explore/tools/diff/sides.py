@@ -25,6 +25,10 @@ def side_requests(
     As in `git diff`, `REVISION FILE` compares with the working tree, and `OLD..NEW FILE` two revisions.
     """
     if root is None and _is_revision_alone(old):
+        if not (os.path.exists(new) or new.endswith(".td")):
+            raise WavesmithError(
+                f"neither '{old}' nor '{new}' is on the disk; after two revisions, name the root file"
+            )
         old, is_range, last = old.partition("..")
         old, new, root = old or "HEAD", (last or "HEAD") if is_range else os.curdir, new
     sides = [_side(each, root) for each in (old, new)]
