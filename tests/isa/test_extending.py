@@ -90,6 +90,15 @@ def test_an_opcode_that_is_taken_is_refused_at_its_line(tmp_path):
         wavesmith.target("gfx1100", description=path)
 
 
+def test_an_opcode_that_is_too_wide_is_refused_at_its_line(tmp_path):
+    path = tmp_path / "wide.td"
+    path.write_text("\ndefm V_WIDE_F32 : VOP3<F32_F32_F32, Op<gfx11=0x7f0>>;\n")
+    with pytest.raises(wavesmith.TableGenError, match="2032 does not fit 10 bits") as caught:
+        wavesmith.target("gfx1100", description=path)
+    assert (caught.value.location.file, caught.value.location.line) == (str(path), 2)
+    assert "<description>" not in str(caught.value)
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(wavesmith.DescriptionError, match="no description file"):
         wavesmith.target("gfx900", description=tmp_path / "absent.td")

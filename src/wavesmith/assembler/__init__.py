@@ -33,7 +33,7 @@ _MOST_PASSES = 50
 class Program:
     """An assembled source. Making one raises `AssemblyError`, with every bad line.
 
-    `remarks` holds warnings, and what `.print` had to say. `included` has the paths of `.include`.
+    `remarks` holds warnings, and what `.print` had to say. `included` has the files that it read.
     `cores` is how many a long source may use.
     """
 
@@ -51,7 +51,7 @@ class Program:
         assembly, module = self._assemble_on(cores) or self.assemble(trace=False)
         self._module: Module | None = module
         self.remarks: list[Diagnostic] = assembly.remarks
-        self.included = list(assembly.memory.files)
+        self.included = assembly.memory.paths
         self.target_id = assembly.platform.target_id
 
     def _assemble_on(self, cores: int) -> tuple[Assembly, Module] | None:

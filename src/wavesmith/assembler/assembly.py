@@ -61,6 +61,8 @@ class Memory:
 
     def __init__(self) -> None:
         self.files: dict[str, Source] = {}
+        # Of those, and of the files that `.incbin` took.
+        self.paths: set[str] = set()
         # Sizes that depend on what follows them, in the order in which they are asked for.
         self.sizes: list[int] = []
         # Which holes are branches that need a no-op after them.

@@ -54,23 +54,11 @@ def prebuild(path: str = PREBUILT) -> None:
 
 
 def _build(extra: str | None, own: bytes) -> bytes:
-    from wavesmith import tablegen
     from wavesmith.isa.building import build_tables
+    from wavesmith.isa.evaluating import evaluate
 
-    folders = [DESCRIPTION_FOLDER]
-    root = f'include "{_quoted(os.path.join(DESCRIPTION_FOLDER, "AMDGPU.td"))}"\n'
-    if extra is not None:
-        if not os.path.isfile(extra):
-            raise DescriptionError(f"there is no description file `{extra}`")
-        folders.append(os.path.dirname(os.path.abspath(extra)))
-        root += f'include "{_quoted(os.path.abspath(extra))}"\n'
-    records = tablegen.loads(root, name="<description>", include_dirs=folders)
-    added = [os.path.abspath(path) for path in records.files[1:] if not path.startswith(DESCRIPTION_FOLDER)]
+    records, added = evaluate(extra)
     return joined((own, added, _fingerprint_of_files(added)), build_tables(records))
-
-
-def _quoted(path: str) -> str:
-    return path.replace("\\", "\\\\").replace('"', '\\"')
 
 
 def _store(path: str, contents: bytes) -> None:

@@ -78,6 +78,7 @@ def find_file(assembly: Assembly, text: str) -> str:
     folders = ["", *map(str, assembly.options.include), os.path.dirname(assembly.frame.source.name)]
     for folder in folders:
         if "\0" not in wanted and os.path.isfile(path := os.path.join(folder, wanted)):
+            assembly.memory.paths.add(path)
             return path
     searched = ", ".join(dict.fromkeys(folder or "." for folder in folders))
     raise Problem(f"there is no file `{wanted}` in {searched}; add its folder with -I", text)

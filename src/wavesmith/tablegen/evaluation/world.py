@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from itertools import islice
 
@@ -152,4 +153,7 @@ def _require_finished(record: Def, position: int) -> None:
         return
     if isinstance(value, Bits) and all(isinstance(source, Variable) for source in value.parts()):
         return
-    raise Problem(f"the value of '{name}' in '{record}' cannot be worked out: {value}")
+    cause = str(value)
+    if too_wide := re.search(r"!cast<bits<(\d+)>>\((-?\d+)\)", cause):
+        cause = f"{too_wide[2]} does not fit {too_wide[1]} bits, in {cause}"
+    raise Problem(f"the value of '{name}' in '{record}' cannot be worked out: {cause}")
