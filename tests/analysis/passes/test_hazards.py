@@ -133,3 +133,10 @@ def test_a_short_product_of_bytes_has_one_slot_unless_the_check_is_strict():
     text = "v_wmma_f32_16x16x64_fp8_fp8 v[0:7], v[8:15], v[16:23], v[0:7] | v_mov_b32 v30, v0"
     assert findings("gfx1250", text) == [("wmma-valu", 2, "v_nop")]
     assert findings("gfx1250", text, strict=True) == [("wmma-valu", 2, " | ".join(["v_nop"] * 4))]
+
+
+def test_a_hazard_round_a_long_loop_is_met_at_its_start():
+    filler = " | ".join(["s_mov_b32 s0, 0"] * 40)
+    tail = "v_exp_f32 v1, v0 | v_mov_b32 v9, v1 | s_cbranch_scc0 top"
+    text = f"top: | v_mov_b32 v2, v9 row_shl:1 | {filler} | {tail}"
+    assert [line for _, line, _ in findings("gfx942", text)] == [2, 44]

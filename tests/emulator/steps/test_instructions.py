@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import wavesmith
 from tests.emulator.snippets import as_dwords, run
 
 LANE = np.arange(64)
@@ -304,3 +305,10 @@ def test_addresses_carry_into_their_shared_high_half(shift, first, base):
     assert result.wide("v4").tolist() == [((each << shift) + base) % (1 << 64) for each in values]
     assert result.wide("v6").tolist() == [((base << shift) + each) % (1 << 64) for each in values]
     assert result.wide("v8").tolist() == [(each << shift) % (1 << 64) for each in values]
+
+
+@pytest.mark.parametrize("selector", [0, 6, 7])
+def test_a_conversion_of_a_small_float_ignores_dst_sel(selector):
+    data = bytearray(wavesmith.target("gfx950").encode("v_cvt_f32_bf8_sdwa v1, v2 src0_sel:BYTE_1"))
+    data[5] = data[5] & ~7 | selector
+    assert run("gfx950", f".byte {', '.join(map(str, data))}", v1=0, v2=0x3E00).floats("v1")[0] == 1.5

@@ -14,7 +14,6 @@ from operator import itemgetter
 from wavesmith.analysis.model.registers import positions
 from wavesmith.analysis.passes.conditions import PAIR_CONDITIONS, Meeting, condition_named
 from wavesmith.analysis.passes.needs import Need
-from wavesmith.encoding.slots import MOST_REMEMBERED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
 
 # A function that breaks a precaution more often than this does so on purpose.
 _MOST_STRAY_LAPSES = 3
+_MOST_PAIRS = 1 << 13
 
 
 @functools.cache
@@ -74,7 +74,7 @@ class Clock:
         }
         self._roles = functools.cache(self._find_roles)
         self._plan = functools.cache(self._make_plan)
-        self._clashes = functools.lru_cache(MOST_REMEMBERED)(self._find_clashes)
+        self._clashes = functools.lru_cache(_MOST_PAIRS)(self._find_clashes)
         self._members = functools.cache(self._longest_first)
 
     def _find_roles(self, kind: Kind) -> tuple[int, int, int]:
@@ -129,31 +129,50 @@ class Clock:
             waived |= habits
 
     def _follow(self, graph: Graph, plans: dict[Kind, Plan]) -> dict[int, list[Need]]:
+        if not plans:
+            return {}
         needs: dict[int, list[Need]] = {}
+        ends: dict[int, Ages] = {}
+        # If every instruction moves the clock, what came before a block matters only to so many of its first.
+        head = max(plan[-1] for plan in plans.values()) if all(plan[0] for plan in plans.values()) else None
 
         def run(block: int, ages: Ages) -> Ages:
-            recent, now = _resumed(graph, plans, ages), 0
-            found = needs[block] = []
-            for index, effect in enumerate(graph.blocks[block]):
-                advance, ends, seconds, sensitive, firsts, exposed, span = plans[effect.kind]
-                if ends:
-                    _end(recent, ends, now)
-                if seconds and recent:
-                    used = effect.reads & sensitive[0] | effect.writes & sensitive[1] | sensitive[2]
-                    while (near := _near(recent, seconds, used, now)) and (
-                        need := self._worst(graph, near, seconds, (block, index), now)
-                    ):
-                        found.append(need)
-                        now = self._after_cure(need, recent, now)
-                now += advance
-                if firsts and (mask := effect.reads & exposed[0] | effect.writes & exposed[1] | exposed[2]):
-                    recent.setdefault(firsts, []).append((now + span, firsts, mask, now, (block, index)))
-            return _ages(recent, now)
+            is_as_before = (
+                head is not None
+                and block in needs
+                and len(graph.blocks[block]) > 2 * head
+                and all(need.index >= head for need in needs[block])
+                and not self._scan(graph, plans, block, ages, head)[0]
+            )
+            if not is_as_before:
+                needs[block], ends[block] = self._scan(graph, plans, block, ages, None)
+            return ends[block]
 
-        if plans:
-            start: Ages = {}
-            graph.solve(start, run, _merge)
+        start: Ages = {}
+        graph.solve(start, run, _merge)
         return needs
+
+    def _scan(
+        self, graph: Graph, plans: dict[Kind, Plan], block: int, ages: Ages, count: int | None
+    ) -> tuple[list[Need], Ages]:
+        """Goes through the block, or its first `count` instructions."""
+        recent, now = _resumed(graph, plans, ages) if ages else {}, 0
+        found = []
+        for index, effect in enumerate(graph.blocks[block][:count]):
+            advance, ends, seconds, sensitive, firsts, exposed, span = plans[effect.kind]
+            if ends:
+                _end(recent, ends, now)
+            if seconds and recent:
+                used = effect.reads & sensitive[0] | effect.writes & sensitive[1] | sensitive[2]
+                while used and (near := _near(recent, seconds, used, now)):
+                    if not (need := self._worst(graph, near, seconds, (block, index), now)):
+                        break
+                    found.append(need)
+                    now = self._after_cure(need, recent, now)
+            now += advance
+            if firsts and (mask := effect.reads & exposed[0] | effect.writes & exposed[1] | exposed[2]):
+                recent.setdefault(firsts, []).append((now + span, firsts, mask, now, (block, index)))
+        return found, _ages(recent, now)
 
     def _after_cure(self, need: Need, recent: Recent, now: int) -> int:
         for cure in map(self._model.effect_of, need.cure):
@@ -218,7 +237,7 @@ def _ages(recent: Recent, now: int) -> Ages:
 def _near(recent: Recent, seconds: int, used: int, now: int) -> list[Entry]:
     near = []
     for firsts, entries in recent.items():
-        if firsts & seconds:
+        if firsts & seconds and entries and entries[-1][0] > now:
             for entry in reversed(entries):
                 if entry[0] <= now:
                     break

@@ -242,7 +242,7 @@ def result_writer(op: Operation, operand: Operand, shape: Shape, keeps_rest: boo
 
     first, width = _part(op, operand, shape) * shape.bits, shape.bits
     unused = _PRESERVE if keeps_rest else _PAD
-    if "dst_sel" in op:
+    if "dst_sel" in op.instruction.modifiers:  # a conversion from an 8-bit float has only its bits
         first, width = _SELECTORS[op.value("dst_sel")]
         unused = op.value("dst_unused")
     if width == 32 or (unused == _PAD and not first and width == shape.bits):
