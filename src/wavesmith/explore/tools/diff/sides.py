@@ -44,7 +44,7 @@ def evaluated_sides(old: Request, new: Request, *, cache: bool, progress: Progre
 
     def prepared(name: str, request: Request, progress: Progress) -> Tree | TableGenError:
         try:
-            tree = tree_of(request, cache=cache, progress=progress, cores=cores.usable())
+            tree = tree_of(request, cache=cache, progress=progress, cores=cores.usable() // 2)
         except TableGenError as error:
             # Raised here, it would have both sides evaluated again.
             revision = f", revision {request.files.name}" if isinstance(request.files, Revision) else ""
