@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from wavesmith import collector
+from wavesmith.diagnostics import WavesmithError
 from wavesmith.encoding import Target
 from wavesmith.files import read_file, write_atomically
 from wavesmith.objects import elf
@@ -21,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
     from collections.abc import Iterator, Mapping, Sequence
-    from typing import Any
+    from typing import Any, TypeAlias
 
     from wavesmith.diagnostics import Diagnostic
     from wavesmith.emulator import Run
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
     Path = str | os.PathLike[str]
     Input = Path | bytes | bytearray | memoryview
+    # Kernels, or their names or globs.
+    Choice: TypeAlias = "str | Kernel | Sequence[str | Kernel] | None"
 
 
 class Kernel(KernelEntry):
@@ -48,9 +51,16 @@ class Kernel(KernelEntry):
 
         return launch(self._loadable, arguments, groups, threads, **options)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _kernel_of, (self.image, self.name)
+
     @cached_property
     def _loadable(self) -> Kernel:
         return self.image.linked().kernels[self.name]
+
+
+def _kernel_of(code: CodeObject, name: str) -> Kernel:
+    return code.kernels[name]
 
 
 class Kernels(dict[str, Kernel]):
@@ -84,13 +94,13 @@ class CodeObject(Image):
         data = memoryview(link_relocatable(self.data, self.name))
         return CodeObject(data, self.name, self.features, self.description)
 
-    def listing(self, kernel: str | None = None, demangle: bool = False) -> str:
+    def listing(self, kernel: Choice = None, demangle: bool = False) -> str:
         """The instructions with their addresses and dwords, as `wavesmith disasm` prints them."""
         from wavesmith.disassembler.listing import extents_of, text_of
 
         return elf.decode_text(b"".join(text_of(extents_of(lambda: self, self._patterns(kernel), demangle))))
 
-    def source(self, kernel: str | None = None) -> str:
+    def source(self, kernel: Choice = None) -> str:
         """Text that `assemble` turns back into this object, or into one with only that kernel."""
         import warnings
 
@@ -101,8 +111,10 @@ class CodeObject(Image):
             warnings.warn(each.message, stacklevel=2)
         return "".join(source.text())
 
-    def _patterns(self, kernel: str | None) -> list[str]:
-        return [kernel if self.matching([kernel]) else self.kernels[kernel].name] if kernel else []
+    def _patterns(self, choice: Choice) -> list[str]:
+        chosen = [choice] if isinstance(choice, str | Kernel) else choice or []
+        names = [each.name if isinstance(each, Kernel) else each for each in chosen if each]
+        return [name if self.matching([name]) else self.kernels[name].name for name in names]
 
     def save(self, path: Path) -> None:
         write_atomically(path, [bytes(self)])
@@ -131,9 +143,7 @@ def assemble(
 
     name, source = _text_of(source, name)
     if isinstance(gpu, Target):
-        gpu, own_features, own_description = gpu.request
-        features = ",".join(filter(None, (own_features, features)))
-        description = description or own_description
+        gpu, features, description = gpu.request_with(features, description)
     options = Options(gpu, features, description, include, symbols, version, metadata=metadata)
     with collector.paused(is_kept=True):
         program = Program(source, options, name)
@@ -198,23 +208,28 @@ def load_all(
 
 def replace(
     source: Input,
-    code: CodeObject,
+    code: CodeObject | Input,
     output: Path,
     *,
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     index: int | None = None,
     force: bool = False,
 ) -> None:
     """Write a copy of a library or bundle with `code` in place of the object with its GPU and kernels."""
     from wavesmith.objects.containers import replacing
 
+    code = code if isinstance(code, CodeObject) else load(code)
     container = _container(source, code.features, code.description)
-    entries = container.select(gpu, index=index)
+    entries = container.select(_name_of(gpu), index=index)
     _, pieces = replacing.replace(container, entries, code, force, "choose with gpu= or index=")
     write_atomically(output, pieces)
 
 
 def _text_of(source: str | bytes | os.PathLike[str], name: str) -> tuple[str, str | bytes]:
+    if isinstance(source, str) and source.endswith((".s", ".ll")) and len(source.split()) == 1:
+        raise WavesmithError(
+            f"`{source}` looks like a path, and a `str` is source text: pass a `pathlib.Path`"
+        )
     return (name, source) if isinstance(source, str | bytes) else (str(source), bytes(read_file(source)))
 
 

@@ -111,6 +111,11 @@ def test_a_repeated_line_follows_its_constants():
     assert_like_llvm("\n".join(["a = 0", "b = 1", "c = 2", *lines, ""]), "gfx90a", links=False)
 
 
+def test_blocks_and_zeros_in_bss():
+    source = ".data\n.dcb.b 3, 1\n.dcb 2, -2\n.dcb.l 1, 7\n.bss\n.long 0\n"
+    assert_like_llvm(source, "gfx90a", links=False)
+
+
 def test_many_labels_on_one_line():
     labels = "".join(f"l{each}: " for each in range(5000))
     assert_like_llvm(f'{labels}"b c": x = 4\n1: 2: s_branch l7\n3:  \n', "gfx90a", links=False)

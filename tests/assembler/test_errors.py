@@ -42,6 +42,9 @@ def test_an_error_in_a_macro_shows_how_it_was_reached(tmp_path):
     ("source", "line", "cause"),
     [
         ("loop:\ns_branch lop", 2, "`lop` is not defined; did you mean `loop`"),
+        (".bss\n.zero 8\n.long 0\ns_nop 1", 4, "can hold only zeros"),
+        ('.section x, "aw", @nobits\n.long 0\n.quad elsewhere', 3, "can hold only zeros"),
+        (".bss\n.fill 2, 1, 7", 2, "can hold only zeros"),
         (".macro m\n.endm\nM", 3, "did you mean the macro `m`"),
         ("v_add_f16 v0, x, v0\nv_add_f32 v0, x, v0\nx = 0x12345", 1, "16 bits"),
         ("a:\na:", 2, "already defined"),

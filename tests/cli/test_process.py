@@ -136,6 +136,7 @@ def test_a_closed_stream_is_an_error(command):
         "asm - -o saxpy.s <saxpy.s",
         "asm saxpy.s --description many.td -o many.td",
         "asm outer.s --gpu gfx942 -o saxpy.s",
+        "asm binary.s --gpu gfx942 -o saxpy.co",
         "disasm saxpy.co -o link",
         "bundle extract saxpy.co -o saxpy.co",
         "bundle replace saxpy.hipfb saxpy.co -o saxpy.co",
@@ -146,6 +147,7 @@ def test_a_closed_stream_is_an_error(command):
 def test_no_output_replaces_an_input(command):
     Path("link").symlink_to("saxpy.co")
     Path("outer.s").write_text('.include "saxpy.s"')
+    Path("binary.s").write_text('.incbin "saxpy.co"')
     before = contents()
     done = finish("", ["sh", "-c", f'"$0" -m wavesmith {command}', sys.executable])
     assert (done.returncode, contents()) == (2, before)

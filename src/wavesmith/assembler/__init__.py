@@ -85,6 +85,8 @@ class Program:
         for _ in range(_MOST_PASSES):
             assembly = Assembly(source, self._options, directives, memory, trace)
             assembly.read()
+            if not trace and assembly.would_lose_bytes():
+                return self._settle(source, directives, memory, trace=True)
             try:
                 if assembly.has_failed:
                     raise Finished

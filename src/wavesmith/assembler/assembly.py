@@ -21,6 +21,7 @@ from wavesmith.diagnostics import did_you_mean
 from wavesmith.encoding.encoder.shortcuts import no_shortcut
 from wavesmith.expressions import ExpressionError, compile_expression
 from wavesmith.expressions.values import wrap
+from wavesmith.objects.elf import SHT_NOBITS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -185,11 +186,23 @@ class Assembly:
     def _traced_statement(self, line: str) -> None:
         assert self.trace is not None
         section, count, place = self.sections.current, len(self.trace), self.frame.place()
-        start = section.size
+        start, stored, holes = section.size, len(section.data), len(self.holes)
         is_instruction = self._statement(line)
         self.forget_lines()
+        if section.type == SHT_NOBITS and self._has_contents(section, stored, holes):
+            cure = "put `.text` or `.data` before this"
+            raise Fatal(f"{section.name} is not stored in the file, so it can hold only zeros: {cure}")
         if len(self.trace) == count and section.size > start:
             self.trace.append((section, start, section.size, place, is_instruction))
+
+    def _has_contents(self, section: Section, offset: int = 0, first_hole: int = 0) -> bool:
+        return any(section.data[offset:]) or any(hole[0] is section for hole in self.holes[first_hole:])
+
+    def would_lose_bytes(self) -> bool:
+        """Whether a section such as `.bss` has contents. Only a traced pass can tell from which line."""
+        return any(
+            each.type == SHT_NOBITS and self._has_contents(each) for each in self.sections.all.values()
+        )
 
     def _statement(self, line: str) -> bool:
         """Whether it was an instruction."""

@@ -137,7 +137,11 @@ class Instructions:
         name = self._symbols.names.get(label)
         if name and name.value is None and label[0] == ".":
             return pattern.data, name
-        if not (name or _NAMES.fullmatch(label)):
+        if not (
+            name
+            or _NAMES.fullmatch(label)
+            or (label[-1] in "bf" and label[0] != "0" and label[:-1].isdigit())
+        ):
             return None
         if label[0] != "." and self._words.is_register(label):
             return None

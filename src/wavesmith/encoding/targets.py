@@ -21,7 +21,7 @@ _targets: dict[tuple[Description, str, str], Target] = {}
 
 
 def target(
-    name: str, features: str | Iterable[str] = "", description: str | os.PathLike[str] | None = None
+    name: str | Target, features: str | Iterable[str] = "", description: str | os.PathLike[str] | None = None
 ) -> Target:
     """The GPU `name`, which may be a code name (`fiji`) or a target ID (`gfx90a:xnack+`).
 
@@ -29,6 +29,8 @@ def target(
     added to ours.
     """
     features = features if isinstance(features, str) else ",".join(features)
+    if isinstance(name, Target):
+        name, features, description = name.request_with(features, description)
     key = load_description(description), name, features
     if key not in _targets:
         _targets[key] = Target(*key)
@@ -76,6 +78,13 @@ class Target:
     def __repr__(self) -> str:
         features = ",".join("-+"[wanted] + name for name, wanted in self._settings.items())
         return f"<Target {self.name} {features}".rstrip() + ">"
+
+    def request_with(
+        self, features: str, description: str | os.PathLike[str] | None
+    ) -> tuple[str, str, str | os.PathLike[str] | None]:
+        """Its `request`, with a caller's further features and description."""
+        name, own_features, own_description = self.request
+        return name, ",".join(filter(None, (own_features, features))), description or own_description
 
     def has(self, feature: str) -> bool:
         return feature in self.tables.features

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 SHORTEST_SOURCE = 1 << 18
 # The lines of a stretch stay in the processor's cache, and those of the next reuse their memory.
 STRETCH = 1 << 17
+# With more in one stretch, they are too short to pay for the directives that stand in for them.
+_MOST_RUNS = 400
 _STAND_IN = ".wavesmith_condensed"
 # With any of these, what a line of plain text means depends on more than the GPU.
 _CONTEXT = r"(?i)\.(?:macro|irp|rep|include|wavesmith_(?:wave_size|condensed)|amdgcn\.next_free)"
@@ -164,6 +166,8 @@ def _read_metadata(text: str, start: int, end: int) -> Stretch:
 
 def _read_stretch(reader: StretchReader, text: str, start: int, end: int) -> Stretch:
     items = reader.read(_lines_of(text[start:end]))
+    if sum(isinstance(item, Run) for item in items) > _MOST_RUNS:
+        raise OutOfOrder
     lines = {item for item in items if isinstance(item, str)}
     lines.update(branch[2] for item in items if isinstance(item, Run) for branch in item.branches)
     left = "\n".join(lines)

@@ -144,6 +144,11 @@ def _reserve(size: int, assembly: Assembly, text: str) -> None:
     assembly.sections.fill(bytes(size), _count(assembly, text))
 
 
+def _block(size: int, assembly: Assembly, text: str) -> None:
+    count, value = operands.operands(text, 2, 2, "a count and a value")
+    assembly.sections.fill(_fitting(assembly.number(value), size, value), _count(assembly, count))
+
+
 def _include_binary(assembly: Assembly, text: str) -> None:
     file, skip, count = operands.operands(text, 1, 3, "a file, and perhaps an offset and a size")
     start, size = assembly.number(skip) if skip else 0, assembly.number(count) if count else None
@@ -166,5 +171,6 @@ DIRECTIVES: dict[str, Directive] = {
     ".fill": _fill,
     **dict.fromkeys((".space", ".skip", ".zero"), _space),
     **{f".ds{suffix}": partial(_reserve, size) for suffix, size in _RESERVED_SIZES.items()},
+    **{f".dcb{suffix}": partial(_block, _RESERVED_SIZES[suffix]) for suffix in ("", ".b", ".w", ".l")},
     ".incbin": _include_binary,
 }
