@@ -9,7 +9,7 @@ from wavesmith.analysis.checks.report import Checker, Report
 from wavesmith.api import CodeObject, Kernel, assemble
 from wavesmith.collector import paused
 from wavesmith.diagnostics import ObjectError
-from wavesmith.encoding import target
+from wavesmith.encoding import Target, target
 from wavesmith.files import read_file
 from wavesmith.objects import elf
 from wavesmith.objects.containers import Container
@@ -28,10 +28,10 @@ _STATED_TARGET = re.compile(rb'(?m)^(?:\xef\xbb\xbf)?[ \t]*\.amdgcn_target\s+"[^
 
 def check(
     source: Input | CodeObject | Kernel,
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     *,
     kernels: Sequence[str] = (),
-    port_to: str | None = None,
+    port_to: str | Target | None = None,
     strict: bool = False,
     ignore: Sequence[str] = (),
     features: str = "",
@@ -46,6 +46,10 @@ def check(
     `strict` adds the precautions that LLVM takes though no manual asks for them.
     """
     kernels, ignore = ([each] if isinstance(each, str) else each for each in (kernels, ignore))
+    if isinstance(gpu, Target):
+        gpu, features, description = gpu.request_with(features, description)
+    if isinstance(port_to, Target):
+        port_to = str(TargetId.of(port_to))
     if isinstance(source, Kernel):
         source, kernels = source.image, [source.name]
     if isinstance(source, CodeObject):

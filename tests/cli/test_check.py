@@ -128,6 +128,12 @@ def test_every_core_gives_the_findings_of_one(check):
     assert check(source, "--gpu", "gfx900") == alone
 
 
+def test_the_api_takes_targets():
+    ours, other = wavesmith.target("gfx942"), wavesmith.target("gfx803")
+    assert [each.kind for each in wavesmith.check(WRONG, ours)] == ["missing-wait"]
+    assert {each.kind for each in wavesmith.check(RIGHT, port_to=other)} == {"not-portable"}
+
+
 def test_a_shipped_library_is_clean():
     found = sorted(Path(os.environ.get("WAVESMITH_ROCM", "/opt/rocm")).rglob("librocrand.so.*"))
     report = wavesmith.check(found[-1] if found else missing("set WAVESMITH_ROCM to rocRAND's folder"))

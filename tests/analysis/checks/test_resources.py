@@ -45,6 +45,12 @@ def test_one_fault(old, new, kind, advice):
     assert advice in report[0].cure
 
 
+def test_a_compiled_kernel_with_no_hidden_arguments_may_get_its_lds_at_launch():
+    source = SOURCE.replace(END, "ds_write_b32 v0, v1\n" + END)
+    indent = source.partition(".vgpr_count")[0].rpartition("\n")[2]
+    assert not wavesmith.check(source.replace(".vgpr_count", f".vgpr_spill_count: 0\n{indent}.vgpr_count"))
+
+
 def test_a_kernel_answers_for_the_registers_of_what_it_calls():
     call = "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12\n"
     function = ".text\n.type f,@function\nf:\ns_waitcnt 0\nv_mov_b32 v20, 0\ns_setpc_b64 s[6:7]\n"

@@ -50,6 +50,18 @@ def test_a_user_s_instruction_takes_a_meaning_without_python(tmp_path):
     assert steps[0].written["v1"].tolist() == [3 * lane ^ 1 for lane in range(32)]
 
 
+def test_a_wrong_meaning_is_named(tmp_path):
+    extra = tmp_path / "extra.td"
+    extra.write_text(
+        """def : OfThree<["multiply", "bit_xor"], ["u32"], ["v_and_b32"]>;
+        def : OfTwo<["xor"], ["u32"], ["v_xor_b32"]>;"""
+    )
+    for name, message in ("v_and_b32", "it has 2 sources"), ("v_xor_b32", "did you mean `bit_xor`"):
+        source = kernel_source("gfx1100", f"{name} v1, v0, v0")
+        with pytest.raises(wavesmith.WavesmithError, match=f"meaning of `{name}`: .*{message}"):
+            wavesmith.assemble(source, "gfx1100", description=extra).kernels["k"].run(threads=32)
+
+
 def test_all_of_rocrand_is_emulated():
     code = wavesmith.load(rocrand(), "gfx90a:xnack-")
     assert not refusals(

@@ -168,8 +168,14 @@ def _lds(usage: _Usage, function: Function, kernel: KernelEntry) -> Iterator[Fin
 
 
 def _may_have_dynamic_lds(kernel: KernelEntry) -> bool:
-    """Before version 5, a compiler had no way to say that a launch adds LDS, unless through an argument."""
+    """Before version 5, a compiler had no way to say that a launch adds LDS, unless through an argument.
+
+    Nor has it for a kernel with no hidden arguments, such as Triton's, whose LDS all comes with the launch.
+    """
     if any(each.kind in ("dynamic_shared_pointer", "hidden_dynamic_lds_size") for each in kernel.arguments):
+        return True
+    is_compiled = ".vgpr_spill_count" in kernel.metadata and ".language" not in kernel.metadata
+    if is_compiled and not kernel.lds_size and not any(each.is_hidden for each in kernel.arguments):
         return True
     return (kernel.image.version or 0) < 5 and (".language" in kernel.metadata or not kernel.metadata)
 

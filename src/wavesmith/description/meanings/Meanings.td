@@ -25,7 +25,8 @@ class Meaning<string step, list<string> mnemonics, list<string> types = [""]> : 
 }
 
 // `functions` are from emulator/functions/. Each after the first takes the result so far, and the next sources.
-// Sources beyond the instruction's operands are SCC or VCC if they are `bool`, and else the result's old value.
+// Sources beyond the instruction's operands are SCC or VCC if they are `bool`, and else, if it
+// `readsDestination`, the result's old value.
 class Computes<list<string> functions, string result, list<string> sources, list<string> types,
                list<string> mnemonics, list<string> packed = []> : Meaning<"compute", mnemonics, types> {
   let PackedMnemonics = packed;

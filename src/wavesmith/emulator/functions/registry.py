@@ -65,7 +65,9 @@ def chain(names: Sequence[str], context: Context) -> Callable[..., Array]:
     """Each function after the first takes the result so far, and as many of the next sources as it needs."""
     for name in names:
         if name not in _FUNCTIONS:
-            raise DescriptionError(f"the emulator has no function `{name}`{did_you_mean(name, _FUNCTIONS)}")
+            longer = (f"; did you mean `{each}`?" for each in _FUNCTIONS if name in each.split("_"))
+            advice = did_you_mean(name, _FUNCTIONS) or next(longer, "")
+            raise DescriptionError(f"the emulator has no function `{name}`{advice}")
     if len(names) == 1:
         return functools.partial(_FUNCTIONS[names[0]], context)
     links = [(_FUNCTIONS[name], _FUNCTIONS[name].__code__.co_argcount - 2) for name in names]

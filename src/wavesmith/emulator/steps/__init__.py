@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wavesmith.diagnostics import DescriptionError, did_you_mean
-from wavesmith.emulator.state.faults import NotEmulated
+from wavesmith.emulator.state.faults import Fault
 from wavesmith.emulator.state.mode import INDEXES_VGPRS, SKIPS_VECTORS, VGPR_BANKS_SHIFT
 from wavesmith.emulator.state.waves import Step, Waves
 from wavesmith.emulator.steps import arithmetic, control, lanes, matrices, offsets  # noqa: F401
@@ -37,7 +37,7 @@ def build_step(instruction: Instruction, model: Model, allocation: Allocation, m
     operations = []
     for half, row in enumerate(instruction.form.rows):
         if row.mnemonic not in model.meanings:
-            raise NotEmulated
+            raise Fault(f"this instruction is not emulated: no meaning names `{row.mnemonic}`")
         op = Operation(instruction, half, model.meanings[row.mnemonic], model, allocation, mode)
         operations.append(op.displaced(in_banks) if in_banks else op)
     with np.errstate(all="ignore"):
@@ -48,7 +48,10 @@ def _build(op: Operation) -> Step:
     name = op.meaning["Step"]
     if name not in BUILDERS:
         raise DescriptionError(f"the emulator has no step `{name}`{did_you_mean(name, BUILDERS)}")
-    return BUILDERS[name](op)
+    try:
+        return BUILDERS[name](op)
+    except DescriptionError as error:
+        raise DescriptionError(f"in the meaning of `{op.row.mnemonic}`: {error.message}") from None
 
 
 def _single(op: Operation) -> Step:

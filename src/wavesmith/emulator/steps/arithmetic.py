@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wavesmith.diagnostics import DescriptionError
 from wavesmith.emulator.functions import Context, chain
 from wavesmith.emulator.numerics.formats import BOOL, F16, F32, F64, Array, Float, Type, constant
 from wavesmith.emulator.state.faults import NotEmulated
@@ -88,6 +89,8 @@ def _source_readers(op: Operation) -> list[Reader]:
             readers.append(_mixed(op, len(readers), text[:-1]))
         elif (operand := next(written, None)) is None and text == "bool":
             readers.append(_implied_condition(op))
+        elif operand is None and "readsDestination" not in op.row.flags:
+            raise DescriptionError(f"it has {len(op.sources)} sources, and its meaning takes more")
         else:
             readers.append(_read(op, operand or op.results[0], _shape(op, text)))
     if "isReversed" in op.row.flags or op.meaning["IsSwapped"]:
