@@ -2,6 +2,7 @@ import os
 import signal
 import time
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
@@ -18,6 +19,17 @@ def test_results_come_in_order(cores):
     squares, processes = zip(*spread([partial(slow_square, each) for each in range(40)], cores), strict=True)
     assert list(squares) == [each * each for each in range(40)]
     assert (len(set(processes)) > 1) == (cores > 1)
+
+
+def test_with_no_process_to_spare_or_to_wait_for(monkeypatch):
+    tasks, squares = [partial(pow, each, 2) for each in range(9)], [each * each for each in range(9)]
+    usual = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert spread(tasks, 3) == squares
+    finally:
+        signal.signal(signal.SIGCHLD, usual)
+    monkeypatch.setattr(os, "fork", Mock(side_effect=BlockingIOError))
+    assert spread(tasks, 3) == squares
 
 
 def test_the_first_error_is_raised():

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import mmap
 import os
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any, NoReturn, TypeVar
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from typing import NoReturn, TypeVar
 
     T = TypeVar("T")
 
@@ -35,7 +36,6 @@ def spread(tasks: Sequence[Callable[[], T]], cores: int) -> list[T]:
     if cores < 2:
         return [task() for task in tasks]
     import pickle
-    import signal
 
     taken = mmap.mmap(-1, len(tasks))
 
@@ -48,57 +48,77 @@ def spread(tasks: Sequence[Callable[[], T]], cores: int) -> list[T]:
                 results[index] = tasks[index]()
         return results
 
-    workers = {}
-    try:
+    def work(core: int, writing: int) -> None:
+        with open(writing, "wb") as pipe:
+            pipe.write(pickle.dumps(take_share(core), pickle.HIGHEST_PROTOCOL))
+
+    with ExitStack() as stack:
+        pipes = []
         for core in range(1, cores):
             reading, writing = os.pipe()
-            if not (process := os.fork()):
-                os.close(reading)
-                _work(take_share, core, writing)
+            stack.enter_context(forked(partial(work, core, writing), closing=[reading]))
             os.close(writing)
-            workers[process] = reading
+            pipes.append(stack.enter_context(open(reading, "rb")))
         try:
             results = take_share(0)
         except Exception:
             # An earlier task may fail too, and its error is the one that a single core would raise.
-            return [task() for task in tasks]
-        for reading in workers.values():
-            with open(reading, "rb", closefd=False) as pipe:
-                try:
-                    results |= pickle.load(pipe)
-                except (EOFError, pickle.UnpicklingError):
-                    continue
-    finally:
-        for process, reading in workers.items():
-            os.close(reading)
-            os.kill(process, signal.SIGKILL)
-            os.waitpid(process, 0)
+            results, pipes = {}, []
+        for pipe in pipes:
+            with suppress(EOFError, pickle.UnpicklingError):
+                results |= pickle.load(pipe)
     return [results[index] if index in results else task() for index, task in enumerate(tasks)]
 
 
 @contextmanager
 def meanwhile(chore: Callable[[], object], cores: int) -> Iterator[None]:
     """Do a chore that may fail unnoticed, such as filling a cache, by the end of the block."""
-    if cores < 2:
-        chore()
-        yield
-    elif process := os.fork():
-        try:
-            yield
-        finally:
-            os.waitpid(process, 0)
-    else:
-        try:
+    with forked(chore, is_awaited=True) if cores > 1 else nullcontext(False) as has_started:
+        if not has_started:
             chore()
+        yield
+
+
+@contextmanager
+def forked(
+    job: Callable[[], object], closing: Iterable[int] = (), is_awaited: bool = False
+) -> Iterator[bool]:
+    """Whether a process could be started for the job, which first closes some descriptors.
+
+    When the block ends, the job is interrupted unless it `is_awaited`. It unwinds, so no half file is left.
+    """
+    import signal
+
+    interruptions = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+    def interrupt(*_: object) -> NoReturn:
+        for each in interruptions:
+            signal.signal(each, lambda *_: None)
+        raise SystemExit
+
+    # No signal may make the new process unwind the stack that it has inherited.
+    mask, process = signal.pthread_sigmask(signal.SIG_BLOCK, interruptions), -1
+    with suppress(OSError):
+        process = os.fork()
+    if not process:
+        try:
+            with suppress(BaseException):
+                for each in interruptions:
+                    if each == signal.SIGTERM or signal.getsignal(each) != signal.SIG_IGN:
+                        signal.signal(each, interrupt)
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, interruptions)
+                for descriptor in closing:
+                    os.close(descriptor)
+                job()
+            signal.pthread_sigmask(signal.SIG_BLOCK, interruptions)
         finally:
             os._exit(0)
-
-
-def _work(take_share: Callable[[int], Any], core: int, writing: int) -> NoReturn:
-    import pickle
-
     try:
-        with open(writing, "wb") as pipe:
-            pipe.write(pickle.dumps(take_share(core), pickle.HIGHEST_PROTOCOL))
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield process > 0
     finally:
-        os._exit(0)
+        if process > 0:
+            with suppress(ProcessLookupError, ChildProcessError):  # where SIGCHLD is ignored
+                if not is_awaited:
+                    os.kill(process, signal.SIGTERM)
+                os.waitpid(process, 0)

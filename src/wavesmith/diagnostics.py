@@ -142,6 +142,12 @@ class LaunchError(EmulationError):
     """Arguments or a grid that do not fit the kernel, which therefore never started."""
 
 
+def counted(number: int, noun: str) -> str:
+    """The first word of `noun` takes the plural."""
+    word, space, rest = noun.partition(" ")
+    return f"{number:,} {word}{'' if number == 1 else 'es' if word.endswith('s') else 's'}{space}{rest}"
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the nearest known one, or nothing."""
     import difflib

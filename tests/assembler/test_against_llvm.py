@@ -116,6 +116,18 @@ def test_blocks_and_zeros_in_bss():
     assert_like_llvm(source, "gfx90a", links=False)
 
 
+@pytest.mark.parametrize(
+    ("gpu", "source"),
+    [
+        ("gfx900", ".set DWORD, 4\n.set WORD_1, 0\nv_mov_b32_sdwa v0, v1 dst_sel:DWORD src0_sel:WORD_1"),
+        ("gfx1200", "SCOPE_SYS = 1\nn = 8\nglobal_load_b32 v0, v[0:1], off offset:n scope:SCOPE_SYS"),
+        ("gfx1100", "; .amdhsa_wavefront_size32 0\nv_cmp_eq_u32 vcc_lo, v0, v1"),
+    ],
+)
+def test_what_only_looks_like_a_symbol_or_a_directive(gpu, source):
+    assert_like_llvm(source + "\n", gpu, links=False)
+
+
 def test_many_labels_on_one_line():
     labels = "".join(f"l{each}: " for each in range(5000))
     assert_like_llvm(f'{labels}"b c": x = 4\n1: 2: s_branch l7\n3:  \n', "gfx90a", links=False)

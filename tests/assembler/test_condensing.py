@@ -79,6 +79,20 @@ def test_branches_that_need_padding_or_do_not_reach(gpu, dwords):
     assert outcome(source, gpu, 2) == outcome(source, gpu, 0)
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        '.if 0\n.amdgcn_target "amdgcn-amd-amdhsa--gfx900"\n.endif\n{target}',
+        "{target}\n.set UC_VERSION_GFX11, 2",
+        ".set UC_VERSION_GFX11, 2\n{target}",
+    ],
+)
+def test_what_depends_on_the_gpu(head):
+    source = head.format(target='.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"')
+    source += f"\n{FILLER}" + "s_version UC_VERSION_GFX11\n" * ("UC_" in head)
+    assert outcome(source, None, 1) == outcome(source, None, 0)
+
+
 @given(st.data())
 def test_labels_and_branches_in_any_order(data):
     labels = [".La", ".Lb.1", "first", "second", "$third"]

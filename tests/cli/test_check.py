@@ -37,6 +37,11 @@ def test_a_finding_has_its_line_cause_and_cure(check, text):
     assert out.endswith("cure: insert `s_waitcnt vmcnt(0)` before it\n")
 
 
+def test_findings_before_a_bad_input_are_kept(check):
+    status, out, err = check(WRONG, "absent.s")
+    assert (status, out[:18], err[:16]) == (1, "input:17:3: error:", "absent.s: error:")
+
+
 def test_a_code_object_has_addresses(check):
     code = wavesmith.assemble(WRONG)
     address = next(at for at, each in code.kernels["saxpy"].instructions() if "fmac" in each.mnemonic)

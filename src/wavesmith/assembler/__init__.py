@@ -10,7 +10,7 @@ from wavesmith.assembler.assembly import Assembly, Finished, Memory
 from wavesmith.assembler.condensing import Condensed
 from wavesmith.assembler.condensing.stretches import OutOfOrder
 from wavesmith.assembler.directives import DIRECTIVES
-from wavesmith.assembler.directives.kernels import add_metadata
+from wavesmith.assembler.directives.metadata import add_metadata
 from wavesmith.assembler.finishing import Finisher
 from wavesmith.assembler.options import Options
 from wavesmith.assembler.places import Fatal

@@ -269,6 +269,8 @@ class Assembly:
         if self._instructions is None:
             gpu = self.platform.gpu
             for name, value in predefined_constants(gpu).items():
+                if name in self.symbols:
+                    raise Fatal(f"`{name}` has been set, but {gpu.name} predefines it")
                 self.symbols.computed[name] = partial(int, value)
             self._instructions = Instructions(gpu, self.symbols, self.usage)
         return self._instructions
@@ -379,6 +381,8 @@ class Assembly:
             self.usage.restart(COUNTERS[name], self.number(text))
             self.assigned_at[name] = self.frame.place()
             self.forget_lines()
+        elif self._instructions and name in predefined_constants(self.platform.gpu):
+            raise Problem(f"`{name}` is predefined, and is no variable", name)
         else:
             value = self.value(text)
             if type(value) is not int:

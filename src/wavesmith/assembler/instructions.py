@@ -89,7 +89,11 @@ class _Words(dict[str, str]):
         name, word = found[0], found.string
         value = self._symbols.get(name)
         is_index = word.count("[", 0, found.start()) > word.count("]", 0, found.start()) and word[0] != "["
-        if value is None or (not is_index and (word.startswith(":", found.end()) or self.is_register(name))):
+        # A keyword, or its value: in `dst_sel:DWORD`, only the operand knows whether that is a symbol.
+        is_keyed = word.startswith(":", found.end()) or (
+            word.endswith(":", 0, found.start()) and found.end() == len(word)
+        )
+        if value is None or (not is_index and (is_keyed or self.is_register(name))):
             return name
         return str(value) if isinstance(value, int) and value >= 0 else f"({value})"
 

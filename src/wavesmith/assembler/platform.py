@@ -72,8 +72,8 @@ class Platform:
         self.target_id = TargetId.of(gpu)
         # Compilers say that their code is for wave64 only in the descriptors that follow it.
         if has_both_sizes(gpu) and "wavefrontsize" not in options.features:
-            stated = re.findall(r"\.amdhsa_wavefront_size32[ \t]+(\w+)", self._text)
-            if set(stated) == {"0"}:
+            stated = re.finditer(r"\.amdhsa_wavefront_size32[ \t]+(\w+)", self._text)
+            if {found[1] for found in stated if _starts_line(self._text, found.start())} == {"0"}:
                 self.set_wave_size(64)
         return self._gpu
 
@@ -108,6 +108,10 @@ class Platform:
 
     def _version_part(self, index: int) -> int:
         return self.gpu.version[index]
+
+
+def _starts_line(text: str, offset: int) -> bool:
+    return not text[text.rfind("\n", 0, offset) + 1 : offset].strip()
 
 
 @cache

@@ -51,7 +51,7 @@ def start() -> NoReturn:
     try:
         status = main()
     except SystemExit as request:
-        status = request.code if isinstance(request.code, int) else 0
+        status = request.code if isinstance(request.code, int) else int(request.code is not None)
     # Freeing all that a large job made would add a tenth to its time, so do only what exiting needs.
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):

@@ -9,6 +9,7 @@ import stat
 import sys
 
 from wavesmith.cli import output, selecting
+from wavesmith.cli.tables import table
 from wavesmith.files import read_input, write_atomically
 from wavesmith.objects import elf
 from wavesmith.objects.containers import Container
@@ -66,7 +67,7 @@ def _list(arguments: argparse.Namespace, _: Container, entries: list[Entry]) -> 
         print(json.dumps(rows, indent=2))
         return
     cells = (["" if value is None else value for value in row.values()] for row in rows)
-    lines = output.table(["Index", "Target", "Size", "Bundle at", "Compression", "Entry"], cells)
+    lines = table(["Index", "Target", "Size", "Bundle at", "Compression", "Entry"], cells)
     sys.stdout.buffer.writelines(map(elf.encode_text, lines))
 
 

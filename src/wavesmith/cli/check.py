@@ -12,6 +12,7 @@ from wavesmith.checking import Subject
 from wavesmith.cli import output, sources
 from wavesmith.collector import paused
 from wavesmith.cores import spread
+from wavesmith.diagnostics import WavesmithError, counted
 from wavesmith.files import read_input
 
 TYPE_CHECKING = False
@@ -87,20 +88,29 @@ class _Session:
 
     def _rounds(self) -> Iterator[tuple[list[Part], int]]:
         """The parts of a few code objects at a time, and the size of their code."""
-        arguments = self._arguments
-        ignored = [kind.strip() for kinds in arguments.ignore for kind in kinds.split(",")]
-        checker, symbols = Checker(arguments.kernel, arguments.strict, ignored), dict(arguments.defsym)
         parts: list[Part] = []
         size = 0
-        for name, data in map(read_input, arguments.files):
-            subject = Subject(data, name, arguments.gpu, ",".join(arguments.features), arguments.description)
-            for image in subject.images(arguments.kernel, arguments.include, symbols, arguments.index):
-                parts += checker.parts(image, arguments.port_to or subject.other_gpu)
-                size += sum(len(section.data) for section in image.sections if section.is_code)
+        try:
+            for more, code_size in self._parts():
+                parts += more
+                size += code_size
                 if size >= _ROUND:
                     yield parts, size
                     parts, size = [], 0
+        except (WavesmithError, OSError):
+            yield parts, size  # what came before a bad input is still reported
+            raise
         yield parts, size
+
+    def _parts(self) -> Iterator[tuple[list[Part], int]]:
+        arguments = self._arguments
+        ignored = [kind.strip() for kinds in arguments.ignore for kind in kinds.split(",")]
+        checker, symbols = Checker(arguments.kernel, arguments.strict, ignored), dict(arguments.defsym)
+        for name, data in map(read_input, arguments.files):
+            subject = Subject(data, name, arguments.gpu, ",".join(arguments.features), arguments.description)
+            for image in subject.images(arguments.kernel, arguments.include, symbols, arguments.index):
+                size = sum(len(section.data) for section in image.sections if section.is_code)
+                yield list(checker.parts(image, arguments.port_to or subject.other_gpu)), size
 
     def _shown(self, part: Part) -> tuple[list[Shown], int, int]:
         report, as_json = part(), self._arguments.json
@@ -111,9 +121,9 @@ class _Session:
         return findings, report.functions, report.instructions
 
     def tally(self) -> str:
-        found = _counted(self.kinds.total(), "finding") if self.kinds else "no findings"
+        found = counted(self.kinds.total(), "finding") if self.kinds else "no findings"
         listed = ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.most_common())
-        scope = f"{_counted(self.instructions, 'instruction')} of {_counted(self.functions, 'function')}"
+        scope = f"{counted(self.instructions, 'instruction')} of {counted(self.functions, 'function')}"
         return f"{found} in {scope}" + (f": {listed}" if listed else "")
 
 
@@ -127,7 +137,3 @@ def _summary(findings: Iterator[Shown]) -> Iterator[str]:
         yield firsts[kind, mnemonic]
         if count > 1:
             yield f"note: and {count - 1:,} more of this kind" + (f" at `{mnemonic}`" if mnemonic else "")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -8,8 +8,9 @@ from functools import partial
 
 from wavesmith import collector
 from wavesmith.cli import output, selecting
-from wavesmith.cli.output import table
+from wavesmith.cli.tables import table
 from wavesmith.cli.workers import write_in_order
+from wavesmith.diagnostics import counted
 from wavesmith.files import read_input
 from wavesmith.objects import elf
 from wavesmith.objects.names import demangle_all
@@ -73,7 +74,7 @@ class _Report:
 
     def _text(self, image: Image, kernels: list[KernelEntry]) -> Iterator[str]:
         version = f"code object version {image.version}" if image.version else "not for HSA"
-        count = f"{len(kernels)} kernel{'s' * (len(kernels) != 1)}"
+        count = counted(len(kernels), "kernel")
         yield f"{image.name}: {image.target_id}, {_kind(image)}, {version}, {count}\n"
         if kernels:
             yield from table(_HEADINGS, map(self._row, kernels))

@@ -1,4 +1,4 @@
-"""Where a command's output goes, on how many cores it is made, and tables."""
+"""Where a command's output goes, and on how many cores it is made."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from wavesmith.files import replacing
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
     from typing import BinaryIO, NoReturn
 
 
@@ -43,17 +43,3 @@ def cores_for(arguments: Namespace) -> int:
         arguments.refuse("--jobs must be 1 or more")
     usable = cores.usable()
     return min(usable, arguments.jobs or usable)
-
-
-def table(headings: list[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """Numbers go to the right of their columns. Lines are never wrapped, so that they can be searched."""
-    from wavesmith.objects.elf import printable
-
-    values = list(rows)
-    cells = [headings, *([printable(str(value)) for value in row] for row in values)]
-    formats = [
-        f"{{:{'>' if isinstance(value, int) else '<'}{max(map(len, column))}}}"
-        for value, column in zip(values[0], zip(*cells, strict=True), strict=True)
-    ]
-    line = "  " + "  ".join([*formats[:-1], "{}"])
-    return (line.format(*row).rstrip() + "\n" for row in cells)

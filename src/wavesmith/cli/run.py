@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from wavesmith import api, emulator
-from wavesmith.diagnostics import LaunchError
+from wavesmith.diagnostics import LaunchError, counted
 from wavesmith.files import read_input, replacing
 from wavesmith.objects.containers import Container, is_container
 
@@ -166,7 +166,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         print(json.dumps({"kernel": kernel.name, **dataclasses.asdict(result), "changed": changed}))
         return 0
-    waves = f"{result.waves:,} wave{'s' * (result.waves != 1)}"
+    waves = counted(result.waves, "wave")
     print(f"{kernel.name}: {waves}, {result.instructions:,} instructions")
     for position in changed if not arguments.out else ():
         print(f"argument {position}: {np.array2string(buffers[position], threshold=256)}")

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wavesmith.diagnostics import Diagnostic, Location
-from wavesmith.explore.display import counted, differing_parts, shortened, some_of
+from wavesmith.diagnostics import Diagnostic, Location, counted
+from wavesmith.explore.display import differing_parts, shortened, some_of
 
 if TYPE_CHECKING:
     from wavesmith.explore.tools.diff.changes import FieldChange

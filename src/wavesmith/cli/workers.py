@@ -7,9 +7,10 @@ Unlike with `cores.spread`, no text passes between processes, and only one part 
 from __future__ import annotations
 
 import os
-import signal
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 
+from wavesmith.cores import forked
 from wavesmith.diagnostics import WavesmithError
 
 TYPE_CHECKING = False
@@ -28,38 +29,36 @@ def write_in_order(
     """`report` is told the fraction of the parts that has been written."""
     processes = min(processes, len(parts))
     file.flush()
-    workers: list[_Worker] = []
-    try:
+    with ExitStack() as stack:
+        workers: dict[int, _Worker] = {}
         for first in range(1, processes):
-            workers.append(_Worker(parts[first::processes], file, workers))
+            if (worker := _Worker(parts[first::processes], file, workers.values(), stack)).has_started:
+                workers[first] = worker
         for index, part in enumerate(parts):
-            if index % processes:
-                workers[index % processes - 1].take_turn()
+            if index % processes in workers:
+                workers[index % processes].take_turn()
             else:
                 file.writelines(part())
                 file.flush()
             if report:
                 report((index + 1) / len(parts))
-    finally:
-        for worker in workers:
-            worker.stop()
 
 
 class _Worker:
-    def __init__(self, parts: Sequence[Part], file: BinaryIO, others: list[_Worker]) -> None:
+    """It lives as long as `stack`."""
+
+    def __init__(
+        self, parts: Sequence[Part], file: BinaryIO, others: Iterable[_Worker], stack: ExitStack
+    ) -> None:
         turns, self._turns = os.pipe()
         self._replies, replies = os.pipe()
-        self._process = os.fork()
-        if not self._process:
-            try:
-                # With these closed, the worker sees the end of its pipe if the command is killed.
-                for worker in (*others, self):
-                    os.close(worker._turns)
-                _work(parts, file, turns, replies)
-            finally:
-                os._exit(0)
+        # With these closed, the worker sees the end of its pipe if the command is killed.
+        closing = [worker._turns for worker in (*others, self)]
+        self.has_started = stack.enter_context(forked(partial(_work, parts, file, turns, replies), closing))
         os.close(turns)
         os.close(replies)
+        stack.callback(os.close, self._turns)
+        stack.callback(os.close, self._replies)
 
     def take_turn(self) -> None:
         with suppress(BrokenPipeError):  # it has failed already, and its reply says why
@@ -72,12 +71,6 @@ class _Worker:
                 raise pickle.load(pipe)
         if reply != _DONE:
             raise WavesmithError("a worker process was killed, perhaps for lack of memory; try --jobs 1")
-
-    def stop(self) -> None:
-        os.close(self._turns)
-        os.close(self._replies)
-        os.kill(self._process, signal.SIGKILL)
-        os.waitpid(self._process, 0)
 
 
 def _work(parts: Sequence[Part], file: BinaryIO, turns: int, replies: int) -> None:

@@ -124,12 +124,6 @@ def differing_parts(old: str, new: str, most: int = 90) -> tuple[str, str]:
     return shortened(old, most), shortened(new, most)
 
 
-def counted(number: int, noun: str) -> str:
-    """The first word of `noun` takes the plural."""
-    word, space, rest = noun.partition(" ")
-    return f"{number:,} {word}{'' if number == 1 else 'es' if word.endswith('s') else 's'}{space}{rest}"
-
-
 def some_of(names: Sequence[str], most: int | None = 5) -> str:
     rest = len(names) - len(names[:most])
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest else "")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 from wavesmith.objects.resources import extra_sgprs, limits
 
 TYPE_CHECKING = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

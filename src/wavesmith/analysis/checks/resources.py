@@ -9,7 +9,7 @@ from operator import attrgetter, or_
 from wavesmith.analysis.checks.findings import Finding
 from wavesmith.analysis.checks.metadata import stated
 from wavesmith.analysis.model import registers
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 from wavesmith.objects.resources import extra_sgprs, limits, total_vgprs
 
 TYPE_CHECKING = False

@@ -14,7 +14,7 @@ from wavesmith.analysis.checks.metadata import stated
 from wavesmith.analysis.model import registers
 from wavesmith.analysis.model.registers import lowest
 from wavesmith.encoding.slots import MOST_REMEMBERED
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 from wavesmith.objects.resources import traits
 
 TYPE_CHECKING = False

@@ -6,6 +6,7 @@ Only the low register of a pair is followed, since no section is so long that th
 from __future__ import annotations
 
 from wavesmith.analysis.model.registers import lowest
+from wavesmith.integers import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +20,6 @@ if TYPE_CHECKING:
 
 # For all the jumps of a function. Those that are left over have unknown targets.
 _MOST_STEPS = 2_000_000
-
-
-def signed(value: int, width: int) -> int:
-    value &= (1 << width) - 1
-    return value - (value >> width - 1 << width)
 
 
 class Trace:

@@ -9,13 +9,14 @@ from __future__ import annotations
 from bisect import bisect_right
 from itertools import count, pairwise
 
-from wavesmith.analysis.flow.addresses import Addresses, signed
+from wavesmith.analysis.flow.addresses import Addresses
 from wavesmith.analysis.flow.banks import apply_banks
 from wavesmith.analysis.flow.copies import by_addresses
 from wavesmith.analysis.flow.graph import Graph
 from wavesmith.analysis.model import registers
 from wavesmith.diagnostics import DecodeError
 from wavesmith.encoding.decoder import LONGEST_INSTRUCTION
+from wavesmith.integers import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

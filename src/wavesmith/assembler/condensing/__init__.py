@@ -12,7 +12,7 @@ from functools import partial
 from itertools import pairwise
 
 from wavesmith.assembler.condensing.stretches import OutOfOrder, Run, StretchReader
-from wavesmith.assembler.directives.kernels import METADATA_END, METADATA_START, add_note, read_note
+from wavesmith.assembler.directives.metadata import METADATA_END, METADATA_START, add_note, read_note
 from wavesmith.assembler.places import Fatal
 from wavesmith.assembler.platform import Platform
 from wavesmith.assembler.source import Source
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from wavesmith.assembler.assembly import Assembly, Directive
-    from wavesmith.assembler.directives.kernels import Note
+    from wavesmith.assembler.directives.metadata import Note
     from wavesmith.assembler.options import Options
     from wavesmith.assembler.symbols import Name
 
@@ -53,10 +53,10 @@ class Condensed:
         if len(text) < SHORTEST_SOURCE or re.search(_USUAL_CONTEXT, text[:STRETCH]):
             raise OutOfOrder
         try:
-            reader = StretchReader(Platform(options, text).gpu)
+            self._gpu = Platform(options, text).gpu
         except Fatal:
             raise OutOfOrder from None
-        stretches = spread(list(_tasks(reader, text)), cores)
+        stretches = spread(list(_tasks(StretchReader(self._gpu), text)), cores)
         items = [item for some, _ in stretches for item in some]
         labels = [item.labels for item in items if isinstance(item, Run)]
         if len(set().union(*labels)) < sum(map(len, labels)):
@@ -90,6 +90,8 @@ class Condensed:
 
     def _write(self, run: Run, start: int, end: int, assembly: Assembly) -> None:
         data = assembly.sections.data
+        if assembly.platform.gpu is not self._gpu:
+            raise OutOfOrder  # the first target in the text was not the one that counts
         if not start:
             self._start_of_run = len(data)
             self._define_labels(run, assembly)

@@ -5,10 +5,10 @@
 
 from __future__ import annotations
 
-from wavesmith.assembler.directives import attributes, conditions, control, data, kernels, layout
+from wavesmith.assembler.directives import attributes, conditions, control, data, kernels, layout, metadata
 
 DIRECTIVES = {
     name: directive
-    for topic in (control, conditions, data, layout, attributes, kernels)
+    for topic in (control, conditions, data, layout, attributes, kernels, metadata)
     for name, directive in topic.DIRECTIVES.items()
 }

@@ -10,6 +10,7 @@ from wavesmith.assembler.directives.layout import alignment
 from wavesmith.assembler.places import Problem
 from wavesmith.assembler.sections import contents, reserve
 from wavesmith.assembler.symbols import Name
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.resources import limits
 
@@ -97,7 +98,7 @@ def _common(is_local: bool, assembly: Assembly, text: str) -> None:
         name.special, name.offset = elf.SHN_COMMON, boundary
         return
     name.section = section = assembly.sections.get(".bss")
-    name.offset = elf.align_up(section.size, boundary)
+    name.offset = align_up(section.size, boundary)
     section.align = max(section.align, boundary)
     reserve(section, name.offset + size - section.size)
 

@@ -1,4 +1,4 @@
-"""Directives for the HSA runtime: the target, kernel descriptors and metadata."""
+"""Directives for the HSA runtime: the target, and kernel descriptors."""
 
 from __future__ import annotations
 
@@ -9,25 +9,19 @@ from wavesmith.assembler.directives import operands
 from wavesmith.assembler.places import Fatal, Problem, line_index
 from wavesmith.assembler.sections import contents
 from wavesmith.assembler.symbols import number
-from wavesmith.diagnostics import AssemblyError, did_you_mean
+from wavesmith.diagnostics import did_you_mean
 from wavesmith.expressions import ExpressionError
 from wavesmith.expressions.values import Operation, Specified, subtract
-from wavesmith.objects import descriptor, elf, metadata
+from wavesmith.objects import descriptor, elf
 from wavesmith.objects.target_id import HSA, WRITTEN_VERSIONS, has_both_sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from wavesmith.assembler.assembly import Assembly, Directive
     from wavesmith.assembler.places import Place
     from wavesmith.assembler.symbols import Name
     from wavesmith.expressions import Deferred
 
-    # A metadata block as the contents of its note, and the descriptors that it names.
-    Note = tuple[bytes, list[str]]
-
-METADATA_START, METADATA_END = ".amdgpu_metadata", ".end_amdgpu_metadata"
 _PREFIX = ".amdhsa_"
 _END = ".end_amdhsa_kernel"
 _RETIRED = (
@@ -148,7 +142,7 @@ def _kernel(assembly: Assembly, text: str) -> None:
     if not block.read():
         assembly.report(Fatal("this has no `.end_amdhsa_kernel`"), place)
     try:
-        _require_hsa(assembly)
+        require_hsa(assembly)
         code = assembly.symbols.name(operands.name(text))
         label = assembly.symbols.define_label(f"{code.name}.kd")
     except Problem as problem:
@@ -178,66 +172,9 @@ def _warn_if_unusable(assembly: Assembly, code: Name, label: Name, place: Place)
         assembly.remark(f"the loader will not find this kernel: put `.globl {code.name}` before it", place)
 
 
-def _warn_of_absent_kernels(assembly: Assembly, symbols: list[str], place: Place) -> None:
-    for symbol in symbols:
-        if not assembly.symbols.is_defined(symbol):
-            assembly.remark(f"the metadata's `.symbol: {symbol}` names no descriptor in this file", place)
-
-
-def _require_hsa(assembly: Assembly) -> None:
+def require_hsa(assembly: Assembly) -> None:
     if assembly.options.system != HSA:
         raise Problem("this directive needs the target triple amdgcn-amd-amdhsa")
-
-
-def read_note(lines: list[str]) -> Note:
-    from wavesmith.objects.metadata import yaml_reader
-
-    document = yaml_reader.parse(lines)
-    return metadata.pack(document), [kernel[".symbol"] for kernel in document["amdhsa.kernels"]]
-
-
-def add_note(assembly: Assembly, note: Note, place: Place) -> None:
-    _require_hsa(assembly)
-    _write_note(assembly, note[0])
-    assembly.postponed.append((partial(_warn_of_absent_kernels, assembly, note[1], place), place))
-
-
-def _metadata(assembly: Assembly, text: str) -> None:
-    from wavesmith.objects.metadata.yaml_reader import MetadataError
-
-    frame = assembly.frame
-    place = frame.place()
-    for line in frame.unread:
-        if METADATA_END in line and line.split()[0] == METADATA_END:
-            break
-    else:
-        assembly.report(Fatal("this has no `.end_amdgpu_metadata`"), place)
-    lines = frame.lines[line_index(place) + 1 : line_index(frame.place())]
-    try:
-        operands.nothing(text)
-        add_note(assembly, read_note(lines), place)
-    except Problem as problem:
-        assembly.report(problem, place)
-    except MetadataError as error:
-        for index, column, message in error.problems:
-            line = lines[index] if index < len(lines) else ""
-            indent = len(line) - len(line.lstrip())
-            where = (frame, place[1] - min(index, len(lines)) - 1)
-            assembly.report(Problem(message, line, max(column - indent, 0)), where)
-
-
-def add_metadata(assembly: Assembly, document: dict[str, Any]) -> None:
-    """As an `.amdgpu_metadata` block at the end of the source would."""
-    if breaches := [message for _, message in metadata.violations(document)]:
-        raise AssemblyError(*breaches)
-    _write_note(assembly, metadata.pack(metadata.in_order(document)))
-
-
-def _write_note(assembly: Assembly, packed: bytes) -> None:
-    section = assembly.sections.get(".note")
-    section.flags |= elf.SHF_ALLOC
-    section.align = max(section.align, 4)
-    contents(section).extend(elf.pack_note(metadata.NOTE_OWNER, metadata.NOTE_TYPE, packed))
 
 
 def _misplaced(_: Assembly, __: str) -> None:
@@ -248,17 +185,11 @@ def _retired(_: Assembly, __: str) -> None:
     raise Fatal("this is of code object version 2; use `.amdhsa_kernel` and `.amdgpu_metadata`")
 
 
-def _for_graphics(_: Assembly, __: str) -> None:
-    raise Fatal("metadata for PAL is not supported: only code objects for the HSA runtime can be written")
-
-
 DIRECTIVES: dict[str, Directive] = {
     ".amdgcn_target": _target,
     ".amdhsa_code_object_version": _version,
     ".wavesmith_wave_size": _wave_size,
     ".amdhsa_kernel": _kernel,
     ".amdhsa_*": _misplaced,
-    METADATA_START: _metadata,
     **dict.fromkeys(_RETIRED, _retired),
-    **dict.fromkeys((".amdgpu_pal_metadata", ".amd_amdgpu_pal_metadata"), _for_graphics),
 }

@@ -22,8 +22,9 @@ from wavesmith.compiler.generic.verifying import check_types
 from wavesmith.compiler.limits import MOST_ARGUMENT_BYTES, MOST_SCRATCH
 from wavesmith.compiler.llvm.attributes import describe_kernel
 from wavesmith.compiler.llvm.module import Definition
-from wavesmith.compiler.llvm.tokens import IRType, aligned
+from wavesmith.compiler.llvm.tokens import IRType
 from wavesmith.compiler.llvm.variables import Global, Variables
+from wavesmith.integers import align_up
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
@@ -82,7 +83,7 @@ class Environment(Builder):
 
     def hidden_address(self, offset: int = 0) -> Node:
         self._uses_hidden = True
-        return self.kernarg_address(aligned(self.kernel.kernarg_size, 8) + offset)
+        return self.kernarg_address(align_up(self.kernel.kernarg_size, 8) + offset)
 
     def load_constant(self, type: Type, address: Node, offset: int) -> Node:
         align = min(offset & -offset or _KERNARG_ALIGN, _KERNARG_ALIGN)
@@ -93,7 +94,7 @@ class Environment(Builder):
         """Gives it a place in the kernel's arguments, and returns that. `pointee` is one passed `byref`."""
         kernel, stored = self.kernel, pointee or type
         own_align = align if pointee and align else stored.align
-        offset = aligned(kernel.kernarg_size, own_align)
+        offset = align_up(kernel.kernarg_size, own_align)
         kernel.kernarg_size = offset + stored.size
         kernel.kernarg_align = max(kernel.kernarg_align, own_align)
         if max(kernel.kernarg_size, own_align) > MOST_ARGUMENT_BYTES:
@@ -110,7 +111,7 @@ class Environment(Builder):
         return offset
 
     def allocate_private(self, size: int, align: int) -> Node:
-        offset = aligned(self.kernel.scratch_size, max(align, 4))
+        offset = align_up(self.kernel.scratch_size, max(align, 4))
         self.kernel.scratch_size = offset + size
         if offset + size > MOST_SCRATCH:
             raise Unsupported(
@@ -142,7 +143,7 @@ class Environment(Builder):
         if declared not in self._lds_offsets:
             # Aligning large variables more than they ask lets neighbouring elements be accessed together.
             align = max(declared.align, 16 if declared.type.size >= 16 else 1)
-            self._lds_offsets[declared] = offset = aligned(self.kernel.lds_size, align)
+            self._lds_offsets[declared] = offset = align_up(self.kernel.lds_size, align)
             self.kernel.lds_size = offset + declared.type.size
         return self._lds_offsets[declared]
 
@@ -175,14 +176,14 @@ class Environment(Builder):
     def finish(self) -> Function:
         kernel = self.kernel
         if self._dynamic_lds is not None:
-            kernel.lds_size = aligned(kernel.lds_size, self._dynamic_align)
+            kernel.lds_size = align_up(kernel.lds_size, self._dynamic_align)
             self._dynamic_lds.forward = self.constant(S32, kernel.lds_size)
         if kernel.lds_size > (most := self.machine.limits["lds_per_cu"]):
             raise Unsupported(
                 f"the kernel needs {kernel.lds_size} bytes of LDS, and has {most}", self.function.line
             )
         if self._uses_hidden:
-            start = aligned(kernel.kernarg_size, 8)
+            start = align_up(kernel.kernarg_size, 8)
             for row in self._hidden:
                 kernel.kernarg_size = start + row["Offset"] + row["Size"]
                 if row["Kind"] and row["Unless"] not in self.attributes:
@@ -193,5 +194,5 @@ class Environment(Builder):
                     }
                     kernel.arguments.append(entry)
             kernel.kernarg_align = max(kernel.kernarg_align, 8)
-        kernel.kernarg_size = aligned(kernel.kernarg_size, 4)
+        kernel.kernarg_size = align_up(kernel.kernarg_size, 4)
         return self.function

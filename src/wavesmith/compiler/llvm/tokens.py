@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from wavesmith.compiler.generic.nodes import Unsupported
 from wavesmith.compiler.generic.types import VOID, Type, scalar, vector
 from wavesmith.compiler.limits import DEEPEST_NESTING, LONGEST_VECTOR, WIDEST_INTEGER, WIDEST_VECTOR
+from wavesmith.integers import align_up
 
 _TOKEN = re.compile(r'[%@!#$c]?"[^"]*"|[-+]s?nan\(\w+\)|[%@!#$]?[-\w.$+]+|;.*|\S')
 _ESCAPE = rb"\\([0-9A-Fa-f]{2}|\\)"
@@ -35,10 +36,6 @@ def unescaped(quoted: str) -> bytes:
 def plain_name(token: str) -> str:
     """Without its sigil and quotes."""
     return unescaped(token).decode(errors="replace") if len(token) > 1 and token.endswith('"') else token[1:]
-
-
-def aligned(number: int, align: int) -> int:
-    return -(-number // align) * align
 
 
 class IRType:
@@ -73,7 +70,7 @@ class IRType:
         self.align = 1 << (stored - 1).bit_length()
         if kind == "int":
             self.align = min(self.align, 8)
-        self.size = aligned(stored, self.align)
+        self.size = align_up(stored, self.align)
 
     @property
     def is_aggregate(self) -> bool:
@@ -162,11 +159,11 @@ def _struct(fields: list[IRType], is_packed: bool) -> IRType:
     type.fields, end = fields, 0
     for field in fields:
         align = 1 if is_packed else field.align
-        type.offsets.append(aligned(end, align))
+        type.offsets.append(align_up(end, align))
         end = type.offsets[-1] + field.size
         type.align = max(type.align, align)
         type.weight += 1 + field.weight
-    type.size = aligned(end, type.align)
+    type.size = align_up(end, type.align)
     return type
 
 

@@ -10,6 +10,7 @@ from functools import cache, lru_cache, partial
 
 from wavesmith.disassembler.listing.lines import data_lines, lister_for
 from wavesmith.disassembler.regions import Region, regions_of, symbols_by_section
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.elf import printable
 
@@ -88,7 +89,7 @@ class SectionListing:
         region = self._regions[bisect_right(self._starts, offset) - 1]
         if offset == region.start:
             return offset
-        offset = region.start + elf.align_up(offset - region.start, _STEP)
+        offset = region.start + align_up(offset - region.start, _STEP)
         if region.gpu is None:
             return min(offset, region.end)
         if _has_banks(region.gpu):  # each line depends on those before it

@@ -10,6 +10,7 @@ from __future__ import annotations
 from functools import cache
 
 from wavesmith.diagnostics import DecodeError
+from wavesmith.integers import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,11 +54,6 @@ class _Step:
 @cache
 def _roles(gpu: Target) -> dict[str, str]:
     return {row["Text"]: row["Role"] for row in gpu.rows("Idiom")}
-
-
-def signed(value: int, width: int) -> int:
-    value &= (1 << width) - 1
-    return value - (value >> width - 1 << width)
 
 
 def sums_after(gpu: Target, pieces: Sequence[bytes], first: int) -> Iterator[Sum]:

@@ -5,19 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress, count
 
-from wavesmith.disassembler.source.addresses import (
-    HIGH,
-    LOW,
-    WHOLE,
-    Sum,
-    literal_distance,
-    signed,
-    sums_after,
-)
+from wavesmith.disassembler.source.addresses import HIGH, LOW, WHOLE, Sum, literal_distance, sums_after
 from wavesmith.disassembler.source.data import relocation_line
 from wavesmith.disassembler.source.labels import plus
 from wavesmith.disassembler.source.spelling import speller_for
 from wavesmith.disassembler.source.statements import Statements
+from wavesmith.integers import signed
 from wavesmith.objects import elf
 
 TYPE_CHECKING = False

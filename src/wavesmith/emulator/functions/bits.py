@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numerics.formats import U32, U64, Array, constant, select, single, stack
+from wavesmith.emulator.numerics.formats import U32, U64, Array, bits_of, constant, select, single, stack
 
 _REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 _PRNG_TAPS = 197
@@ -13,10 +13,6 @@ _PRNG_TAPS = 197
 
 def _width(value: Array) -> int:
     return 8 * value.itemsize
-
-
-def _unsigned(value: Array) -> Array:
-    return value.view(f"u{value.itemsize}")
 
 
 def _count(amount: Array, like: Array) -> Array:
@@ -106,8 +102,8 @@ def funnel_bytes(context: Context, high: Array, low: Array, amount: Array) -> Ar
 
 
 def _field(a: Array, offset: Array, width: Array) -> Array:
-    mask = _low_bits(width, _unsigned(a))
-    field = _unsigned(a >> _count(offset, a)) & mask
+    mask = _low_bits(width, bits_of(a))
+    field = bits_of(a >> _count(offset, a)) & mask
     if a.dtype.kind == "u":
         return field
     sign = mask ^ mask >> 1
@@ -177,7 +173,7 @@ def leading_zeros(context: Context, a: Array) -> Array:
 
 @function
 def leading_signs(context: Context, a: Array) -> Array:
-    return leading_zeros(context, _unsigned(a ^ a >> _width(a) - 1))
+    return leading_zeros(context, bits_of(a ^ a >> _width(a) - 1))
 
 
 @function

@@ -7,12 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from wavesmith.emulator.functions.registry import Context, function
-from wavesmith.emulator.numerics.formats import F64, U32, Array, constant
+from wavesmith.emulator.numerics.formats import F64, U32, Array, bits_of, constant
 from wavesmith.emulator.numerics.rounding import NEAREST, double_product_sum, narrow, odd_product_sum
-
-
-def _bits(a: Array) -> Array:
-    return a.view(f"u{a.itemsize}")
 
 
 def _quiet_bit(a: Array) -> int:
@@ -20,11 +16,11 @@ def _quiet_bit(a: Array) -> int:
 
 
 def quieted(a: Array) -> Array:
-    return (_bits(a) | _quiet_bit(a)).view(a.dtype)
+    return (bits_of(a) | _quiet_bit(a)).view(a.dtype)
 
 
 def _is_signalling(a: Array) -> Array:
-    return np.isnan(a) & (_bits(a) & _quiet_bit(a) == 0)
+    return np.isnan(a) & (bits_of(a) & _quiet_bit(a) == 0)
 
 
 @function
@@ -85,7 +81,7 @@ def scale(context: Context, a: Array, exponent: Array) -> Array:
 
 def _extreme(a: Array, b: Array, pick: np.ufunc, tie: np.ufunc) -> Array:
     """-0 is less than +0."""
-    return np.where(a == b, tie(_bits(a), _bits(b)).view(a.dtype), pick(a, b))
+    return np.where(a == b, tie(bits_of(a), bits_of(b)).view(a.dtype), pick(a, b))
 
 
 def _number(context: Context, a: Array, b: Array, result: Array) -> Array:

@@ -130,6 +130,11 @@ def type_named(name: str) -> Type:
     return SmallFloat(*_SMALL_FLOATS[name]) if name in _SMALL_FLOATS else _TYPES[name]
 
 
+def bits_of(values: Array) -> Array:
+    """The same memory, as unsigned integers."""
+    return values.view(f"u{values.itemsize}")
+
+
 def join(low: Array, high: Array) -> Array:
     if high.size == 1:
         return low.astype(U64) | high.item() << 32 if high.item() else low.astype(U64)

@@ -11,7 +11,7 @@ import numpy as np
 
 from wavesmith.diagnostics import LaunchError, did_you_mean
 from wavesmith.emulator.state.memory import MOST_BUFFERS, Memory
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 
 if TYPE_CHECKING:
     from wavesmith.emulator.numerics.formats import Array

@@ -26,7 +26,7 @@ from wavesmith.emulator.state.memory import (
 )
 from wavesmith.emulator.state.waves import Registers
 from wavesmith.emulator.steps.operation import Allocation
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 
 if TYPE_CHECKING:
     from wavesmith.emulator.runtime.arguments import Arguments

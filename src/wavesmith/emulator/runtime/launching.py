@@ -20,7 +20,7 @@ from wavesmith.emulator.runtime.loading import module_of
 from wavesmith.emulator.state.faults import Fault
 from wavesmith.emulator.state.memory import CODE_BASE, UNDEFINED_ADDRESS
 from wavesmith.emulator.steps.meanings import model_of
-from wavesmith.objects.elf import align_up
+from wavesmith.integers import align_up
 from wavesmith.objects.resources import limits, traits
 
 if TYPE_CHECKING:

@@ -230,10 +230,6 @@ class Module:
         self.symbols = symbols
 
 
-def align_up(value: int, alignment: int) -> int:
-    return value + -value % alignment
-
-
 def encode_text(text: str) -> bytes:
     """Names and strings are bytes of no fixed encoding, so those that are not UTF-8 pass through intact."""
     return text.encode("utf-8", "surrogateescape")

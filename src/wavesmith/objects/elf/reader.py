@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.diagnostics import ObjectError
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Identity, Relocation, Section, Symbol
 
@@ -167,6 +168,6 @@ class ElfFile:
             name_size, size, kind = elf.NOTE_HEADER.unpack(header)
             position += len(header)
             owner = elf.decode_text(cut(data, position, name_size, "a note", self.name)).rstrip("\0")
-            position = elf.align_up(position + name_size, 4)
+            position = align_up(position + name_size, 4)
             yield owner, kind, bytes(cut(data, position, size, "a note", self.name))
-            position = elf.align_up(position + size, 4)
+            position = align_up(position + size, 4)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.diagnostics import ObjectError
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Identity, Module, Relocation, Section, Symbol
 
@@ -80,7 +81,7 @@ def pack_file(
     image = bytearray(elf.FILE_HEADER.size) + b"".join(segments)
     headers = [bytes(elf.SECTION_HEADER.size)]
     for section, name in zip(sections, name_offsets, strict=True):
-        section.offset = section.offset or elf.align_up(len(image), section.align)
+        section.offset = section.offset or align_up(len(image), section.align)
         require_room(section.offset + len(section.data))
         if section.data:
             image += bytes(section.offset - len(image))
@@ -88,7 +89,7 @@ def pack_file(
         place = (section.address, section.offset, section.size)
         details = (section.link, section.info, section.align, section.entry_size)
         headers.append(elf.SECTION_HEADER.pack(name, section.type, section.flags, *place, *details))
-    end = elf.align_up(max(len(image), *(section.offset for section in sections)), 8)
+    end = align_up(max(len(image), *(section.offset for section in sections)), 8)
     image += bytes(end - len(image))
     start = (elf.MAGIC, 2, 1, 1, identity.os_abi, identity.abi_version, kind, elf.EM_AMDGPU, 1, 0)
     offsets = (elf.FILE_HEADER.size if segments else 0, end)

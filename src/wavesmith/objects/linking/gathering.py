@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.diagnostics import ObjectError
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Module, Section, Symbol
 from wavesmith.objects.elf.writer import require_room
@@ -50,7 +51,7 @@ def gather(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, 
 
 
 def _append(output: Section, section: Section) -> int:
-    start = elf.align_up(output.size, section.align)
+    start = align_up(output.size, section.align)
     output.align = max(output.align, section.align)
     if (output.flags, output.entry_size) != (section.flags, section.entry_size):
         output.flags = (output.flags | section.flags) & ~(elf.SHF_MERGE | elf.SHF_STRINGS)
@@ -75,6 +76,6 @@ def _common_section(symbols: list[Symbol]) -> list[Section]:
         if symbol.special == elf.SHN_COMMON:
             section.align = max(section.align, symbol.value)
             symbol.section, symbol.special = section, elf.SHN_UNDEF
-            symbol.value = elf.align_up(section.reserved, symbol.value or 1)
+            symbol.value = align_up(section.reserved, symbol.value or 1)
             section.reserved = symbol.value + symbol.size
     return [section] if any(symbol.section is section for symbol in symbols) else []

@@ -6,6 +6,7 @@ exact bytes.
 
 from __future__ import annotations
 
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Section
 
@@ -43,11 +44,11 @@ def lay_out(loaded: list[Section], dynamic: Section, padding: Section) -> list[b
         page = max(_PAGE, *(section.align for section in run))
         if kind != _READ_ONLY:
             # A new page, at the place within it where the file has got to, so that the file needs no gap.
-            address = elf.align_up(elf.align_up(address, _PAGE) + offset % _PAGE, run[0].align)
+            address = align_up(align_up(address, _PAGE) + offset % _PAGE, run[0].align)
             offset += (address - offset) % page
         shift = address - offset
         for section in run:
-            section.address = elf.align_up(address, section.align)
+            section.address = align_up(address, section.align)
             section.offset = section.address - shift
             if section is padding:
                 padding.reserved = -section.address % _PAGE

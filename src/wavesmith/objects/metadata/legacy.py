@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from wavesmith.diagnostics import ObjectError
+from wavesmith.integers import align_up
 from wavesmith.objects import elf
 from wavesmith.objects.metadata import yaml_reader
 
@@ -36,7 +37,7 @@ def _kernel(old: dict[str, Any]) -> dict[str, Any]:
     kernel = _respelled({"Name": old["Name"], **old.get("Attrs", {}), **old.get("CodeProps", {})})
     arguments, offset = list(map(_respelled, old.get("Args", []))), 0
     for argument in arguments:
-        argument[".offset"] = elf.align_up(offset, argument.pop(".align"))
+        argument[".offset"] = align_up(offset, argument.pop(".align"))
         offset = argument[".offset"] + argument[".size"]
     return kernel | {".symbol": old["Name"], ".args": arguments}
 

@@ -71,6 +71,9 @@ def _in_worker(names: list[str]) -> list[str]:
         process = idle.pop()
     except IndexError:
         process = _start_worker()
+    if process.poll() is not None:  # something killed it while it was idle
+        _stop(process)
+        process = _start_worker()
     assert process.stdin and process.stdout
     request = "\t".join(names)
     with suppress(BrokenPipeError):  # then there is no answer either

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavesmith.explore.display import counted
+from wavesmith.diagnostics import counted
 from wavesmith.explore.model.assignments import (
     Layer,
     Write,

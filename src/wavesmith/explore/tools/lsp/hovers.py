@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from wavesmith.explore.display import counted, shortened, shown_briefly, some_of
+from wavesmith.diagnostics import counted
+from wavesmith.explore.display import shortened, shown_briefly, some_of
 from wavesmith.explore.index.outline import Symbol
 from wavesmith.explore.model.assignments import Writes
 from wavesmith.explore.tools.lsp.cursor import Cursor
