@@ -13,6 +13,9 @@ def test_a_target_stands_for_its_name_and_features():
     gpu = wavesmith.target("gfx1100", "+wavefrontsize64")
     assert wavesmith.target(gpu) is gpu
     assert wavesmith.target(gpu, "+real-true16").wave_size == 64
+    code = wavesmith.compile(ROOT / "examples/average.ll", gpu)
+    assert code.kernels["average"].descriptor.wave_size == 64
+    assert not wavesmith.check(code, gpu)
 
 
 def test_kernels_are_chosen_by_name_or_as_themselves():

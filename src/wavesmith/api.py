@@ -156,7 +156,7 @@ def assemble(
 
 def compile(
     source: str | bytes | os.PathLike[str],
-    gpu: str | None = None,
+    gpu: str | Target | None = None,
     *,
     features: str = "",
     description: Path | None = None,
@@ -173,6 +173,8 @@ def compile(
     from wavesmith.compiler import Compilation, Options
 
     name, source = _text_of(source, name)
+    if isinstance(gpu, Target):
+        gpu, features, description = gpu.request_with(features, description)
     options = Options(disable_rules, only_enable_rules, verify_each=verify_each)
     done = Compilation(source, gpu, features, description, options, name)
     return CodeObject(memoryview(done.code_object()), name, done.features, description)

@@ -56,6 +56,7 @@ BAD = {
     "Pat<(i32 (sub $a, $b)), (S_ADD_I32 $a, $c)>": r"nothing in it is called \$c",
     "Pat<(i32 (sub $a, $b)), (add $a, $b)>": "not an instruction",
     "Pat<(i32 (sub $a, $b)), (V_ADD3_U32_e64 $a, $b)>": "has 3 sources, not 2",
+    "Pat<(i32 (sub $a, $b)), (V_NOT_B32_e64 $a, $b)>": "has 1 sources, not 2",
     "Becomes<(match (G_SUB $d, $a, $b)), (apply (G_ADD $d, $d, $a))>": "cannot use the root",
     "Becomes<(match (G_ADD $x, $a, $b)), (apply (G_SUB $d, $a, $b))>": "defines the root",
     "Becomes<(match (G_ADD $d, $a, $b), (G_MUL $p, $a, "

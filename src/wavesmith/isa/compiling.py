@@ -159,6 +159,11 @@ class _Patterns:
             )
             if len(args) < wanted:
                 raise BadTree(f"{head.name} has {wanted} sources, not {len(args)}")
+            # A function may give a modifier or nothing, so those are counted when the pattern is used.
+            given = sum(arg[0] not in ("modifier", "call") for arg in args)
+            room = sum(not each["IsModifier"] for each in head["InOperandList"].args)
+            if given > room + bool(head.get("readsDestination")):
+                raise BadTree(f"{head.name} has {room} sources, not {given}")
             return "instruction", head.name, args
         return "call", head["Method"], args, head["Texts"]
 

@@ -80,6 +80,8 @@ class Operation:
         self.reads_destination = "readsDestination" in row.flags
         self.writes_scc = "scc" in row.defs
         self.reads_m0 = "m0" in row.uses
+        # The registers that it reads without naming them, whose values may follow its sources.
+        self.implicit_sources = len({"vcc", "scc", "m0"}.intersection(row.uses))
         self.changes_exec = "exec" in row.defs
         self.may_replay = "mayLoad" in row.flags and "mayStore" not in row.flags and not self.reads_m0
         self.is_branch = "isBranch" in row.flags

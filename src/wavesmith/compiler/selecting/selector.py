@@ -241,9 +241,10 @@ class Selector:
                 sources.append(operand if kind is str else self._source(operation, slot, operand))
         if operation.reads_destination:
             instruction.tied = len(slots)
-        if len(sources) < max(len(slots), instruction.tied + 1):
+        wanted = max(len(slots), instruction.tied + 1)
+        if not wanted <= len(sources) <= wanted + operation.implicit_sources:
             raise Unsupported(
-                f"the pattern gives `{operation.mnemonic}` {len(sources)} of its {len(slots)} sources"
+                f"the pattern gives `{operation.mnemonic}` {len(sources)} sources, not {wanted}"
             )
         if decorated:
             _write_signs(instruction, operation, decorated)

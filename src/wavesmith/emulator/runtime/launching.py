@@ -88,6 +88,7 @@ def launch(
         except Stopped as stopped:
             raise _error(kernel, batch, stopped, first, grid.groups) from None
         instructions += int(batch.steps.sum())
+        del batch, registers  # two batches need not fit in memory together
     arguments.write_back()
     return Run(grid.group_count * waves, instructions)
 

@@ -148,6 +148,7 @@ class Memory:
         def copies(count: int, size: int) -> Array:
             return np.full(count * -(-size // 16) * 16, fill, np.uint8)
 
+        self._regions.pop(SCRATCH_BASE_ADDRESS >> REGION_BITS, None)
         self.lds = Space("LDS", copies(groups, lds), lds, sharers=waves_per_group)
         data = copies(groups * waves_per_group, scratch * lanes)
         space = Space("scratch", data, scratch * lanes, SCRATCH_BASE_ADDRESS, sharers=1)
