@@ -18,6 +18,11 @@ def long_string(times):
     return doubled('defvar v0 = "x";', "defvar NEW = !strconcat(OLD, OLD);", times)
 
 
+def shared_sum(times):
+    """The start of a class, in which each `vN` is an expression that holds the one before it twice."""
+    return doubled("class A<int v0> {", "defvar NEW = !add(OLD, OLD);", times)
+
+
 PAST_A_LIMIT = {
     "1,048,576 elements": [
         "foreach i = 0...9999999999 in def r#i;",
@@ -41,10 +46,17 @@ PAST_A_LIMIT = {
     "16,777,216 parts": [
         doubled("def op; defvar v0 = (op);", "defvar NEW = (op OLD, OLD);"),
         doubled("defvar v0 = [1];", "defvar NEW = [OLD, OLD];"),
-        doubled("class A<int v0> {", "defvar NEW = !add(OLD, OLD);") + "}",
+        doubled("class A<int v0> {", "defvar NEW = [OLD, OLD];") + "}",
         long_string(22) + "defvar l = !listsplat(v22, 999999);",
     ],
-    "512 MB in all": [
+    "256 MB to print": [shared_sum(60) + "int r = v60; }", shared_sum(60) + "bits<2> r = v60; }"],
+    "stays an expression of more than": [
+        doubled("def d { int v0 = ?;", "defvar NEW = !add(OLD, OLD);") + field + "}"
+        for field in ("field int r = v60;", "int r = v60;", "field bits<2> r = v60;")
+    ],
+    "too long to print": [shared_sum(60) + "string r = v60; }"],
+    "1024 MB in all": [
+        "defvar l = !foldl([]<int>, !range(999999), all, i, !listconcat(all, [i]));",
         'defvar s = !foldl("", !range(999999), text, i, !strconcat(text, "0123456789"));',
         "foreach i = 0...999 in def { list<int> l = !range(!shl(i, 20), !shl(!add(i, 1), 20)); }",
     ],
@@ -53,6 +65,11 @@ PAST_A_LIMIT = {
         " Tree<!sub(depth, 1), !add(!mul(n, 2), 1)>.r), 1); } def : Tree<50, 1>;",
         "class Scan<list<int> l, int n> { list<int> r = !filter(x, l, x); }"
         "defvar l = !listsplat(0, 999999); defvar m = !foreach(n, !range(9999), !size(Scan<l, n>.r));",
+        doubled(
+            "class A<list<int> v0> {",
+            "defvar NEW = !listconcat(!foreach(aOLD, v0, !size(OLD)), !foreach(bOLD, v0, !size(OLD)));",
+        )
+        + "list<int> r = v60; } def : A<[1]>;",
     ],
     "2,000 levels deep": [
         "class R<int n> { int r = R<!add(n, 1)>.r; } def d : R<0>;",
@@ -65,6 +82,7 @@ PAST_A_LIMIT = {
     "4,096 classes": [doubled("class v0;", "class aOLD : OLD; class bOLD : OLD; class NEW : aOLD, bOLD;")],
     "nested too deeply": [
         "defvar v = " + "[" * 50_000,
+        doubled("class A<int v0> {", "defvar NEW = !add(OLD, 1);", 14_000) + "string s = v14000; }",
         "let a = 1 in " * 50_000 + "def d { int a; }",
         "class A<int x> { int y = !foldl(x, !range(50000), sum, i, !add(sum, i)); } def d : A<1>;",
     ],
@@ -111,8 +129,16 @@ def test_runaway_includes_are_refused(levels, branches, leaf, cause, tmp_path):
     assert cause in refusal(tmp_path, 'include "0.td"')
 
 
-def test_a_value_too_deep_to_print_is_refused(tmp_path):
-    text = "def op; def d { dag x = !foldl((op), !range(50000), inner, i, (op inner)); }"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def op; def d { dag x = !foldl((op), !range(50000), inner, i, (op inner)); }",
+        "def op; class C { dag x = !foldl((op), !range(50000), inner, i, (op inner)); }",
+        doubled("def d { int v0 = ?;", "defvar NEW = !add(OLD, 1);", 14_000) + "field int r = v14000; }",
+    ],
+    ids=["record", "class", "expression"],
+)
+def test_a_value_too_deep_to_print_is_refused(text, tmp_path):
     assert "nested too deeply to print" in refusal(tmp_path, text)
 
 
@@ -125,8 +151,10 @@ def test_a_value_too_deep_to_print_is_refused(tmp_path):
         ),
         ("class S<int n> { int r = " + "!add(1, " * 2000 + "n" + ")" * 2000 + "; } def d : S<5>;", 2005),
         ("def d { int r = !foldl(0, !range(200000), sum, i, !add(sum, i)); }", sum(range(200000))),
+        (shared_sum(60) + "int r = v60; } def d : A<1>;", 1 << 60),
+        ("def d { int r = !size(!foldl([]<int>, !range(12000), all, i, !listconcat(all, [i]))); }", 12000),
     ],
-    ids=["calls", "operators", "steps"],
+    ids=["calls", "operators", "steps", "shared parts", "growing list"],
 )
 def test_much_work_within_the_limits_is_done(text, result):
     assert tablegen.loads(text)["d"]["r"] == result

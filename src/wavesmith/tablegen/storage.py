@@ -36,6 +36,7 @@ from wavesmith.tablegen.values import (
     String,
     Value,
     Variable,
+    text_around_records,
 )
 
 _ROWS_IN_A_PAGE = 256
@@ -83,6 +84,7 @@ class _Packer:
             self._packed(record.values),
             record.trail,
             record.is_anonymous,
+            record.given_names,
             turns,
         )
 
@@ -107,7 +109,8 @@ class _Packer:
             return "bit", self._number(value.source), value.index
         if type(value) is Variable:
             return "variable", value.name, value.type.name
-        return "expression", str(value)
+        pieces, records = text_around_records(value)
+        return "expression", pieces, self._packed(records)
 
 
 def to_bytes(database: Database) -> bytes:
@@ -175,16 +178,17 @@ def from_bytes(data: bytes, includes: dict[str, str], texts: dict[str, str]) -> 
 
 
 class _Printed(Value):
-    """An expression that never became known, of which only the text is kept."""
+    """An expression that never became known, of which only the text and the records in it are kept."""
 
-    __slots__ = ("text",)
+    __slots__ = ("_pieces", "_records")
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, pieces: list[str], records: tuple[Value, ...]) -> None:
         super().__init__(UNTYPED, SYMBOLIC)
-        self.text = text
+        self._pieces, self._records = pieces, records
 
     def spelled(self, text: Speller) -> str:
-        return self.text
+        names = [*map(text, self._records), ""]
+        return "".join([piece + name for piece, name in zip(self._pieces, names, strict=True)])
 
 
 class _StoredDef(Def):
@@ -236,7 +240,7 @@ class _StoredDefs(Mapping[str, Def]):
         return map(self._parents.__getitem__, self._parents_of_defs)
 
     def unpack(self, record: Def, row: int) -> None:
-        shape, values, record.trail, record.is_anonymous, turns = self._records[row]
+        shape, values, record.trail, record.is_anonymous, record.given_names, turns = self._records[row]
         record.turns = tuple([(at, self._values[item]) for at, item in turns]) if turns else ()
         record.shape, record.values = self._shapes[shape], list(self._unpacked(values))
 
@@ -262,4 +266,4 @@ class _StoredDefs(Mapping[str, Def]):
             case "variable", name, type:
                 return Variable(name, self._types[type])
             case row:
-                return _Printed(row[1])
+                return _Printed(row[1], self._unpacked(row[2]))

@@ -51,6 +51,8 @@ LOCALS = FIRST_LOCAL * ((1 << LOCAL_BITS) - 1)
 VARIABLES = ANONYMOUS | CLASS_PARAMETER | MULTICLASS_PARAMETER | LOCALS
 
 Speller = Callable[["Value"], str]
+_LONGEST_KEPT_TEXT = 1 << 22
+_MARK = "\uffff"  # in no text, since sources are read as Latin-1
 
 free_of = attrgetter("free")
 number_of = attrgetter("number")
@@ -78,7 +80,8 @@ def _admit(length: int, size: int) -> None:
 class Value:
     """`number` is the value as an `int`, if it is a known `bit`, `bits` or `int`.
 
-    `size` counts its parts, a shared one as often as it occurs. Eight characters make a part.
+    `size` counts its parts, a shared one as often as it occurs. Eight characters make a part. So does
+    a whole expression, which costs no more than its distinct parts until it is printed: see `TextLengths`.
     """
 
     __slots__ = ("free", "number", "type")
@@ -97,7 +100,9 @@ class Value:
         return f"<{type(self).__name__} {self}>"
 
     def __str__(self) -> str:
-        return self.spelled(str)
+        if not self.free:
+            return self.spelled(str)
+        return "(an expression too long to print)" if is_too_long(self) else speller()(self)
 
     def spelled(self, text: Speller) -> str:
         """As LLVM prints it, given the text of its parts."""
@@ -122,11 +127,71 @@ class Value:
         return make_bits((self,)) if self.type is BIT and type is bits_type[1] else None
 
 
+def _outline(value: Value) -> tuple[int, list[Value]]:
+    """The length of its text without its parts, and those parts."""
+    parts: list[Value] = []
+
+    def left_out(part: Value) -> str:
+        parts.append(part)
+        return ""
+
+    return len(value.spelled(left_out)), parts
+
+
+class TextLengths(dict[Value, int]):
+    """`lengths[value]` is the length of its text, found without writing that out, and without recursion."""
+
+    def __missing__(self, value: Value) -> int:
+        waiting = [value]
+        while waiting:
+            if (each := waiting.pop()) not in self:
+                length, parts = _outline(each)
+                if unknown := [part for part in parts if part not in self]:
+                    waiting += each, *unknown
+                else:
+                    self[each] = length + sum(map(self.__getitem__, parts))
+        return self[value]
+
+
+def is_too_long(value: Value) -> bool:
+    """Whether it is unfinished, and would print as more than a string may hold."""
+    return bool(value.free) and TextLengths()[value] > limits.STRING_LENGTH
+
+
+def text_around_records(value: Value) -> tuple[list[str], list[Def]]:
+    """The text of a value, cut at each record that it mentions, and those records."""
+    if is_too_long(value):
+        return [str(value)], []
+    records: list[Def] = []
+
+    def marked(record: Def) -> str:
+        records.append(record)
+        return f"{_MARK}{len(records) - 1}{_MARK}"
+
+    pieces = _Texts(marked)[value].split(_MARK)
+    return pieces[::2], [records[int(position)] for position in pieces[1::2]]
+
+
+class _Texts(dict[Value, str]):
+    """Long ones are not kept, or each level of a long text would hold a copy of it."""
+
+    def __init__(self, name_of: Callable[[Def], str]) -> None:
+        self._name_of = name_of
+
+    def __missing__(self, value: Value) -> str:
+        text = self._spelled(value)
+        if len(text) <= _LONGEST_KEPT_TEXT:
+            self[value] = text
+        return text
+
+    def _spelled(self, value: Value) -> str:
+        # With this third frame for each level, Python's limit on recursion comes before the C stack's end.
+        return self._name_of(value) if isinstance(value, Def) else value.spelled(self.__getitem__)
+
+
 def speller() -> Speller:
     """Like `str`, but it spells each distinct value once, wherever that occurs."""
-    texts: Memo[Value, str] = Memo(lambda value: value.spelled(text))
-    text = texts.__getitem__
-    return text
+    return _Texts(attrgetter("name")).__getitem__
 
 
 class Unset(Value):
@@ -202,11 +267,15 @@ Turns = tuple[tuple[int, Value], ...]
 
 
 class Def(Value):
-    """A record. It is the one value that is built in place, and equal only to itself."""
+    """A record. It is the one value that is built in place, and equal only to itself.
 
-    __slots__ = ("is_anonymous", "name", "parents", "shape", "trail", "turns", "values")
+    `given_names` are the `anonymous_N` that the evaluator put in its name, for a `def` or `defm` without one.
+    """
+
+    __slots__ = ("given_names", "is_anonymous", "name", "parents", "shape", "trail", "turns", "values")
 
     name: str
+    given_names: tuple[str, ...]
     parents: tuple[Class, ...]
     shape: Shape
     values: list[Value]
@@ -216,7 +285,7 @@ class Def(Value):
 
     def __init__(self, prototype: Prototype) -> None:
         self.type, self.free, self.number = record_type[prototype.parents], 0, None
-        self.name = ""
+        self.name, self.given_names = "", ()
         self.parents = prototype.parents
         self.shape = prototype.shared_shape()
         self.values = prototype.values
@@ -362,10 +431,10 @@ variables: Memo[tuple[str, Type], Variable] = memo_table(lambda key: Variable(*k
 
 
 class BitOf(Symbolic):
-    __slots__ = ("index", "size", "source")
+    __slots__ = ("index", "source")
 
     def __init__(self, source: Value, index: int) -> None:
-        self.type, self.free, self.number, self.size = BIT, source.free, None, source.size
+        self.type, self.free, self.number = BIT, source.free, None
         self.source = source
         self.index = index
 
@@ -410,17 +479,16 @@ class _Run:
 class Unknowns:
     """The unknown bits of a vector, by source. Encodings that differ only in their constants share one."""
 
-    __slots__ = ("free", "runs", "size")
+    __slots__ = ("free", "runs")
 
     def __init__(self, bits: tuple[Value, ...]) -> None:
         by_source: dict[Value, list[Value]] = defaultdict(list)
         for bit in bits:
             by_source[bit.source if type(bit) is BitOf else bit].append(bit)
         self.runs = [_runs[tuple(run)] for run in by_source.values()]
-        self.free = self.size = 0
+        self.free = 0
         for run in self.runs:
             self.free |= run.free
-            self.size += run.source.size * len(run.bits)
 
     def changes(self, bindings: Bindings) -> dict[Value, Value]:
         """What each bit becomes, for those that change."""
@@ -451,7 +519,7 @@ class Bits(Value):
         self.type = bits_type[len(bits)]
         self.bits = bits
         self.unknowns = _unknowns[tuple(filter(free_of, bits))]
-        self.free, self.number, self.size = self.unknowns.free, None, len(bits) + self.unknowns.size
+        self.free, self.number, self.size = self.unknowns.free, None, len(bits)
         if self.size > limits.LARGE_VALUE:
             _admit(len(bits), self.size)
         if not self.free and UNSET not in bits:

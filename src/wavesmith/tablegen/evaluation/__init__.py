@@ -17,7 +17,8 @@ from wavesmith.tablegen.evaluation.world import World
 from wavesmith.tablegen.interning import fresh_tables
 from wavesmith.tablegen.limits import room_to_work
 from wavesmith.tablegen.parsing.lexer import MACRO_NAME, TokenStream
-from wavesmith.tablegen.printing.text import class_texts
+from wavesmith.tablegen.printing.text import check_class_texts, class_texts
+from wavesmith.tablegen.problems import Problem
 
 _MOST_ERRORS = 50
 
@@ -41,6 +42,11 @@ def attempt(
     with room_to_work(), fresh_tables():
         stream = TokenStream(request)
         interpreter.run_all(stream, progress, problems)
+        if request.with_class_texts and not problems:
+            try:
+                check_class_texts(world.classes.values())
+            except Problem as problem:
+                problems.append(problem)
 
     database = Database(
         stream.includes,

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen import limits
 from wavesmith.tablegen.interning import Memo, memo_table, table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, Type
@@ -52,6 +51,15 @@ class AnonymousName(Symbolic):
         return bindings.lookup(self.name) or (strings[self.name] if bindings.is_final else self)
 
 
+def _find_anonymous_names(value: Value) -> frozenset[str]:
+    if isinstance(value, AnonymousName):
+        return frozenset([value.name])
+    return frozenset().union(*[anonymous_names_in[part] for part in value.parts() if part.free & ANONYMOUS])
+
+
+anonymous_names_in: Memo[Value, frozenset[str]] = memo_table(_find_anonymous_names)
+
+
 def _find_names(value: Value) -> frozenset[str]:
     if isinstance(value, Variable):
         return frozenset([value.name])
@@ -72,10 +80,10 @@ names_in: Memo[Value, frozenset[str]] = memo_table(_find_names)
 class Access(Symbolic):
     """`subject.name`."""
 
-    __slots__ = ("name", "size", "subject")
+    __slots__ = ("name", "subject")
 
     def __init__(self, subject: Value, name: str, type: Type) -> None:
-        self.type, self.free, self.number, self.size = type, subject.free | SYMBOLIC, None, subject.size
+        self.type, self.free, self.number = type, subject.free | SYMBOLIC, None
         self.subject = subject
         self.name = name
 
@@ -141,16 +149,13 @@ class Operator:
 class Operation(Symbolic):
     """A bang operator that waits for its operands."""
 
-    __slots__ = ("operands", "operator", "size")
+    __slots__ = ("operands", "operator")
 
     def __init__(self, operator: Operator, type: Type, operands: tuple[Value, ...]) -> None:
-        free, size = SYMBOLIC, 1
+        free = SYMBOLIC
         for operand in operands:
             free |= operand.free
-            size += operand.size
-        if size > limits.LARGE_VALUE:
-            limits.check_size(size)
-        self.type, self.free, self.number, self.size = type, free, None, size
+        self.type, self.free, self.number = type, free, None
         self.operator = operator
         self.operands = operands
 
@@ -226,12 +231,10 @@ Keys = tuple[int | str, ...]
 class Call(Symbolic):
     """`Class<arguments>`, which becomes an anonymous record once no argument waits for a variable."""
 
-    __slots__ = ("arguments", "at", "keys", "size", "template")
+    __slots__ = ("arguments", "at", "keys", "template")
 
     def __init__(self, template: Template, keys: Keys, arguments: tuple[Value, ...], at: int) -> None:
         self.type, self.free, self.number = template.type, SYMBOLIC | CALL | combined(arguments), None
-        self.size = 1 + sum([argument.size for argument in arguments])
-        limits.check_size(self.size)
         self.template = template
         self.keys = keys
         self.arguments = arguments

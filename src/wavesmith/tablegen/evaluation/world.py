@@ -8,12 +8,12 @@ from itertools import islice
 
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.evaluation.completion import Completion
-from wavesmith.tablegen.evaluation.expressions import AnonymousName, Keys
+from wavesmith.tablegen.evaluation.expressions import AnonymousName, Keys, anonymous_names_in
 from wavesmith.tablegen.evaluation.prototypes import Check, Prototype, Template, resolve_fields
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import RecordType, Type
-from wavesmith.tablegen.values import Bits, Def, String, Value, Variable, strings
+from wavesmith.tablegen.values import Bits, Def, String, TextLengths, Value, Variable, strings
 
 
 class World:
@@ -38,6 +38,7 @@ class World:
         self.effort = limits.Effort()
         self._anonymous_names = 0
         self._call_depth = 0
+        self._text_lengths = TextLengths()
 
     def field_type(self, type: Type, name: str) -> Type | None:
         if isinstance(type, RecordType):
@@ -93,6 +94,10 @@ class World:
             raise Problem(f"there are more than {limits.RECORDS:,} records")
         record, unfinished = Def(prototype), prototype.unfinished()
         name = record.name = self._name_of(record, prototype.name, renamed)
+        if type(prototype.name) is AnonymousName:
+            record.given_names = (name,)
+        elif prototype.name.free:
+            record.given_names = tuple(anonymous_names_in[prototype.name])
         earlier = self.defs.get(name)
         if earlier and isinstance(prototype.name, String):
             raise _name_taken(earlier)
@@ -100,8 +105,9 @@ class World:
             bindings = Completion(self, record, renamed)
             unfinished = resolve_fields(record.shape, record.values, unfinished, bindings)
             checks = [check.resolved(bindings) for check in prototype.checks] if prototype.checks else ()
-            if must_be_finished:
-                for position in unfinished:
+            for position in unfinished:
+                self._require_printable(record, position)
+                if must_be_finished:
                     _require_finished(record, position)
             for check in checks:
                 self.run_check(check, record.trail)
@@ -112,6 +118,17 @@ class World:
         else:
             self.defs[name] = record
         return record
+
+    def _require_printable(self, record: Def, position: int) -> None:
+        """An expression that stays in a record is written out by whoever reads or stores the record."""
+        value, lengths = record.values[position], self._text_lengths
+        if type(value) is Bits:  # every encoding comes here, so its bits are not spelled one by one
+            length = sum([lengths[run.source] * len(run.bits) for run in value.unknowns.runs])
+        else:
+            length = lengths[value]
+        if length > limits.STRING_LENGTH:
+            subject = f"the value of '{record.shape.fields[position][0]}' in '{record}'"
+            raise Problem(f"{subject} stays an expression of more than {limits.STRING_LENGTH:,} characters")
 
     def _name_of(self, record: Def, name: Value, renamed: dict[str, Value]) -> str:
         if type(name) is AnonymousName and not renamed:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from wavesmith.tablegen import limits
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.printing import Part, record_parts
+from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, Class, Field, Shape, lineage
-from wavesmith.tablegen.values import Def, String, Value, speller
+from wavesmith.tablegen.values import Def, String, TextLengths, Value, speller
 
 if TYPE_CHECKING:
     from wavesmith.tablegen.database import Database
@@ -60,6 +62,19 @@ class _Printer:
 
 def record_text(record: Def) -> str:
     return record.name + _Printer().body(record.parents, record.shape, record.values)
+
+
+def check_class_texts(templates: Iterable[Template]) -> None:
+    """Expressions share their parts, so classes that are cheap to use can be too long to print."""
+    lengths, total = TextLengths(), 0
+    for template in templates:
+        values = [*template.body.values, *[each.default for each in template.ordered]]
+        total += sum(map(lengths.__getitem__, values))
+        if total > limits.CLASS_TEXT:
+            cause = (
+                f"with '{template.name}', the classes take more than {limits.CLASS_TEXT >> 20} MB to print"
+            )
+            raise Problem(f"{cause}; only --print-records prints them", template.body.trail[0])
 
 
 def class_texts(templates: Iterable[Template]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import compress
 
+from wavesmith.tablegen import limits
 from wavesmith.tablegen.evaluation.bindings import Bindings, substitution
 from wavesmith.tablegen.evaluation.expressions import Operation, Operator, names_in, names_in_all
 from wavesmith.tablegen.evaluation.operators.registry import folds
@@ -52,7 +53,11 @@ class Iteration(Operation):
     def resolve(self, bindings: Bindings) -> Value:
         inputs, body = bindings.each(self.operands[:-1]), self.operands[-1]
         if self._body_free & bindings.mask:
-            body = body.resolve(bindings.hiding(self.names))
+            # Each scope has its own memo, so what nested bodies share is resolved again and again.
+            scope, effort = bindings.hiding(self.names), bindings.world.effort
+            with effort:
+                body = body.resolve(scope)
+                effort.take(limits.STEPS_FOR_A_SCOPE + len(scope.memo))
         return self._rebuilt(bindings, (*inputs, body))
 
 
