@@ -139,6 +139,57 @@ def test_anonymous_records_differ_by_their_class_alone(diff):
     assert diff(("p = All", "p = Any"), source=source).changes_meaning
 
 
+HOLDS_ITSELF = "class N<int n> { int v = n; list<N> l = [!cast<N>(NAME)]; } def : N<1>; def : N<2>;"
+HOLD_EACH_OTHER = (
+    "class A; class B<A a> { A up = a; } class N<int n> : A { int v = n; A me = !cast<A>(NAME);"
+    " B down = B<me>; } def : N<1>; def : N<2>;"
+)
+
+
+@pytest.mark.parametrize("cache", [False, True])
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        ('def X { string s = "load_anonymous_@"; }', 32, 64),
+        ('class C; def : C; def : C; def X { string s = "anonymous_@"; }', 0, 1),
+        ('def { string s = "anonymous_@"; }', 32, 64),
+        ("class C; def anonymous_32 : C; def anonymous_64 : C; def X { C c = anonymous_@; }", 32, 64),
+        ("def X { int anonymous_@ = 1; }", 32, 64),
+        ("def op; def X { dag d = (op ?:$anonymous_@); }", 32, 64),
+        ("multiclass M<int n> { def _anonymous_#n; } defm : M<@>;", 32, 64),
+        ("class F<int n> { int v = n; } def X { bit c = ?; field F f = !if(c, F<@>, F<7>); }", 1, 2),
+        ("class F<int n> { int v = n; } def X { bit c = ?; field bits<2> b = !if(c, F<@>, F<7>).v; }", 1, 2),
+        (HOLDS_ITSELF + 'def X { list<N> l = [!cast<N>("anonymous_@")]; }', 0, 1),
+        (HOLD_EACH_OTHER + 'def X { B b = !cast<N>("anonymous_@").down; }', 0, 2),
+    ],
+)
+def test_no_change_hides_behind_an_anonymous_name(source, old, new, cache, tmp_path):
+    def tree(number):
+        path = tmp_path / f"{number}.td"
+        path.write_text(source.replace("@", str(number)))
+        explore.load(path, cache=cache)  # the next one reads what this stores
+        return explore.load(path, cache=cache)
+
+    assert explore.diff(tree(old), tree(new)).changes_meaning
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        HOLDS_ITSELF,
+        HOLD_EACH_OTHER,
+        "class C { string s = NAME; } def : C; multiclass M { def _a : C; } defm : M;",
+        "class F<int n> { int v = n; } def X { bit c = ?; field F f = !if(c, F<1>, F<7>); }",
+    ],
+)
+def test_renumbering_is_no_change(diff, source):
+    assert diff(("Unused;", "Unused; defvar unused = Unused<>;"), source="class Unused;" + source).is_empty
+
+
+def test_the_order_of_parents_and_the_quotes_of_a_string_are_no_change(diff):
+    assert diff(("Helper, Marker", "Marker, Helper"), ('"parse"', "[{parse}]")).is_empty
+
+
 EDITS = [
     (("Op<2>", "Op<9>"), {"defm SUB : Op<9>": {("Inst", "SUB_a", "SUB_b")}}),
     (
@@ -235,6 +286,12 @@ def named_records(path):
     return {text.split()[0]: text.partition("\n")[2].strip() for text in texts if "anonymous_" not in text}
 
 
+def is_renumbered_text(cause):
+    """A string that spells out another record's number changes with it, although no edit leads there."""
+    spelled = [re.search(r'"[^"]*anonymous_\d', each.new or "") for each in cause.changes]
+    return not cause.edits and bool(spelled) and all(spelled)
+
+
 def test_the_changed_records_are_those_that_llvm_prints_differently(tree_of):
     compared = 0
     for seed in range(120):
@@ -253,6 +310,7 @@ def test_the_changed_records_are_those_that_llvm_prints_differently(tree_of):
         assert {name for cause in causes for name in cause.records} & both == {
             name for name in both if before[name] != after[name]
         }, seed
+        causes = [cause for cause in causes if not is_renumbered_text(cause)]
         assert [len(cause.edits) for cause in causes] in ([], [1]), seed
         compared += len(causes)
     assert compared > 20

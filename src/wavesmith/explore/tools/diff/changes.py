@@ -15,7 +15,7 @@ from wavesmith.explore.tools.diff.matching import NEW, Matching, Pair
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Shape
-from wavesmith.tablegen.values import Bits, Dag, Def, List, String, Value
+from wavesmith.tablegen.values import Bits, Dag, Def, List, String, Value, text_around_records
 
 _DEEPEST = 12
 _WIDEST_NUMBER = 16
@@ -131,14 +131,24 @@ class FieldComparison:
             parts = zip(_steps(old), old.parts(), new.parts(), strict=True)
             for step, old_part, new_part in compress(parts, self._differ(old.parts(), new.parts())):
                 yield from self._in_value(f"{path}[{step}]", old_part, new_part, depth + 1)
+        elif before == after and (held := self._differing_records(old, new)):
+            for old_record, new_record in held:
+                yield from self._in_value(path, old_record, new_record, depth + 1)
         else:
             yield Wording(path, before, after, self._summary(path, old, new) or _from_to(path, before, after))
+
+    def _differing_records(self, old: Value, new: Value) -> list[Pair]:
+        """Those at the same places in two expressions."""
+        if not (old.free and new.free):
+            return []
+        pairs = zip(text_around_records(old)[1], text_around_records(new)[1], strict=False)
+        return [pair for pair in dict.fromkeys(pairs) if self._old[pair[0]] != self._new[pair[1]]]
 
     def _are_akin(self, old: Def, new: Def) -> bool:
         """Both are anonymous, and they differ in their fields and not in their classes."""
         return (
-            is_anonymous(old.name)
-            and is_anonymous(new.name)
+            is_anonymous(old)
+            and is_anonymous(new)
             and self._old.of_classes(old) == self._new.of_classes(new)
             and self._old.of_fields(old) != self._new.of_fields(new)
         )

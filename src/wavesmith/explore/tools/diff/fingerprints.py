@@ -1,10 +1,12 @@
 """Digests of values that are equal, in any tree or process, exactly when the values mean the same.
 
 A named record means its name. An anonymous one means its fields and classes, whatever its number.
+Where it is in doubt whether two values mean the same, their digests differ.
 """
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from hashlib import sha256
@@ -14,20 +16,22 @@ from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.sequences import picker
 from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.typesystem import Class, Shape, lineage
-from wavesmith.tablegen.values import BitOf, Bits, Dag, Def, List, String, Value
+from wavesmith.tablegen.values import BitOf, Bits, Dag, Def, List, String, Value, text_around_records
 
 _LENGTH = 16
-_NUMBERED = re.compile(r"(?<=anonymous_)\d+")
+NUMBERED = re.compile(r"anonymous_\d+")
 _CLASS_NAME = re.compile(r"\{.*\}|\b(?!(?:bit|bits|dag|int|list|string|\d+)\b)\w+")
 
 
-def is_anonymous(name: str) -> bool:
+def is_anonymous(record: Def) -> bool:
     """Also true for the records of an anonymous `defm`, whose names only contain its number."""
-    return "anonymous_" in name and _NUMBERED.search(name) is not None
+    # The name is asked first, since that unpacks nothing from the cache.
+    return "anonymous_" in record.name and bool(record.given_names)
 
 
-def unnumbered(text: str) -> str:
-    return _NUMBERED.sub("", text) if "anonymous_" in text else text
+def without_own_numbers(text: str, record: Def) -> str:
+    """What stands for a number is in no source, since those are read as Latin-1."""
+    return NUMBERED.sub(lambda found: "\uffff" if found[0] in record.given_names else found[0], text)
 
 
 def _of_text(text: str) -> bytes:
@@ -38,7 +42,7 @@ def _of_parts(heading: bytes, parts: Iterable[bytes]) -> bytes:
     return sha256(b"parts" + heading + b"".join(parts)).digest()[:_LENGTH]
 
 
-_LIST, _BITS, _ITSELF = map(_of_text, ("list", "bits", "itself"))
+_LIST, _BITS = map(_of_text, ("list", "bits"))
 # Which class a field demands of its record is a check on the source, and no part of the value.
 _plain_types: Memo[str, str] = Memo(lambda name: _CLASS_NAME.sub("record", name))
 
@@ -46,6 +50,11 @@ _plain_types: Memo[str, str] = Memo(lambda name: _CLASS_NAME.sub("record", name)
 def field_type(shape: Shape, name: str) -> str:
     _, type, is_marked = shape.fields[shape.index[name]]
     return "field " * is_marked + _plain_types[type.name]
+
+
+def _without_own_name(string: String, record: Def) -> String:
+    """For a field that spells out the `NAME` of its anonymous record."""
+    return String(without_own_numbers(string.text, record)) if "anonymous_" in string.text else string
 
 
 class Fingerprints(dict[Value, bytes]):
@@ -58,10 +67,12 @@ class Fingerprints(dict[Value, bytes]):
         self,
         counted_classes: Set[str],
         name_of: Callable[[str], str] = str,
-        text_of: Callable[[str], str] = unnumbered,
+        text_of: Callable[[str], str] = str,
     ) -> None:
         self._name_of, self._text_of = name_of, text_of
-        self._unfinished: set[Def] = set()
+        # The anonymous records being digested, each with its depth and the digests that hold only inside it.
+        self._open: dict[Def, tuple[int, dict[Value, tuple[bytes, float]]]] = {}
+        self._outermost_met = math.inf  # the least depth of an open record that the current value leads to
         self._layouts = Memo(self._layout)
         self._dag_headings: Memo[tuple[str | None, ...], bytes] = Memo(
             lambda names: _of_text(f"dag {[name and text_of(name) for name in names]}")
@@ -78,7 +89,10 @@ class Fingerprints(dict[Value, bytes]):
 
     def of_fields(self, record: Def) -> bytes:
         heading, in_order = self._layouts[record.shape]
-        return _of_parts(heading, map(self.__getitem__, in_order(record.values)))
+        values = in_order(record.values)
+        if record.given_names:
+            values = [_without_own_name(each, record) if type(each) is String else each for each in values]
+        return _of_parts(heading, map(self.__getitem__, values))
 
     def of_content(self, record: Def) -> bytes:
         """Of its fields and classes."""
@@ -92,33 +106,51 @@ class Fingerprints(dict[Value, bytes]):
         return self._classes[record.parents]
 
     def __missing__(self, value: Value) -> bytes:
-        if isinstance(value, Dag):
-            heading = self._dag_headings[(value.name, *value.names)]
-            found = _of_parts(heading, map(self.__getitem__, value.parts()))
-        elif isinstance(value, String):
-            found = _of_text(f"string {self._text_of(value.text)}")
-        elif isinstance(value, List):
-            found = _of_parts(_LIST, map(self.__getitem__, value.items))
-        elif isinstance(value, Bits):
-            found = _of_parts(_BITS, map(self.__getitem__, value.bits))
-        elif isinstance(value, Def):
-            found = self._of_reference(value)
-        elif isinstance(value, BitOf):
-            found = _of_parts(_of_text(f"bit {value.index}"), [self[value.source]])
+        """A digest that leads back to an open record says how far out that is, so it is true only there."""
+        if not self._open:
+            found = self[value] = self._digest(value)
+            return found
+        depth, local = next(reversed(self._open.values()))
+        met_before, self._outermost_met = self._outermost_met, math.inf
+        found, met = local.get(value) or (self._digest(value), self._outermost_met)
+        if met <= depth:
+            local[value] = found, met
         else:
-            found = _of_text(f"value {self._text_of(str(value)) if value.free else value}")
-        self[value] = found
+            self[value] = found
+        self._outermost_met = min(met, met_before)
         return found
 
+    def _digest(self, value: Value) -> bytes:
+        if isinstance(value, Dag):
+            heading = self._dag_headings[(value.name, *value.names)]
+            return _of_parts(heading, map(self.__getitem__, value.parts()))
+        if isinstance(value, String):
+            return _of_text(f"string {self._text_of(value.text)}")
+        if isinstance(value, List):
+            return _of_parts(_LIST, map(self.__getitem__, value.items))
+        if isinstance(value, Bits):
+            return _of_parts(_BITS, map(self.__getitem__, value.bits))
+        if isinstance(value, Def):
+            return self._of_reference(value)
+        if isinstance(value, BitOf):
+            return _of_parts(_of_text(f"bit {value.index}"), [self[value.source]])
+        if not value.free:
+            return _of_text(f"value {value}")
+        pieces, records = text_around_records(value)
+        heading = _of_text(f"expression {[*map(self._text_of, pieces)]}")
+        return _of_parts(heading, map(self.__getitem__, records))
+
     def _of_reference(self, record: Def) -> bytes:
-        if not is_anonymous(record.name):
+        if not is_anonymous(record):
             return _of_text(f"record {self._name_of(record.name)}")
-        if record in self._unfinished:
-            return _ITSELF
-        self._unfinished.add(record)
-        found = _of_parts(_of_text(f"anonymous {self._text_of(record.name)}"), [self.of_content(record)])
-        self._unfinished.remove(record)
-        return found
+        if record in self._open:
+            self._outermost_met = depth = self._open[record][0]
+            return _of_text(f"itself {len(self._open) - depth}")
+        self._open[record] = len(self._open), {}
+        content = self.of_content(record)
+        del self._open[record]
+        name = self._text_of(without_own_numbers(record.name, record))
+        return _of_parts(_of_text(f"anonymous {name}"), [content])
 
 
 def record_fingerprints(tree: Tree) -> dict[str, bytes]:
@@ -130,7 +162,7 @@ def record_fingerprints(tree: Tree) -> dict[str, bytes]:
         defs, fingerprints = tree.database.defs, Fingerprints(set(tree.database.classes))
         return {
             name: fingerprints[defs[name]]
-            if is_anonymous(name)
+            if is_anonymous(defs[name])
             else _of_parts(_of_text(name), [fingerprints.of_content(defs[name])])
             for name in compress(defs, tree.index.is_from_def)
         }

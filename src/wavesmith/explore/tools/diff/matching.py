@@ -17,10 +17,11 @@ from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.sequences import pair_off
 from wavesmith.explore.tools.diff.edits import EditedSource, edited_sources
 from wavesmith.explore.tools.diff.fingerprints import (
+    NUMBERED,
     Fingerprints,
     is_anonymous,
     record_fingerprints,
-    unnumbered,
+    without_own_numbers,
 )
 from wavesmith.explore.tools.diff.hierarchy import counted_classes
 from wavesmith.tablegen.interning import Memo
@@ -43,7 +44,12 @@ def blurring(words: Iterable[str]) -> Callable[[str], str]:
     """What makes texts equal if they differ only in these words, in any case."""
     longest_first = sorted(filter(None, set(words)), key=len, reverse=True)
     pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
-    return lambda text: pattern.sub("\0", unnumbered(text))
+    return lambda text: pattern.sub("\0", text)
+
+
+def _unnumbered(text: str) -> str:
+    """It takes users' numbers too, so it may suggest which records to compare, but never compare them."""
+    return NUMBERED.sub("anonymous_", text)
 
 
 class Matching:
@@ -61,7 +67,7 @@ class Matching:
         self.renamed: list[Pair] = []
         if self.removed and self.added:
             self._find_renames()
-        self.fingerprints = self.fingerprints_with(unnumbered)
+        self.fingerprints = self.fingerprints_with(str)
         self._match_anonymous(gone_anonymous, come_anonymous)
         self.pairs = sorted(self.pairs + self.renamed, key=lambda pair: new.rows[pair[NEW].name])
 
@@ -86,7 +92,8 @@ class Matching:
         identities = tuple([self.sources[side].identity(each.first) for each in makers])
         if None in identities:
             return None
-        return identities, *[unnumbered(str(value)) for _, value in record.turns]
+        name = is_anonymous(record) and without_own_numbers(record.name, record)
+        return identities, name, *[_unnumbered(str(value)) for _, value in record.turns]
 
     def _pair_by_origin(self, gone: list[Def], come: list[Def]) -> tuple[list[Pair], list[Def], list[Def]]:
         return pair_off(gone, come, partial(self._origin, OLD), partial(self._origin, NEW))
@@ -120,7 +127,7 @@ class Matching:
 
     def _has_same_holders(self, *records: Def) -> bool:
         before, after = [
-            sorted([unnumbered(tree.names[row]) for row in tree.index.holders(tree.rows[record.name])])
+            sorted([_unnumbered(tree.names[row]) for row in tree.index.holders(tree.rows[record.name])])
             for tree, record in zip(self.trees, records, strict=True)
         ]
         return bool(before) and before == after
@@ -139,8 +146,8 @@ def _differing_records(old: Tree, new: Tree) -> list[tuple[list[Def], list[Def]]
     _, *left = pair_off([*before], [*after], before.__getitem__, after.__getitem__)
     return [
         (
-            [tree.database.defs[name] for name in names if not is_anonymous(name)],
-            [tree.database.defs[name] for name in names if is_anonymous(name)],
+            [tree.database.defs[name] for name in names if not is_anonymous(tree.database.defs[name])],
+            [tree.database.defs[name] for name in names if is_anonymous(tree.database.defs[name])],
         )
         for tree, names in zip((old, new), left, strict=True)
     ]
