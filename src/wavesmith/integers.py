@@ -11,3 +11,8 @@ def signed(value: int, width: int) -> int:
 
 def align_up(value: int, alignment: int) -> int:
     return value + -value % alignment
+
+
+def wrapped(number: int) -> int:
+    """`signed` for 64 bits, which is the width of both TableGen's integers and the assembler's."""
+    return ((number + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)

@@ -20,7 +20,7 @@ from wavesmith.assembler.usage import RegisterUsage
 from wavesmith.diagnostics import did_you_mean
 from wavesmith.encoding.encoder.shortcuts import no_shortcut
 from wavesmith.expressions import ExpressionError, compile_expression
-from wavesmith.expressions.values import wrap
+from wavesmith.integers import wrapped
 from wavesmith.objects.elf import SHT_NOBITS
 
 TYPE_CHECKING = False
@@ -91,7 +91,7 @@ class Assembly:
         self.usage = RegisterUsage(self.symbols)
         self.platform.provide(self.symbols, self.usage)
         for name, value in options.symbols.items():
-            self.symbols.assign(name, wrap(value))
+            self.symbols.assign(name, wrapped(value))
         self.frame = Frame(source, source.lines)
         self.macros: dict[str, Macro] = {}
         self.is_alternate = False

@@ -11,7 +11,8 @@ from collections import defaultdict
 
 from wavesmith.assembler.places import Problem
 from wavesmith.expressions import Deferred, ExpressionError, Scope
-from wavesmith.expressions.values import Operation, Specified, add, negate, subtract, wrap
+from wavesmith.expressions.values import Operation, Specified, add, negate, subtract
+from wavesmith.integers import wrapped
 from wavesmith.objects import elf
 
 TYPE_CHECKING = False
@@ -227,8 +228,8 @@ def _sum(left: Address, right: Address) -> int | Address:
         first, second, *_ = max(added, subtracted, key=len) * 2 or [Name("")] * 2
         raise ExpressionError(f"the addresses `{first.name}` and `{second.name}` cannot be added")
     if added or subtracted or specifier:
-        return Address(added, subtracted, wrap(constant), specifier)
-    return wrap(constant)
+        return Address(added, subtracted, wrapped(constant), specifier)
+    return wrapped(constant)
 
 
 def number(value: int | Deferred) -> int:

@@ -15,8 +15,8 @@ from wavesmith.expressions.values import (
     Operation,
     Scope,
     Specified,
-    wrap,
 )
+from wavesmith.integers import wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -221,7 +221,7 @@ def _integer(token: str, offset: int) -> int | None:
         raise ExpressionError(f"`{token[:80]}` is no valid number{hint}", offset) from None
     if value >> 64:
         raise ExpressionError(f"`{token[:80]}` does not fit in 64 bits", offset)
-    return wrap(value)
+    return wrapped(value)
 
 
 def _constant(value: int) -> Node:

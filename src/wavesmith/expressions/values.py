@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from wavesmith.integers import wrapped
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -82,10 +84,6 @@ class Scope(dict[str, "int | Deferred"]):
         raise ExpressionError(f"`{name}` is not defined")
 
 
-def wrap(value: int) -> int:
-    return ((value + _SIGN) & _ALL_BITS) - _SIGN
-
-
 def add(left: int, right: int) -> int:
     return ((left + right + _SIGN) & _ALL_BITS) - _SIGN
 
@@ -95,12 +93,12 @@ def subtract(left: int, right: int) -> int:
 
 
 def negate(value: int) -> int:
-    return wrap(-value)
+    return wrapped(-value)
 
 
 def _divide(left: int, right: int) -> int:
     quotient = abs(left) // abs(right)
-    return wrap(quotient if (left < 0) == (right < 0) else -quotient)
+    return wrapped(quotient if (left < 0) == (right < 0) else -quotient)
 
 
 def _or_all(*values: int) -> int:
@@ -111,7 +109,7 @@ def _or_all(*values: int) -> int:
 
 
 def _align_to(value: int, alignment: int) -> int:
-    return wrap(-(-value // alignment) * alignment)
+    return wrapped(-(-value // alignment) * alignment)
 
 
 UNARY: dict[str, Operator] = {"-": negate, "~": int.__invert__, "!": lambda value: int(not value)}
@@ -133,9 +131,9 @@ BINARY: dict[str, tuple[int, Operator]] = {
     "^": (5, int.__xor__),
     "&": (5, int.__and__),
     "!": (5, lambda left, right: left | ~right),
-    "*": (6, lambda left, right: wrap(left * right)),
+    "*": (6, lambda left, right: wrapped(left * right)),
     "/": (6, _divide),
-    "%": (6, lambda left, right: wrap(left - _divide(left, right) * right)),
-    "<<": (6, lambda left, right: wrap(left << (right & 63))),
-    ">>": (6, lambda left, right: wrap((left & _ALL_BITS) >> (right & 63))),
+    "%": (6, lambda left, right: wrapped(left - _divide(left, right) * right)),
+    "<<": (6, lambda left, right: wrapped(left << (right & 63))),
+    ">>": (6, lambda left, right: wrapped((left & _ALL_BITS) >> (right & 63))),
 }

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from wavesmith.diagnostics import Diagnostic
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import DISK, Files, SourceFile, SourceMap
 from wavesmith.tablegen.typesystem import Class, lineage
 from wavesmith.tablegen.values import Def

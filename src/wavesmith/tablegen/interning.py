@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.problems import Problem
 
@@ -18,19 +19,6 @@ _V = TypeVar("_V")
 
 _tables: list[dict[Any, Any]] = []
 _BYTES_OF_A_POINTER, _BYTES_OF_AN_ENTRY = 8, 160
-
-
-class Memo(dict[_K, _V]):
-    """`memo[key]` is `make(key)`, computed once. A hit runs no Python code."""
-
-    __slots__ = ("_make",)
-
-    def __init__(self, make: Callable[[_K], _V]) -> None:
-        self._make = make
-
-    def __missing__(self, key: _K) -> _V:
-        value = self[key] = self._make(key)
-        return value
 
 
 def table() -> dict[Any, Any]:

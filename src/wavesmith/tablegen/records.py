@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from wavesmith.diagnostics import Diagnostic, Location
+from wavesmith.memo import Memo
 from wavesmith.tablegen import values
 from wavesmith.tablegen.database import Database
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.printing.text import record_text
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import as_source, readable

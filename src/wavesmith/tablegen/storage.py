@@ -17,8 +17,8 @@ from typing import Any
 import zstandard
 
 from wavesmith.diagnostics import Diagnostic, Location
+from wavesmith.memo import Memo
 from wavesmith.tablegen.database import Database
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.source import SourceFile, SourceMap
 from wavesmith.tablegen.typesystem import BIT, STRING, UNTYPED, Class, Shape, Type
 from wavesmith.tablegen.values import (

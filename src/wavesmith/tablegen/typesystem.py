@@ -5,8 +5,9 @@ Equal types are one object.
 
 from __future__ import annotations
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.interning import memo_table, table
 from wavesmith.tablegen.problems import Problem
 
 

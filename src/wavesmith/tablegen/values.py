@@ -16,8 +16,10 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from wavesmith.integers import wrapped
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.interning import Memo, memo_table, room, table
+from wavesmith.tablegen.interning import memo_table, room, table
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import (
     BIT,
@@ -56,11 +58,6 @@ _MARK = "\uffff"  # in no text, since sources are read as Latin-1
 
 free_of = attrgetter("free")
 number_of = attrgetter("number")
-
-
-def wrapped(number: int) -> int:
-    """As a signed 64-bit integer."""
-    return ((number + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
 
 
 def combined(values: Iterable[Value]) -> int:

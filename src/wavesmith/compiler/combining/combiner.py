@@ -10,8 +10,9 @@ from wavesmith.compiler.generic.builder import Operand
 from wavesmith.compiler.generic.nodes import FAST_MATH, Function, Node, Unsupported
 from wavesmith.compiler.generic.types import S32, Type, type_named
 from wavesmith.compiler.legalizing.legalizer import Legalizer
-from wavesmith.compiler.machine.target import Machine, Memo
+from wavesmith.compiler.machine.target import Machine
 from wavesmith.compiler.matching import Matcher, MatcherWriter, Tree, helper_named, thaw
+from wavesmith.memo import Memo
 
 # Importing these registers their helpers.
 __all__ = ["STAGES", "Combiner", "addresses", "floats", "integers"]

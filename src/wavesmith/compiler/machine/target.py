@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import marshal
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from wavesmith.compiler.generic.nodes import CONSTANT, CONSTANT_SPACE, GLOBAL, Node
 from wavesmith.compiler.generic.opcodes import Opcode
@@ -13,22 +12,10 @@ from wavesmith.compiler.generic.types import S1, Type, scalar
 from wavesmith.compiler.machine.operations import Operation
 from wavesmith.compiler.matching import Tree, thaw
 from wavesmith.encoding import Target
+from wavesmith.memo import Memo
 from wavesmith.objects.resources import limits
 
 SCALAR_UNIT, VECTOR_UNIT = 1, 2
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
-
-
-class Memo(dict[_Key, _Value]):
-    """A function as a table, which hot loops index faster than they could call it."""
-
-    def __init__(self, function: Callable[[_Key], _Value]) -> None:
-        self._function = function
-
-    def __missing__(self, key: _Key) -> _Value:
-        value = self[key] = self._function(key)
-        return value
 
 
 class Pattern(NamedTuple):

@@ -23,9 +23,10 @@ from wavesmith.compiler.machine.code import (
     registers_in,
 )
 from wavesmith.compiler.machine.operations import Operation, Slot
-from wavesmith.compiler.machine.target import Machine, Memo, Pattern
+from wavesmith.compiler.machine.target import Machine, Pattern
 from wavesmith.compiler.matching import Matcher, MatcherWriter, helper_named
 from wavesmith.compiler.selecting.assembly import select_assembly
+from wavesmith.memo import Memo
 
 
 class Modifier(NamedTuple):

@@ -16,7 +16,7 @@ from wavesmith.explore.display import shown_briefly
 from wavesmith.explore.index.outline import NOWHERE, Role, Statement, is_plain
 from wavesmith.explore.index.recorder import Indexer
 from wavesmith.explore.sequences import picker
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.storage import paged
 from wavesmith.tablegen.typesystem import Class, Shape

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from wavesmith.explore.index.outline import NOWHERE, Item, Parent, Role, Statement, Symbol, Use
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.storage import Table
 
 _ROLES = list(Role)

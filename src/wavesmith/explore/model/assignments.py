@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import Item, Span, Statement
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import Def
 

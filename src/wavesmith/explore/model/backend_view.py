@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from wavesmith.diagnostics import DescriptionError, Diagnostic
 from wavesmith.explore.model.evaluated import Tree
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, lineage

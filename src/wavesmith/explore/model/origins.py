@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from wavesmith.explore.index.lookup import Index
 from wavesmith.explore.index.outline import READS, Item, Role, Span, Statement, Symbol
 from wavesmith.explore.model.assignments import Writes, route_of
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.typesystem import Class, lineage
 from wavesmith.tablegen.values import Def, Value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from struct import pack
 
-from wavesmith.expressions.values import wrap
+from wavesmith.integers import wrapped
 from wavesmith.objects import elf
 from wavesmith.objects.elf import Section, Symbol
 from wavesmith.objects.elf.writer import StringTable, pack_symbols
@@ -75,7 +75,7 @@ class DynamicTables:
             if can_be_overridden(symbol):
                 rows.append((section.address + offset, elf.R_ABS64, indices[symbol], addend))
             else:
-                rows.append((section.address + offset, elf.R_RELATIVE64, 0, wrap(symbol.address + addend)))
+                rows.append((section.address + offset, elf.R_RELATIVE64, 0, wrapped(symbol.address + addend)))
         rows.sort(key=lambda row: (row[2], row[0]))
         self.relocations.data = b"".join(elf.RELOCATION.pack(*row) for row in rows)
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.evaluation import signatures
 from wavesmith.tablegen.evaluation.bindings import Bindings
@@ -16,7 +17,6 @@ from wavesmith.tablegen.evaluation.operators import OPERATORS
 from wavesmith.tablegen.evaluation.operators.lists import inclusive
 from wavesmith.tablegen.evaluation.prototypes import Parameter, Prototype, Signature, Template
 from wavesmith.tablegen.evaluation.world import World
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import (

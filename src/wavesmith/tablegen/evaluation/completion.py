@@ -11,9 +11,10 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import names_in
-from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.tablegen.interning import memo_table, table
 from wavesmith.tablegen.typesystem import Shape
 from wavesmith.tablegen.values import (
     ANONYMOUS,

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wavesmith.tablegen.interning import Memo, memo_table, table
+from wavesmith.memo import Memo
+from wavesmith.tablegen.interning import memo_table, table
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, Type
 from wavesmith.tablegen.values import (

@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from itertools import islice
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
 from wavesmith.tablegen.evaluation.completion import Completion
 from wavesmith.tablegen.evaluation.expressions import AnonymousName, Keys, anonymous_names_in
 from wavesmith.tablegen.evaluation.prototypes import Check, Prototype, Template, resolve_fields
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.problems import Problem, Trail
 from wavesmith.tablegen.typesystem import RecordType, Type
 from wavesmith.tablegen.values import Bits, Def, String, TextLengths, Value, Variable, strings

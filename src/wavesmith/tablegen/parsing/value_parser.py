@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from wavesmith.integers import wrapped
 from wavesmith.tablegen.parsing import syntax
 from wavesmith.tablegen.parsing.lexer import BROKEN, END, TokenStream
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.source import STRING, readable
-from wavesmith.tablegen.values import wrapped
 
 _TYPE_WORDS = frozenset({"bit", "bits", "code", "dag", "int", "list", "string"})
 KEYWORDS = _TYPE_WORDS | {

@@ -8,8 +8,8 @@ from __future__ import annotations
 import os
 from json.encoder import encode_basestring
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen.database import Database
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.printing import Part, record_parts
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, Shape, lineage

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen import limits
-from wavesmith.tablegen.interning import Memo
 from wavesmith.tablegen.printing import Part, record_parts
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import STRING, Class, Field, Shape, lineage

@@ -20,7 +20,7 @@ from wavesmith.explore.sequences import shared_length
 from wavesmith.explore.tools.diff.changes import Change, FieldComparison
 from wavesmith.explore.tools.diff.edits import EditedSource, SourceEdit, head_end
 from wavesmith.explore.tools.diff.matching import NEW, OLD, Matching, Pair
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.values import Def
 
 Suspects = frozenset[SourceEdit]

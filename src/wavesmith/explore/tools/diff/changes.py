@@ -12,7 +12,7 @@ from wavesmith.explore.display import bit_ranges, differing_parts, shortened, sh
 from wavesmith.explore.sequences import picker, shared_ends
 from wavesmith.explore.tools.diff.fingerprints import field_type, is_anonymous
 from wavesmith.explore.tools.diff.matching import NEW, Matching, Pair
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Shape
 from wavesmith.tablegen.values import Bits, Dag, Def, List, String, Value, text_around_records

@@ -14,7 +14,7 @@ from itertools import compress
 
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.sequences import picker
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.typesystem import Class, Shape, lineage
 from wavesmith.tablegen.values import BitOf, Bits, Dag, Def, List, String, Value, text_around_records
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.sequences import pair_off
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, lineage
 from wavesmith.tablegen.values import Def

@@ -24,7 +24,7 @@ from wavesmith.explore.tools.diff.fingerprints import (
     without_own_numbers,
 )
 from wavesmith.explore.tools.diff.hierarchy import counted_classes
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.values import Def
 
 Pair = tuple[Def, Def]

@@ -15,7 +15,7 @@ from wavesmith.explore.tools.instr_info.flags import FLAG_FIELDS
 from wavesmith.explore.tools.instr_info.operands import OperandFault, OperandInfo, Operands, read_operands
 from wavesmith.explore.tools.instr_info.relations import reals_of_pseudos, relations
 from wavesmith.explore.tools.instr_info.scheduling import scheduling_classes
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.typesystem import Shape
 from wavesmith.tablegen.values import ONE, Def, Value
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wavesmith.explore.model.backend_view import Reader, items, operator_name, records_in, text
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.patterns import natural_order
 from wavesmith.tablegen.values import UNSET, Dag, Def, List, Value
 

@@ -15,7 +15,7 @@ from wavesmith.explore.tools.instr_info.flags import FLAG_FIELDS
 from wavesmith.explore.tools.instr_info.operands import EARLY_CLOBBER, OPERAND_FLAGS, OperandInfo
 from wavesmith.explore.tools.instr_info.relations import Relation
 from wavesmith.explore.tools.instr_info.table import InstructionTable
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 
 _QUALIFIED_NAME = re.compile(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", re.ASCII)
 

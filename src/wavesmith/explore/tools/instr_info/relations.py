@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from wavesmith.explore.model.backend_view import Reader, items, number, text
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.values import Def, String, Value
 
 

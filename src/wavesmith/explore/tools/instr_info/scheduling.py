@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections import Counter
 
 from wavesmith.explore.model.backend_view import Reader, operator_name, records_in
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.patterns import natural_order, posix_pattern
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.values import Dag, Def, List, String, Value

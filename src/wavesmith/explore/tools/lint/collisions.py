@@ -19,7 +19,7 @@ from wavesmith.explore.model.backend_view import Reader, encoding_of, number, te
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.lint.finding import Suspicion
 from wavesmith.explore.tools.lint.processors import Processors, predicates_of
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.problems import places
 from wavesmith.tablegen.values import ONE, BitOf, Bits, Def, Value
 

@@ -11,7 +11,7 @@ from operator import and_, or_
 
 from wavesmith.explore.model.assignments import mask_of
 from wavesmith.explore.model.backend_view import Reader, items, number, operator_name, records_in, text
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.values import Dag, Def, Value
 
 _CONNECTIVES = {"AllOf": "all_of", "AnyOf": "any_of", "Not": "not"}

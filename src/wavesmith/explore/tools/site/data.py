@@ -14,7 +14,7 @@ from wavesmith.explore.index.outline import NOWHERE, Symbol
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.site.places import Places
 from wavesmith.explore.tools.site.records import RecordParts
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Class, lineage
 

@@ -22,7 +22,7 @@ from pygments.token import (
 from wavesmith.explore.index.outline import Role
 from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.tools.site.places import Places
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import CODE, readable
 
 _STYLES = {Comment: "c", Keyword: "k", Name.Variable: "v", Number: "n", Operator: "o", String: "s"}

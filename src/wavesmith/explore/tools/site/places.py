@@ -7,7 +7,7 @@ import re
 
 from wavesmith.explore.display import shortened
 from wavesmith.explore.model.evaluated import Tree
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import readable
 
 

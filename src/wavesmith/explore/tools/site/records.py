@@ -19,7 +19,7 @@ from wavesmith.explore.model.evaluated import Tree
 from wavesmith.explore.model.origins import Origins
 from wavesmith.explore.model.patterns import selection_patterns
 from wavesmith.explore.tools.site.places import Places
-from wavesmith.tablegen.interning import Memo
+from wavesmith.memo import Memo
 from wavesmith.tablegen.source import readable
 from wavesmith.tablegen.typesystem import Shape, lineage
 from wavesmith.tablegen.values import Value

@@ -5,20 +5,13 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
+from wavesmith.integers import wrapped
 from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Binary, Operation, Operator, Unary
 from wavesmith.tablegen.evaluation.operators.registry import folds
 from wavesmith.tablegen.problems import Problem
 from wavesmith.tablegen.typesystem import Type
-from wavesmith.tablegen.values import (
-    RESTLESS,
-    TRUTH,
-    Def,
-    String,
-    Value,
-    integers,
-    wrapped,
-)
+from wavesmith.tablegen.values import RESTLESS, TRUTH, Def, String, Value, integers
 
 
 class ShortCircuit(Operation):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from wavesmith.memo import Memo
 from wavesmith.tablegen.evaluation.bindings import Bindings
 from wavesmith.tablegen.evaluation.expressions import Operation, Operator
 from wavesmith.tablegen.evaluation.operators.registry import folds
-from wavesmith.tablegen.interning import Memo, memo_table
+from wavesmith.tablegen.interning import memo_table
 from wavesmith.tablegen.patterns import natural_order, posix_pattern
 from wavesmith.tablegen.typesystem import ListType, RecordType, Type
 from wavesmith.tablegen.values import (
