@@ -128,3 +128,13 @@ def test_refusals_name_the_cause_at_its_line(line, message):
     with pytest.raises(wavesmith.CompileError, match=message) as caught:
         wavesmith.compile(source, "gfx900", name="k.ll")
     assert str(caught.value.location) == ("k.ll:6:1" if "again" in line else "k.ll:2:3")
+
+
+@pytest.mark.parametrize("number", [65519, 65520, -100_000, 2**31 - 1])
+def test_a_constant_integer_too_large_for_a_half(number):
+    body = f"%h = sitofp i32 {number} to half\nstore half %h, ptr addrspace(1) %p\nret void"
+    code = wavesmith.compile(f"define amdgpu_kernel void @k(ptr addrspace(1) %p) {{\n{body}\n}}", "gfx942")
+    result = np.zeros(1, np.float16)
+    code.kernels["k"].run(result, threads=1)
+    with np.errstate(over="ignore"):
+        assert result[0] == np.float16(number)

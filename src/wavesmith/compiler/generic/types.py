@@ -82,7 +82,7 @@ MANTISSA_BITS = {16: 10, 32: 23, 64: 52}
 def float_bits(number: float, bits: int) -> int:
     """Rounds to nearest, and overflows to infinity."""
     try:
-        return int.from_bytes(struct.pack(_FLOAT_FORMATS[bits], number), "little")
+        return int.from_bytes(struct.pack(_FLOAT_FORMATS[bits], float(number)), "little")
     except OverflowError:
         return float_bits(number * float("inf"), bits)
 
