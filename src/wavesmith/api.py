@@ -191,7 +191,7 @@ def load(
 ) -> CodeObject:
     """The one code object in a file, or in its bytes, that is for `gpu` and has `kernel`."""
     container = _container(source, features, description)
-    entries = container.select(_name_of(gpu), [kernel] if kernel else [], index)
+    entries = container.select(gpu_name(gpu), [kernel] if kernel else [], index)
     return code_object_of(container.only(entries, "choose with gpu=, kernel= or index=, or use load_all"))
 
 
@@ -204,7 +204,7 @@ def load_all(
     description: Path | None = None,
 ) -> Iterator[CodeObject]:
     """Every such code object. Each is read when it is reached, so a large library takes little memory."""
-    entries = _container(source, features, description).select(_name_of(gpu), [kernel] if kernel else [])
+    entries = _container(source, features, description).select(gpu_name(gpu), [kernel] if kernel else [])
     return map(code_object_of, entries)
 
 
@@ -222,7 +222,7 @@ def replace(
 
     code = code if isinstance(code, CodeObject) else load(code)
     container = _container(source, code.features, code.description)
-    entries = container.select(_name_of(gpu), index=index)
+    entries = container.select(gpu_name(gpu), index=index)
     _, pieces = replacing.replace(container, entries, code, force, "choose with gpu= or index=")
     write_atomically(output, pieces)
 
@@ -235,7 +235,7 @@ def _text_of(source: str | bytes | os.PathLike[str], name: str) -> tuple[str, st
     return (name, source) if isinstance(source, str | bytes) else (str(source), bytes(read_file(source)))
 
 
-def _name_of(gpu: str | Target | None) -> str | None:
+def gpu_name(gpu: str | Target | None) -> str | None:
     return str(TargetId.of(gpu)) if isinstance(gpu, Target) else gpu
 
 

@@ -6,7 +6,7 @@ import os
 import re
 
 from wavesmith.analysis.checks.report import Checker, Report
-from wavesmith.api import CodeObject, Kernel, assemble
+from wavesmith.api import CodeObject, Kernel, assemble, gpu_name
 from wavesmith.collector import paused
 from wavesmith.diagnostics import ObjectError
 from wavesmith.encoding import Target, target
@@ -48,8 +48,7 @@ def check(
     kernels, ignore = ([each] if isinstance(each, str) else each for each in (kernels, ignore))
     if isinstance(gpu, Target):
         gpu, features, description = gpu.request_with(features, description)
-    if isinstance(port_to, Target):
-        port_to = str(TargetId.of(port_to))
+    port_to = gpu_name(port_to)
     if isinstance(source, Kernel):
         source, kernels = source.image, [source.name]
     if isinstance(source, CodeObject):

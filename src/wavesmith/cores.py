@@ -27,7 +27,7 @@ def usable() -> int:
 
 
 def spread(tasks: Sequence[Callable[[], T]], cores: int) -> list[T]:
-    """The results in order, which `pickle` must take. A task may run twice, so it should only compute.
+    """The results in order, which `pickle` must take. A task may run twice, which must do no harm.
 
     Each process starts on a share of neighbouring tasks, which tend to reuse what it remembers, and then
     helps the others from the far ends of theirs.

@@ -221,10 +221,10 @@ class Assembly:
             if words[0][0] != "#":
                 raise Problem(_cannot_start(words[0][0]), words[0][0])
             return False
-        name, mark, rest = head[1] or head[2], head[3], line[head.end() :].rstrip()
-        if mark == ":":
+        if head[3] == ":":
             return self._labelled(line, head)
-        if mark:
+        name, rest = head[1] or head[2], line[head.end() :].rstrip()
+        if head[3]:
             self.assign(name, rest)
         elif name in self.macros:
             self._use_macro(self.macros[name], rest)

@@ -9,6 +9,7 @@ from wavesmith.diagnostics import AssemblyError, Diagnostic, Location
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 NAME = r"[A-Za-z_.$][\w.$?]*"
+is_name = re.compile(NAME).fullmatch
 
 _LEXEME = rf"{STRING}|'\\?.'|;|//|/\*|\n"
 # Only a line with one of these has to be read token by token.

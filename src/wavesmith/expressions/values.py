@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavesmith.integers import wrapped
+from wavesmith.integers import align_up, wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def _or_all(*values: int) -> int:
 
 
 def _align_to(value: int, alignment: int) -> int:
-    return wrapped(-(-value // alignment) * alignment)
+    return wrapped(align_up(value, alignment))
 
 
 UNARY: dict[str, Operator] = {"-": negate, "~": int.__invert__, "!": lambda value: int(not value)}

@@ -13,7 +13,7 @@ import re
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any, cast
 
-from wavesmith.isa.cache import DESCRIPTION_FOLDER
+from wavesmith.isa.cache import is_ours
 from wavesmith.isa.compiling import build_compiler_tables
 from wavesmith.isa.description import Description
 from wavesmith.isa.freezing import Freezer, Numbering, fault
@@ -202,7 +202,7 @@ def _check_opcodes_are_free(alike: Iterable[list[tuple[Record, int]]], descripti
     for forms in alike:
         for (other, where), (added, condition) in itertools.permutations(forms, 2):
             name, owner = (real["Operation"]["Mnemonic"] for real in (added, other))
-            if name == owner or added.locations[-1].file.startswith(DESCRIPTION_FOLDER):
+            if name == owner or is_ours(added.locations[-1].file):
                 continue
             both = set(description.processors_where(condition)) & set(description.processors_where(where))
             if gpus := [each for each in both if each.family == added["EncodingFamily"].name]:

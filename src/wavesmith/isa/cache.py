@@ -26,6 +26,11 @@ DESCRIPTION_FOLDER = os.path.join(os.path.dirname(_PACKAGE), "description")
 PREBUILT = os.path.join(_PACKAGE, "prebuilt", "tables.bin")
 
 
+def is_ours(path: str) -> bool:
+    """Whether a file belongs to our description, and not to a user's addition."""
+    return path.startswith(DESCRIPTION_FOLDER + os.sep)
+
+
 def frozen_tables(extra: str | None) -> Sections:
     """The tables of our description, with the records of the file `extra` added."""
     own = _own_fingerprint()

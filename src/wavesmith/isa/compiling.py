@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from wavesmith.isa.cache import DESCRIPTION_FOLDER
+from wavesmith.isa import cache
 from wavesmith.isa.description import Description
 from wavesmith.isa.freezing import Freezer, fault
 from wavesmith.isa.sections import pack
@@ -63,7 +63,7 @@ def _blaming(record: Record, what: str) -> Iterator[None]:
 
 
 def _is_ours(record: Record) -> bool:
-    return record.locations[-1].file.startswith(DESCRIPTION_FOLDER)
+    return cache.is_ours(record.locations[-1].file)
 
 
 def _place(record: Record) -> str:

@@ -6,7 +6,7 @@ import os
 
 from wavesmith import tablegen
 from wavesmith.diagnostics import DescriptionError, Diagnostic, TableGenError
-from wavesmith.isa.cache import DESCRIPTION_FOLDER
+from wavesmith.isa.cache import DESCRIPTION_FOLDER, is_ours
 
 _ROOT = "<description>"
 
@@ -29,7 +29,7 @@ def _quoted(path: str) -> str:
 
 
 def _is_ours(path: str) -> bool:
-    return path == _ROOT or path.startswith(DESCRIPTION_FOLDER + os.sep)
+    return path == _ROOT or is_ours(path)
 
 
 def _for_the_user(problem: Diagnostic) -> Diagnostic:

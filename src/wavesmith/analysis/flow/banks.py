@@ -56,6 +56,11 @@ def _after_setreg(model: Model, effect: Effect, mode: int) -> int:
         return mode
     register = (mode << 2 | mode >> 6) % 256 << _FIRST_MODE_BIT
     banks = (register & ~bits | value * registers.lowest(bits) & bits) >> _FIRST_MODE_BIT & 0xFF
+    return in_operand_order(banks)
+
+
+def in_operand_order(banks: int) -> int:
+    """From the byte as the MODE register holds it, to the byte that `operand_offsets` takes."""
     return (banks >> 2 | banks << 6) % 256
 
 

@@ -6,12 +6,11 @@ those. Its bytes are the same wherever it stands. Every other line is left as it
 
 from __future__ import annotations
 
-import re
 import struct
 from operator import itemgetter
 
 from wavesmith.assembler.directives.data import plain_integers
-from wavesmith.assembler.source import NAME
+from wavesmith.assembler.source import is_name
 from wavesmith.encoding.encoder.shortcuts import no_shortcut
 from wavesmith.encoding.syntaxes.register_names import register_names
 from wavesmith.objects.linking.linker import branch_field
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     Branch = tuple[int, int, str, str]
 
 _store_distance = struct.Struct("<h").pack_into
-_is_name = re.compile(NAME).fullmatch
 
 
 class OutOfOrder(Exception):
@@ -52,7 +50,7 @@ class Run:
             mentions = [(offset, label) for label, offset in labels.items()]
             mentions += [(branch[0], branch[3]) for branch in branches]
             names = dict.fromkeys(map(itemgetter(1), sorted(mentions, key=itemgetter(0))))
-            self.mentioned = [name for name in names if name[0] != "." and (name in labels or _is_name(name))]
+            self.mentioned = [name for name in names if name[0] != "." and (name in labels or is_name(name))]
         for branch in branches:
             offset, _, _, label = branch
             try:
@@ -117,7 +115,7 @@ class StretchReader:
         return []
 
     def _is_label(self, name: str) -> bool:
-        if not (self._takes_labels and _is_name(name)):
+        if not (self._takes_labels and is_name(name)):
             return False
         return name[:2] == ".L" or not (name[0] == "." or self._is_register(name))
 

@@ -6,14 +6,13 @@ import os
 import re
 
 from wavesmith.assembler.places import Problem
-from wavesmith.assembler.source import NAME, STRING
+from wavesmith.assembler.source import STRING, is_name
 from wavesmith.objects.elf import decode_text, encode_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.assembler.assembly import Assembly
 
-_is_name = re.compile(NAME).fullmatch
 _ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 
 
@@ -44,7 +43,7 @@ def nothing(text: str) -> None:
 
 
 def name(text: str) -> str:
-    if _is_name(text):
+    if is_name(text):
         return text
     if len(text) > 2 and re.fullmatch(STRING, text):
         return text[1:-1]

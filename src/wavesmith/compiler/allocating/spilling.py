@@ -23,6 +23,7 @@ from wavesmith.compiler.machine.code import (
 )
 from wavesmith.compiler.machine.startup import SCRATCH_DESCRIPTOR
 from wavesmith.compiler.machine.target import Machine
+from wavesmith.integers import align_up
 
 _WIDEST_ACCESS = 4  # in dwords
 
@@ -77,7 +78,7 @@ class _Spiller:
         """A VGPR's slot is an offset in private memory, and an SGPR's a lane of the holders."""
         code, kernel = self._code, self._code.kernel
         if group.is_vector:
-            first, step = kernel.scratch_size + -kernel.scratch_size % 4, 4
+            first, step = align_up(kernel.scratch_size, 4), 4
             kernel.scratch_size = first + 4 * group.width
         else:
             first, step = code.spilled[False], 1

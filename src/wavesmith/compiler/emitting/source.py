@@ -12,6 +12,7 @@ from wavesmith.compiler.generic.nodes import Variable, is_plain_symbol
 from wavesmith.compiler.machine.code import AGPRS, VCC, Code, local_label, registers_in
 from wavesmith.compiler.machine.startup import KEEPS_DENORMALS, Startup
 from wavesmith.compiler.machine.target import Machine
+from wavesmith.integers import align_up
 from wavesmith.objects.resources import extra_sgprs, total_vgprs
 from wavesmith.objects.target_id import TargetId
 
@@ -74,13 +75,13 @@ def _describe(code: Code, machine: Machine, version: int) -> tuple[dict[str, int
     sgprs, vgprs, agprs, uses_vcc = _count_registers(code, machine, startup)
     directives = {
         "group_segment_fixed_size": kernel.lds_size,
-        "private_segment_fixed_size": kernel.scratch_size + -kernel.scratch_size % 4,
+        "private_segment_fixed_size": align_up(kernel.scratch_size, 4),
         "kernarg_size": kernel.kernarg_size,
         **startup.directives,
         "wavefront_size32": int(gpu.wave_size == 32),
         "next_free_vgpr": total_vgprs(gpu, agprs, vgprs),
         "next_free_sgpr": sgprs,
-        "accum_offset": vgprs + -vgprs % 4,
+        "accum_offset": align_up(vgprs, 4),
         "reserve_vcc": int(uses_vcc),
         "reserve_flat_scratch": int(startup.uses_flat_scratch),
         "ieee_mode": int(kernel.has_ieee_mode),
@@ -140,7 +141,7 @@ def _variable(variable: Variable) -> list[str]:
             lines.append(f".quad {local_label(symbol)}+{addend}")
             written += 8
     # A scalar load takes the whole of the last dword.
-    return [*lines, f".zero {variable.size - written + -variable.size % 4}", f".size {name}, {variable.size}"]
+    return [*lines, f".zero {align_up(variable.size, 4) - written}", f".size {name}, {variable.size}"]
 
 
 def module_source(

@@ -37,6 +37,7 @@ from wavesmith.compiler.generic.types import (
     type_named,
 )
 from wavesmith.compiler.generic.verifying import check_types
+from wavesmith.objects.target_id import WRITTEN_VERSIONS
 
 if TYPE_CHECKING:
     from wavesmith.compiler.machine.target import Machine
@@ -149,7 +150,7 @@ def _variable(text: str) -> Variable:
 
 def parse(text: str, machine: Machine) -> Program:
     program = Program([], [], read_facts(text).get("version", 6))
-    if program.code_object_version not in (4, 5, 6):
+    if program.code_object_version not in WRITTEN_VERSIONS:
         raise Unsupported(f"code object version {program.code_object_version} is not supported")
     readers: list[_FunctionReader] = []
     for number, line in enumerate(text.split("\n"), 1):

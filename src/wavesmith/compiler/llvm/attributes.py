@@ -5,10 +5,10 @@ from __future__ import annotations
 from wavesmith.compiler.generic.nodes import Kernel, Unsupported
 from wavesmith.compiler.llvm.module import Definition, Module
 from wavesmith.compiler.llvm.tokens import plain_name
+from wavesmith.objects.kernels import LARGEST_GROUP
 
 _QUALIFIERS = ("const", "restrict", "volatile", "pipe")
 _ACCESSES = {"readonly": "read_only", "readnone": "read_only", "writeonly": "write_only"}
-_MOST_LANES = 1024
 
 
 def _numbers(words: list[str], what: str, counts: tuple[int, ...]) -> list[int]:
@@ -27,15 +27,15 @@ def describe_kernel(module: Module, definition: Definition) -> Kernel:
         words = module.metadata(definition.header, name)
         return _numbers(words, name, (3,)) if words else None
 
-    kernel.most_lanes = numbers("amdgpu-flat-work-group-size", f"1,{_MOST_LANES}", 1, 2)[-1]
+    kernel.most_lanes = numbers("amdgpu-flat-work-group-size", f"1,{LARGEST_GROUP}", 1, 2)[-1]
     kernel.least_waves = max(1, numbers("amdgpu-waves-per-eu", "1", 1, 2)[0])
     (kernel.most_sgprs,) = numbers("amdgpu-num-sgpr", "0", 1)
     (kernel.most_vgprs,) = numbers("amdgpu-num-vgpr", "0", 1)
     if required := shape("!reqd_work_group_size"):
         x, y, z = kernel.group_shape = required
         kernel.most_lanes = x * y * z
-    if not 0 < kernel.most_lanes <= _MOST_LANES:
-        raise Unsupported(f"a work-group has from 1 to {_MOST_LANES} lanes")
+    if not 0 < kernel.most_lanes <= LARGEST_GROUP:
+        raise Unsupported(f"a work-group has from 1 to {LARGEST_GROUP} lanes")
     for words in module.named_nodes("!opencl.ocl.version")[:1]:
         version = _numbers(words, "!opencl.ocl.version", (2,))
         kernel.remarks |= {".language": "OpenCL C", ".language_version": version}

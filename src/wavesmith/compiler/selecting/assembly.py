@@ -23,6 +23,7 @@ from wavesmith.compiler.machine.code import (
     copies,
 )
 from wavesmith.diagnostics import AssemblyError
+from wavesmith.integers import align_up
 
 if TYPE_CHECKING:
     from wavesmith.compiler.selecting.selector import Selector
@@ -118,7 +119,7 @@ def _try_out(s: Selector, lines: list[str], operands: list[MachineOperand], kind
             names.append(register_name(bank != "s", operand[0].place, len(operand)))
         else:
             names.append(register_name(bank != "s", next_free[bank], len(operand)))
-            next_free[bank] += len(operand) + -len(operand) % 4
+            next_free[bank] += align_up(len(operand), 4)
     for line in lines:
         try:
             instruction = s.machine.gpu.decode(s.machine.gpu.encode(filled(line, names)))

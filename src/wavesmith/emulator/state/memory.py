@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from wavesmith.emulator.numerics.formats import U32, U64, Array
+from wavesmith.integers import align_up
 
 if TYPE_CHECKING:
     from wavesmith.emulator.state.waves import Lanes, Waves
@@ -146,7 +147,7 @@ class Memory:
         """`lds` is in bytes for each group, and `scratch` for each lane."""
 
         def copies(count: int, size: int) -> Array:
-            return np.full(count * -(-size // 16) * 16, fill, np.uint8)
+            return np.full(count * align_up(size, 16), fill, np.uint8)
 
         self._regions.pop(SCRATCH_BASE_ADDRESS >> REGION_BITS, None)
         self.lds = Space("LDS", copies(groups, lds), lds, sharers=waves_per_group)

@@ -77,11 +77,11 @@ def _by_m0(op: Operation, offsets_for: Callable[[int], dict[str, int]]) -> Step:
 
 def _bank_offsets(instruction: Instruction, model: Model, banks: int) -> dict[str, int]:
     """The mode register has the result's two bits first, and the description has them last."""
-    from wavesmith.analysis.flow.banks import operand_offsets
+    from wavesmith.analysis.flow.banks import in_operand_order, operand_offsets
     from wavesmith.analysis.model.machine import model_of
 
     machine = model_of(model.gpu, strict=False, replay=False)
-    added = operand_offsets(machine, machine[bytes(instruction)].shape, (banks >> 2 | banks << 6) & 0xFF)
+    added = operand_offsets(machine, machine[bytes(instruction)].shape, in_operand_order(banks))
     return {each.name: added.get(each.name, 0) for each in instruction.operands if is_vector(each)}
 
 
